@@ -1,0 +1,75 @@
+"""The options and the output that commands share."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+from pydantic_core import to_jsonable_python
+
+from wellkept.memory.engine import Engine
+from wellkept.memory.facade import Memory
+from wellkept.memory.text.chunks import shorten
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.settings import Settings, expand, load_settings
+
+Flag = Annotated[bool, Parameter(negative="")]
+Listed = Annotated[list[str] | None, Parameter(negative="")]
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    data_dir: str | None = None
+    "The store's folder. Default: WELLKEPT_DIR, else a per-user folder."
+    workspace: str | None = None
+    "Default: WELLKEPT_WORKSPACE, else `default`."
+
+    def settings(self) -> Settings:
+        for option, value in (("--data-dir", self.data_dir), ("--workspace", self.workspace)):
+            if value is not None and not value.strip():  # An unset shell variable must not pick the default.
+                raise InvalidInputError(f"{option}: must not be blank.")
+        return load_settings(dir=expand(self.data_dir).absolute() if self.data_dir else None)
+
+    @contextmanager
+    def open(self) -> Iterator[Memory]:
+        engine = Engine(self.settings(), background=False, progress=sys.stderr.isatty())
+        with Memory._on(engine, self.workspace) as memory:
+            yield memory
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Options(Place):
+    json: Flag = False
+    "Print the result as JSON."
+
+    def show(self, result: Any, lines: Iterable[str], warnings: Iterable[str] = ()) -> None:
+        show(self.json, result, lines, warnings)
+
+
+DEFAULTS = Options()
+
+
+def show(as_json: bool, result: Any, lines: Iterable[str], warnings: Iterable[str] = ()) -> None:
+    """Results go to stdout and warnings to stderr. Stored text cannot send codes to the terminal."""
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(to_jsonable_python(result), indent=2, ensure_ascii=False))
+        return
+    for line in lines:
+        print(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line.replace("\r\n", "\n")))
+
+
+def one_line(*texts: str, size: int = 160) -> str:
+    return " → ".join(shorten(" ".join(text[: 2 * size].split()), size) for text in texts if text)
+
+
+def split_commas(values: list[str] | None) -> list[str] | None:
+    return [part for value in values or () for part in value.split(",")] or None

@@ -1,0 +1,74 @@
+"""The commands that apply to memories of every kind."""
+
+from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, split_commas
+from wellkept.models.enums import MemoryKind
+
+
+def search(
+    query: str,
+    /,
+    *,
+    kinds: Listed = None,
+    tags: Listed = None,
+    since: str | None = None,
+    until: str | None = None,
+    top_k: int = 10,
+    options: Options = DEFAULTS,
+) -> None:
+    """Search memories of every kind."""
+    with options.open() as memory:
+        found = memory.search(
+            query, kinds=split_commas(kinds), tags=split_commas(tags), since=since, until=until, top_k=top_k
+        )
+    lines = [
+        f"{hit.id}  {hit.kind:<8}  {one_line(hit.query, hit.content, size=400)}" for hit in found.memories
+    ]
+    options.show(found, lines or ["Nothing found."], found.warnings)
+
+
+def list_memories(
+    *,
+    limit: int = 20,
+    offset: int = 0,
+    kind: MemoryKind | None = None,
+    scope: Listed = None,
+    include_archived: Flag = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """List memories, the most recently changed first."""
+    scopes = split_commas(scope)
+    with options.open() as memory:
+        entries = memory.list(limit, offset, kind=kind, scope=scopes, include_archived=include_archived)
+        total = memory.count(kind=kind, scope=scopes, include_archived=include_archived)
+    lines = [f"{e.id}  {e.kind:<8}  {e.state:<10}  {one_line(e.query, e.response, size=60)}" for e in entries]
+    result = {"memories": [entry.to_dict() for entry in entries], "total": total}
+    options.show(result, [*lines, f"{len(entries)} of {total}"])
+
+
+def forget(memory_id: str, /, *, options: Options = DEFAULTS) -> None:
+    """Erase a memory and its earlier versions for good."""
+    with options.open() as memory:
+        forgotten = memory.erase(memory_id)
+    options.show(forgotten, [f"Erased {erased}" for erased in forgotten.erased], forgotten.warnings)
+
+
+def stats(*, options: Options = DEFAULTS) -> None:
+    """Show where the store is and what the workspace holds."""
+    with options.open() as memory:
+        counts, status = memory.stats(), memory.status()
+    lines = [f"Store: {status.path}", f"Workspace: {status.workspace}", f"Memories: {counts['total']}"]
+    for field in ("kind", "state", "type") if counts["total"] else ():
+        lines.append(f"By {field}: {', '.join(f'{n} {name}' for name, n in counts[f'by_{field}'].items())}")
+    lines.append(f"Replays: {counts['total_access_count']}")
+    options.show(counts | {"path": status.path, "workspace": status.workspace}, lines, status.warnings)
+
+
+def cleanup(*, delete: Flag = False, options: Options = DEFAULTS) -> None:
+    """Count the expired memories.
+
+    Args:
+        delete: Erase them.
+    """
+    with options.open() as memory:
+        counts = memory.cleanup(delete=delete)
+    options.show(counts, [f"{counts['deleted']} deleted" if delete else f"{counts['expired']} expired"])

@@ -1,0 +1,44 @@
+"""`wellkept serve`."""
+
+import threading
+from typing import Literal
+
+from wellkept.cli.common import Listed, Place
+from wellkept.memory.engine import Engine
+from wellkept.memory.facade import Memory
+from wellkept.tools import choose_toolsets
+
+_HERE = Place()
+
+
+def serve(
+    *,
+    transport: Literal["stdio", "sse", "http"] = "stdio",
+    host: str = "127.0.0.1",
+    port: int = 8002,
+    toolsets: Listed = None,
+    place: Place = _HERE,
+) -> None:
+    """Run the MCP server.
+
+    Args:
+        transport: Both `sse` and `http` serve /sse and /mcp.
+        host: Any address but loopback needs WELLKEPT_TOKEN.
+        port: 0 takes a free one.
+        toolsets: Groups of tools to offer, with commas. Default: all.
+    """
+    from wellkept.server.mcp import build_server, serve_stdio
+
+    chosen, settings = choose_toolsets(toolsets or ()), place.settings()
+    if place.workspace:
+        settings = settings.model_copy(update={"workspace": place.workspace.strip()})
+    engine = Engine(settings, patient=False)
+    with Memory._on(engine) as memory:
+        server = build_server(memory, chosen)
+        threading.Thread(target=engine.warm_up, daemon=True).start()
+        if transport == "stdio":
+            serve_stdio(server)
+            return
+        from wellkept.server.http import build_app, serve_http
+
+        serve_http(build_app(server, host, settings), host, port, "/sse" if transport == "sse" else "/mcp")

@@ -1,0 +1,45 @@
+"""A tokenizer and an ONNX graph, run on one text or one pair at a time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept.inference.files import ModelFiles
+from wellkept.models.errors import ModelError
+
+Vector = NDArray[np.float32]
+
+
+class Network:
+    def __init__(self, files: ModelFiles, max_tokens: int) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        # On short texts a second thread gains nothing, and its pool would spin while the server idles.
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", str(files.folder)
+        )
+        try:
+            self.tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
+            self._session = onnxruntime.InferenceSession(files.graph(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise ModelError(
+                f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "
+                "`wellkept models download` fetches them again"
+            ) from error
+        self._inputs = [declared.name for declared in self._session.get_inputs()]
+        self._truncation = Truncation(max_length=max_tokens)
+
+    def run(self, text: str | tuple[str, str]) -> Vector:
+        """The first output. No batches: a quantised model's result would depend on its batch mates."""
+        tokens = self.tokenizer.encode(text, padding=None, truncation=self._truncation)
+        columns = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
+        return np.asarray(self._session.run(None, feed)[0][0], dtype=np.float32)

@@ -1,0 +1,1 @@
+"""The kinds of memory, and the facade over them."""

@@ -1,0 +1,1 @@
+"""Answer memory: questions, their responses, and the decision to reuse one."""

@@ -1,0 +1,65 @@
+"""Merging true duplicates: the same answer, stored under questions that mean the same."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from wellkept.memory import history
+from wellkept.memory.answers.compare import compare
+from wellkept.memory.workspace import Workspace
+from wellkept.models.enums import MemoryKind
+from wellkept.models.records import ACTIVE, Record
+
+_MOST_PAIRED = 300  # Answers such as "yes" are shared by many questions.
+
+
+def consolidate(space: Workspace, threshold: float, dry_run: bool) -> list[Record]:
+    """The survivor of each group, with the others' ids in `metadata["consolidated_from"]`."""
+    alike: dict[object, list[Record]] = defaultdict(list)
+    for record in space.store.find(space.own(kinds=[MemoryKind.ANSWER], states=ACTIVE)):
+        alike[record.type, record.scope, record.body.removesuffix(".")].append(record)
+    groups = [group for records in alike.values() for group in _duplicates(space, records, threshold)]
+    if dry_run:
+        return [_absorb(group) for group in groups]
+    survivors = []
+    with space.writing():
+        for group in groups:
+            current = space.store.find(space.own(ids=[record.id for record in group], states=ACTIVE))
+            if current != group:  # Another process changed one while they were being compared.
+                continue
+            survivors.append(space.save(_absorb(group), index=True))
+            for duplicate in group[1:]:
+                history.supersede(space, duplicate, group[0], "merged")
+    return survivors
+
+
+def _duplicates(space: Workspace, records: list[Record], threshold: float) -> list[list[Record]]:
+    if len(records) < 2:
+        return []
+    engine = space.engine
+    embedder = engine.embedder.get(wait=engine.patient)
+    vectors = {record.id: embedder.embed(record.cue) for record in records[:_MOST_PAIRED] if embedder}
+    groups: dict[str, list[Record]] = {}
+    merged: set[str] = set()
+    for newer, older in combinations(records[:_MOST_PAIRED], 2):
+        if {newer.id, older.id} & merged or not history.may_conflict(newer, older):
+            continue
+        # Rewordings lie further apart than agent-memory-sdk's default of 0.95 suggests.
+        if vectors and vectors[newer.id] @ vectors[older.id] < threshold - 0.2:
+            continue
+        if compare(older.cue, newer.cue, lambda: engine.judge.get(wait=engine.patient)).sameness:
+            groups.setdefault(newer.id, [newer]).append(older)
+            merged.add(older.id)
+    return list(groups.values())
+
+
+def _absorb(group: list[Record]) -> Record:
+    survivor, *others = group
+    survivor.tags = list(dict.fromkeys(tag for record in group for tag in record.tags))
+    survivor.metadata["consolidated_from"] = [record.id for record in others]
+    expiries = [record.expires_at for record in group if record.expires_at]
+    survivor.expires_at = max(expiries) if len(expiries) == len(group) else None
+    if any(record.details.get("requires_verification") for record in group):
+        survivor.details["requires_verification"] = True
+    if banned := {key for record in group for key in record.details.get("never_for", ())}:
+        survivor.details["never_for"] = sorted(banned)
+    return survivor

@@ -1,0 +1,124 @@
+"""From candidates to a decision: replay, restore, verify or none."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from wellkept.memory.answers.candidates import candidates
+from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
+from wellkept.memory.answers.reuse import needs_context
+from wellkept.memory.identity import question_key
+from wellkept.memory.workspace import Workspace
+from wellkept.models import clock
+from wellkept.models.decisions import MemoryDecision, RetrievalResult
+from wellkept.models.entries import MemoryEntry
+from wellkept.models.enums import MemoryAction, MemoryScope, Mode
+from wellkept.models.errors import StoreError
+from wellkept.models.records import Record
+
+
+@dataclass(frozen=True)
+class Decider:
+    policy: DecisionPolicy
+    replay_threshold: float
+    restore_threshold: float
+    verify_threshold: float
+
+    def resolve(
+        self,
+        space: Workspace,
+        query: str,
+        mode: Mode,
+        top_k: int,
+        scopes: Sequence[MemoryScope] | None,
+        enable_verify: bool,
+        longest_replay: int | None,
+    ) -> MemoryDecision:
+        warnings: list[str] = []
+        question = space.masker().text(query).strip()
+        found = candidates(space, question, scopes, top_k, warnings)
+        decision = MemoryDecision(
+            action=MemoryAction.NONE, query=query, confidence=0, warnings=list(dict.fromkeys(warnings))
+        )
+        if not found:
+            decision.reason = "Nothing stored is close to this question."
+            decision.reasons = [decision.reason]
+            return decision
+        for result, _ in found:
+            result.final_score = self.policy.score(result.entry, result.semantic_score, result.keyword_score)
+        found.sort(key=lambda pair: pair[0].final_score, reverse=True)
+        results = [result for result, _ in found[:top_k]]
+        for rank, result in enumerate(results, 1):
+            result.rank = rank
+        best, record = found[0]
+        chosen, decision.confidence, reason = self.policy.select_action(
+            results,
+            replay_threshold=self.replay_threshold,
+            restore_threshold=self.restore_threshold,
+            verify_threshold=self.verify_threshold,
+        )
+        decision.action, decision.reasons = MemoryAction(chosen), [reason]
+        _apply_mode(decision, best, mode, enable_verify)
+        if decision.action is MemoryAction.REPLAY and (veto := _veto(question, record, longest_replay)):
+            decision.action = MemoryAction.NONE if mode is Mode.REPLAY else MemoryAction.RESTORE
+            decision.reasons.append(veto)
+        if decision.action is MemoryAction.REPLAY:
+            _count_use(space, best.entry)
+        return self._complete(decision, results)
+
+    def _complete(self, decision: MemoryDecision, results: list[RetrievalResult]) -> MemoryDecision:
+        best = results[0]
+        explainer = self.policy if isinstance(self.policy, DefaultPolicy) else DefaultPolicy()
+        decision.scores = explainer.score_breakdown(best.entry, best.semantic_score, best.keyword_score)
+        decision.scores |= {"policy_score": best.final_score, "final_score": decision.confidence}
+        decision.reason = " ".join(decision.reasons)
+        if decision.action is MemoryAction.NONE:
+            decision.near_misses = results
+            return decision
+        decision.context = [best, *(r for r in results[1:] if r.decision_score >= self.restore_threshold)]
+        decision.differences = best.differences
+        if decision.action is MemoryAction.RESTORE:
+            decision.matched = [result.entry.id for result in decision.context]
+        else:
+            decision.memory, decision.matched = best.entry, [best.entry.id]
+        if decision.action is MemoryAction.REPLAY:
+            decision.response = best.entry.response
+        return decision
+
+
+def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, enable_verify: bool) -> None:
+    """A mode can make a decision more careful, never less."""
+    action = decision.action
+    if action is MemoryAction.NONE:
+        return
+    if action is MemoryAction.VERIFY and not enable_verify:
+        action = MemoryAction.RESTORE if best.same_meaning else MemoryAction.NONE
+        decision.reasons.append("Verification is turned off.")
+    if mode is Mode.REPLAY and action is MemoryAction.RESTORE:
+        action = MemoryAction.NONE
+    elif mode in (Mode.RESTORE, Mode.VERIFY):
+        action = MemoryAction(mode.value)
+    if mode is not Mode.AUTO and action is not decision.action:
+        decision.reasons.append(f"The mode is {mode}.")
+    decision.action = action
+
+
+def _veto(question: str, record: Record, longest: int | None) -> str:
+    """What no policy can overrule."""
+    if "never_for" in record.details and question_key(question) in record.details["never_for"]:
+        return "But this answer was reported as wrong for this question."
+    if needs_context(question):
+        return "But the text depends on its conversation, so it may mean something else now."
+    if longest is not None and len(record.body) > longest:
+        return "But the answer is too long to return whole."
+    return ""
+
+
+def _count_use(space: Workspace, entry: MemoryEntry) -> None:
+    if space.read_only or entry.workspace != space.name:
+        return
+    with suppress(StoreError), space.writing(index=False):  # A full disk must not stop a read.
+        for record in space.store.find(space.own(ids=[entry.id])):
+            entry.access_count = record.access_count = record.access_count + 1
+            entry.last_accessed_at = record.last_accessed_at = clock.now()
+            space.store.save(record)

@@ -1,0 +1,38 @@
+"""Storing an answer."""
+
+from wellkept.memory import history
+from wellkept.memory.identity import identify
+from wellkept.memory.workspace import Workspace
+from wellkept.models.enums import MemoryType
+from wellkept.models.records import ACTIVE, Record
+
+
+def remember(space: Workspace, new: Record, replaces: str | None) -> Record:
+    """Store the answer once, and supersede what it replaces. Returns the record that now holds it."""
+    identify(new)
+    with space.writing():
+        earlier = space.store.find(space.own(fingerprints=[new.fingerprint]))
+        repeats = [old for old in earlier if (old.body, old.scope) == (new.body, new.scope)]
+        if current := next((old for old in repeats if old.current_state in ACTIVE), None):
+            new = _confirm(space, current, new)
+        else:
+            if banned := {key for old in repeats for key in old.details.get("never_for", ())}:
+                new.details["never_for"] = sorted(banned)
+            space.save(new, index=True)
+        if replaces:
+            history.replace(space, replaces, new)
+        history.retire_rivals(space, new)
+    return new
+
+
+def _confirm(space: Workspace, stored: Record, repeat: Record) -> Record:
+    """Saying it again makes it fresh. What the repeat leaves out stays as it was."""
+    indexed = (stored.tags, stored.details.get("content"))
+    stored.at, stored.confidence = repeat.at, repeat.confidence
+    stored.tags = list(dict.fromkeys(stored.tags + repeat.tags))
+    stored.expires_at = repeat.expires_at or stored.expires_at
+    stored.metadata |= repeat.metadata
+    stored.details |= repeat.details
+    if repeat.type is not MemoryType.CONVERSATION:
+        stored.type = repeat.type
+    return space.save(stored, index=indexed != (stored.tags, stored.details.get("content")))

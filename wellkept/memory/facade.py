@@ -1,0 +1,229 @@
+"""`Memory`: the one object that a program needs."""
+
+import copy
+import os
+from typing import Annotated, Any, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from wellkept.memory.answers import prompts
+from wellkept.memory.answers.consolidate import consolidate
+from wellkept.memory.answers.decide import Decider
+from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
+from wellkept.memory.answers.remember import remember
+from wellkept.memory.engine import Engine
+from wellkept.memory.entries import Entries
+from wellkept.memory.personal import PersonalMemory
+from wellkept.memory.status import status
+from wellkept.memory.tasks import TaskMemory
+from wellkept.memory.threads import in_thread
+from wellkept.memory.tool_use import ToolMemory
+from wellkept.memory.workspace import Workspace
+from wellkept.models import clock
+from wellkept.models.arguments import (
+    Count,
+    Metadata,
+    Name,
+    Names,
+    Query,
+    ScopeLike,
+    Scopes,
+    Share,
+    Tags,
+    Text,
+    TopK,
+    TtlLike,
+    TypeLike,
+    checked,
+    explain,
+    read_as,
+)
+from wellkept.models.decisions import MemoryDecision
+from wellkept.models.entries import MemoryEntry, Status
+from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType, Mode
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.settings import expand, load_settings
+
+_SDK_COLLECTION = "agent_memories"
+_DEFAULT_DECIDER = Decider(DefaultPolicy(), 0.85, 0.70, 0.80)
+
+
+class Memory(Entries):
+    """Long-term memory in one workspace. Thread-safe, and safe beside other processes on the same store.
+
+    A method that returns has committed. One that raises InvalidInputError has changed nothing.
+    `persist_dir` defaults to the server's folder. `collection_name` is agent-memory-sdk's word for
+    `workspace`. Any other keyword is a setting, and overrides its WELLKEPT_* variable.
+    """
+
+    def __init__(
+        self,
+        persist_dir: str | os.PathLike[str] | None = None,
+        collection_name: str = _SDK_COLLECTION,
+        policy: DecisionPolicy | None = None,
+        replay_threshold: float = _DEFAULT_DECIDER.replay_threshold,
+        restore_threshold: float = _DEFAULT_DECIDER.restore_threshold,
+        verify_threshold: float = _DEFAULT_DECIDER.verify_threshold,
+        backend: str = "sqlite",
+        *,
+        workspace: str | None = None,
+        **settings: Any,
+    ) -> None:
+        if backend != "sqlite":
+            raise InvalidInputError(f"backend: {backend!r} is not offered. 'sqlite' searches vectors too.")
+        folder = expand(persist_dir).absolute() if persist_dir else None
+        engine = Engine(load_settings(dir=folder, **settings))
+        decider = Decider(policy or DefaultPolicy(), replay_threshold, restore_threshold, verify_threshold)
+        self._open(
+            engine, decider, workspace or (None if collection_name == _SDK_COLLECTION else collection_name)
+        )
+
+    @classmethod
+    def _on(cls, engine: Engine, workspace: str | None = None) -> Self:
+        """For the server and the CLI, which set up the engine themselves."""
+        memory = cls.__new__(cls)
+        memory._open(engine, _DEFAULT_DECIDER, workspace)
+        return memory
+
+    def _open(self, engine: Engine, decider: Decider, workspace: str | None) -> None:
+        self._decider = decider
+        home = engine.settings.workspace
+        self._space = _workspace(
+            engine, workspace or ("default" if home in (None, _SDK_COLLECTION) else home)
+        )
+
+    @property
+    def workspace(self) -> str:
+        return self._space.name
+
+    def in_workspace(self, name: str) -> Self:
+        """The same store, seen from another workspace. Names joined by commas give a read-only view."""
+        view = copy.copy(self)
+        view._space = _workspace(self._space.engine, name)
+        return view
+
+    @property
+    def personal(self) -> PersonalMemory:
+        return PersonalMemory(self._space)
+
+    @property
+    def tasks(self) -> TaskMemory:
+        return TaskMemory(self._space)
+
+    @property
+    def tools(self) -> ToolMemory:
+        return ToolMemory(self._space)
+
+    @checked
+    def remember(
+        self,
+        query: Query,
+        response: Text,
+        *,
+        content: Text | None = None,
+        type: TypeLike = MemoryType.CONVERSATION,
+        scope: ScopeLike = MemoryScope.USER,
+        metadata: Metadata | None = None,
+        tags: Tags | None = None,
+        confidence: Share = 1.0,
+        requires_verification: bool = False,
+        ttl: TtlLike | None = None,
+        replaces: Name | None = None,
+    ) -> MemoryEntry:
+        """Store an answer. It supersedes `replaces`, and any answer to the same text in the same scope.
+
+        An exact repeat is stored once. Credentials are masked, and the entry's `warnings` say so.
+        """
+        masker = self._space.masker()
+        record = self._space.new(
+            kind=MemoryKind.ANSWER,
+            cue=masker.text(query).strip(),
+            body=masker.text(response),
+            type=type,
+            scope=scope,
+            tags=list(dict.fromkeys(masker.json(tags or []))),
+            confidence=confidence,
+            expires_at=None if ttl is None else clock.now() + clock.parse_ttl(ttl),
+            metadata=masker.json(metadata or {}),
+        )
+        if content and content != response:
+            record.details["content"] = masker.text(content)
+        if requires_verification:
+            record.details["requires_verification"] = True
+        return MemoryEntry.of(remember(self._space, record, replaces), masker.warnings)
+
+    @checked
+    def resolve(
+        self,
+        query: Query,
+        *,
+        mode: Annotated[Mode | str, read_as(Mode)] = Mode.AUTO,
+        top_k: TopK = 3,
+        scope: Scopes | None = None,
+        enable_verify: bool = True,
+        longest_replay: Count | None = None,
+    ) -> MemoryDecision:
+        """Decide whether to replay a stored answer, restore it as context, verify it, or use none.
+
+        An answer of more than `longest_replay` characters is restored instead of replayed.
+        """
+        scopes = [MemoryScope(one) for one in scope or ()]
+        return self._decider.resolve(
+            self._space, query, Mode(mode), top_k, scopes, enable_verify, longest_replay
+        )
+
+    @checked
+    def consolidate(self, similarity_threshold: Share = 0.95, *, dry_run: bool = False) -> list[MemoryEntry]:
+        """Merge answers whose responses are equal and whose questions mean the same.
+
+        Returns each group's survivor. The others, in its `metadata["consolidated_from"]`, are superseded.
+        """
+        return [MemoryEntry.of(record) for record in consolidate(self._space, similarity_threshold, dry_run)]
+
+    def format_restore_context(self, decision: MemoryDecision) -> str:
+        """Markdown for a prompt; empty if the decision has no context."""
+        return prompts.restore_context(decision)
+
+    def format_verify_context(self, decision: MemoryDecision) -> str:
+        """Markdown for a prompt; empty unless the action is verify."""
+        return prompts.verify_context(decision)
+
+    def status(self) -> Status:
+        """`ready` is true once the model files are there and nothing waits to be indexed."""
+        return status(self._space)
+
+    def close(self) -> None:
+        """Close the store, for this object and every `in_workspace` view of it."""
+        self._space.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    aremember = in_thread(remember)
+    aresolve = in_thread(resolve)
+    aconsolidate = in_thread(consolidate)
+
+
+_NAMES = TypeAdapter(Names[Name])
+
+
+def _workspace(engine: Engine, names: str) -> Workspace:
+    try:
+        first, *others = _NAMES.validate_python(names)
+    except ValidationError as error:
+        raise InvalidInputError(f"workspace: {explain(error).removeprefix('0]: ')}") from None
+    except ValueError:
+        raise InvalidInputError("workspace: must not be blank.") from None
+    settings = engine.settings
+    if others:
+        return Workspace(
+            engine, first, others, read_only="several can be read together, but a write names one"
+        )
+    if settings.workspace == first:
+        return Workspace(engine, first, [name for name in settings.also_read if name != first])
+    if settings.workspace and first in settings.also_read:
+        return Workspace(engine, first, read_only=f"{first!r} is in WELLKEPT_ALSO_READ, so it is only read")
+    return Workspace(engine, first)

@@ -1,0 +1,1 @@
+"""What Wellkept does with text, apart from the models."""

@@ -1,0 +1,34 @@
+"""Long texts to sentences and passages."""
+
+import re
+
+# One vector blurs whatever it covers: a single sentence is still found in a passage of this size.
+PASSAGE_CHARACTERS = 400
+
+_BREAK = re.compile(
+    r"""(?<=[.!?])(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\b[A-Z]\.)(?<!\.[a-z]\.)
+    [ \t]+ | (?<=[。！？]) | \n""",
+    re.VERBOSE,
+)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in _BREAK.split(text) if (sentence := part.strip())]
+
+
+def chunks(text: str, size: int = PASSAGE_CHARACTERS) -> list[str]:
+    """Consecutive pieces of at most `size` characters, cut between sentences where possible."""
+    pieces, start = [], 0
+    while len(text) - start > size:
+        end = start + size
+        cuts = [match.end() for match in _BREAK.finditer(text, start + size // 4, end)]
+        space = text.rfind(" ", start + size // 2, end)
+        cut = cuts[-1] if cuts else space if space > 0 else end
+        pieces.append(text[start:cut])
+        start = cut
+    return [piece for part in [*pieces, text[start:]] if (piece := part.strip())]
+
+
+def shorten(text: str, size: int) -> str:
+    """At most `size` characters, ending in an ellipsis if any were cut."""
+    return text if len(text) <= size else text[: size - 1].rstrip() + "…"

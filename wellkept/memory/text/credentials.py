@@ -1,0 +1,89 @@
+"""Find credentials by their published formats, or by the label in front of them, and mask them."""
+
+import re
+from typing import Any
+
+MASK_START = "[masked "
+
+_FORMATS = {
+    "private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:[\w+/=\s\\:,.]|-(?!----))*+(?:-----END [A-Z ]{0,50}-----)?",
+    "GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
+    "GitLab token": r"\bglpat-[\w-]{20,}",
+    "AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "Google key": r"\bAIza[\w-]{35}",
+    "Slack token": r"\bxox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,}",
+    "API key": r"(?<![\w-])(?:sk-(?=[\w-]{0,60}\d)[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}"
+    r"|(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|SG\.[\w-]{20,}+\.[\w-]{20,})",
+    "JSON web token": r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
+}
+_LABEL = r"(?:password|passwd|passphrase|secret|(?:api|access|secret|private)[ _-]?key|token)"
+_IS_LABEL = re.compile(rf"(?i){_LABEL}$")
+_PATTERNS = [(name, re.compile(f"(?P<secret>{pattern})")) for name, pattern in _FORMATS.items()] + [
+    ("password", re.compile(r"://[^\s:/@]{0,100}:(?P<secret>(?![$<{*\[])[^\s/]{1,200})@")),
+    ("token", re.compile(r"\b(?:Bearer|Basic) (?P<secret>(?=\S{0,40}[\d=])[\w.~+/=-]{16,})")),
+]
+_LABELLED = re.compile(
+    rf"""(?i){_LABEL}(?:\\?["'])?(?:[ ]{{0,3}}[:=][ ]{{0,3}}|[ ]is:?[ ])(?P<quote>\\?["'`])?
+    (?P<secret>[^\s"'`\\]{{5,400}}[^\s"'`\\.,;)}}])""",
+    re.VERBOSE,
+)
+# Code and documentation put a variable, a call, a path or a placeholder where the value would be.
+_REFERENCE = re.compile(
+    r"[$<{%*\[/~(]|.*[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|[A-Z\d]+(?:_[A-Z\d]+)+$|\w+://|\d+-[a-z]+$"
+)
+
+
+class Masker:
+    """Masks the texts of one call, and remembers what it found so that the reply can say so."""
+
+    def __init__(self, enabled: bool) -> None:
+        self._enabled = enabled
+        self._found: dict[str, None] = {}
+
+    def text(self, text: str) -> str:
+        if self._enabled:
+            for name, pattern in _PATTERNS:
+                text = pattern.sub(lambda match: self._mask(match, name), text)  # noqa: B023
+            text = _LABELLED.sub(self._mask_labelled, text)
+        return text
+
+    def json(self, value: Any, label: str = "") -> Any:
+        if isinstance(value, dict):
+            return {self.text(key): self.json(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.json(item, label) for item in value]
+        if not isinstance(value, str):
+            return value
+        if self._enabled and _IS_LABEL.search(label) and _looks_secret(value, label, quoted=True):
+            return self._note("secret")
+        return self.text(value)
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self._found:
+            return []
+        return [
+            f"Masked before storing: {', '.join(self._found)}. "
+            "WELLKEPT_MASK_CREDENTIALS=false turns this off."
+        ]
+
+    def _mask_labelled(self, match: re.Match[str]) -> str:
+        secret = _looks_secret(match["secret"], match[0], quoted=bool(match["quote"]))
+        return self._mask(match, "secret") if secret else match[0]
+
+    def _mask(self, match: re.Match[str], name: str) -> str:
+        start, end = match.span("secret")
+        return match.string[match.start() : start] + self._note(name) + match.string[end : match.end()]
+
+    def _note(self, name: str) -> str:
+        self._found[name] = None
+        return f"{MASK_START}{name}]"
+
+
+def _looks_secret(value: str, label: str, *, quoted: bool) -> bool:
+    if not value or _REFERENCE.match(value):
+        return False
+    if "pass" in label.lower().removesuffix(value.lower()):
+        return quoted or bool(re.search(r"[\d!@#$%^&*]", value))
+    return len(value) >= 12 and bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))

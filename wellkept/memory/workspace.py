@@ -1,0 +1,118 @@
+"""One workspace's view of the engine. Every kind of memory reads and writes through it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from wellkept.memory.engine import Engine
+from wellkept.memory.passages import passages
+from wellkept.memory.text.credentials import Masker
+from wellkept.memory.text.terms import query_terms
+from wellkept.models import clock
+from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.models.records import Filter, Hit, Record
+from wellkept.store.protocol import Store
+
+_RRF_CONSTANT = 60
+
+
+@dataclass(frozen=True)
+class Workspace:
+    engine: Engine
+    name: str
+    also_read: Sequence[str] = ()
+    read_only: str = ""  # Why it may not be written to, if it may not.
+    author: str | None = None
+
+    @property
+    def store(self) -> Store:
+        return self.engine.store
+
+    def own(self, **conditions: Any) -> Filter:
+        return Filter([self.name], **conditions)
+
+    def readable(self, **conditions: Any) -> Filter:
+        return Filter([self.name, *self.also_read], **conditions)
+
+    def masker(self) -> Masker:
+        return Masker(self.engine.settings.mask_credentials)
+
+    def new(self, **fields: Any) -> Record:
+        return Record(workspace=self.name, author=self.author, **fields)
+
+    @contextmanager
+    def writing(self, *, index: bool = True) -> Iterator[None]:
+        """A transaction. Run no model inside it: every other writer waits."""
+        if self.read_only:
+            raise InvalidInputError(f"workspace: {self.read_only}.")
+        with self.store.transaction(self.name):
+            yield
+        if index:
+            self.engine.index_soon()
+
+    def save(self, record: Record, *, index: bool = False) -> Record:
+        """Store it as changed now. `index` is for a new record, or one whose text or tags changed."""
+        record.updated_at = clock.now()
+        self.store.save(record, passages(record) if index else None)
+        return record
+
+    def get(self, memory_id: str) -> Record | None:
+        found = self.store.find(self.readable(ids=[memory_id]))
+        return min(found, key=lambda record: record.workspace != self.name, default=None)
+
+    def get_own(self, memory_id: str) -> Record:
+        """A record that may be changed from here."""
+        if not (record := self.get(memory_id)):
+            raise NotFoundError(memory_id)
+        if record.workspace != self.name:
+            raise InvalidInputError(
+                f"Memory {memory_id} is in the workspace {record.workspace!r}, which is only read from here."
+            )
+        return record
+
+    def search(
+        self,
+        query: str,
+        where: Filter,
+        limit: int,
+        warnings: list[str],
+        *,
+        keywords: str | None = None,
+        wait: bool = True,
+    ) -> list[Hit]:
+        """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
+        vector = self.engine.query_vector(query, where.workspaces, warnings, wait=wait)
+        hits = self.store.search(where, query_terms(query if keywords is None else keywords), vector, limit)
+        if self.engine.settings.fusion == "rrf":
+            _fuse_ranks(hits)
+        else:
+            for hit in hits:
+                hit.score = hit.strength
+        return sorted(hits, key=lambda hit: (hit.score, hit.at), reverse=True)
+
+    def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
+        """Each hit with its record, leaving out any that another process has just deleted."""
+        if not hits:
+            return []
+        found = self.store.find(self.readable(ids=[hit.id for hit in hits]))
+        records = {(record.workspace, record.id): record for record in found}
+        return [(hit, record) for hit in hits if (record := records.get((hit.workspace, hit.id)))]
+
+
+def is_relevant(hit: Hit, floor: float) -> bool:
+    """Whether a hit bears on the query at all. A word or two in common is not enough by itself."""
+    if hit.similarity is None:
+        return hit.keyword > 0.1
+    return hit.similarity >= floor or hit.keyword >= 0.45
+
+
+def _fuse_ranks(hits: list[Hit]) -> None:
+    """Reciprocal-rank fusion, scaled so that first place in both channels is 1."""
+    by_vector = sorted(
+        (hit for hit in hits if hit.similarity is not None), key=lambda h: -(h.similarity or 0)
+    )
+    by_keyword = sorted((hit for hit in hits if hit.keyword), key=lambda hit: -hit.keyword)
+    for ranking in (by_vector, by_keyword):
+        for rank, hit in enumerate(ranking, 1):
+            hit.score += (_RRF_CONSTANT + 1) / (_RRF_CONSTANT + rank) / 2

@@ -1,0 +1,1 @@
+"""Records, argument types, settings and errors. Imports nothing else of ours."""

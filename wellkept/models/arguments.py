@@ -1,0 +1,184 @@
+"""Argument types that the library, the tools and the CLI share, and the check that enforces them."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    JsonValue,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+    create_model,
+)
+
+from wellkept.models import limits
+from wellkept.models.clock import parse_time, parse_ttl
+from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType
+from wellkept.models.errors import InvalidInputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _not_blank(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("must not be blank")
+    return text
+
+
+def from_json(value: Any) -> Any:
+    """Clients often send an object or a list as a JSON string."""
+    if not isinstance(value, str):
+        return value
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"is not valid JSON ({error})") from None
+    check_size(parsed)
+    return parsed
+
+
+def as_list(value: Any) -> Any:
+    """A list of texts or objects, from a JSON string or a single item. Commas stay in the text."""
+    if isinstance(value, str) and value.lstrip().startswith(('["', "[{", "[]", "[ ", "[\n")):
+        try:
+            return from_json(value)
+        except InvalidInputError:
+            raise
+        except ValueError:
+            return [value]
+    return [value] if isinstance(value, str | Mapping | BaseModel) else value
+
+
+def as_objects(value: Any) -> Any:
+    return as_list(from_json(value))
+
+
+def as_names(value: Any) -> Any:
+    """A list of short names, from a JSON string or one with commas."""
+    if isinstance(value, str):
+        value = from_json(value) if value.lstrip().startswith("[") else value.split(",")
+    if isinstance(value, list):
+        return [item for item in value if item is not None and str(item).strip()]
+    return value
+
+
+def without_blanks(fields: Any) -> Any:
+    """Clients send null or "" for a field that they mean to leave out."""
+    if not isinstance(fields, Mapping):
+        return fields
+    return {
+        name: value
+        for name, value in fields.items()
+        if value is not None and not (isinstance(value, str) and (not value or value.isspace()))
+    }
+
+
+as_string = WithJsonSchema({"type": "string"})
+Text = Annotated[str, Field(max_length=limits.TEXT), AfterValidator(_not_blank)]
+Query = Annotated[str, Field(max_length=limits.QUERY), AfterValidator(_not_blank)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=limits.NAME), AfterValidator(_not_blank)
+]
+Names = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_names)]
+Texts = Annotated[list[Text], Field(max_length=limits.BATCH), BeforeValidator(as_list)]
+Batch = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_objects)]
+Tags = Annotated[list[Name], Field(max_length=limits.TAGS), BeforeValidator(as_names)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+TopK = Annotated[int, Field(ge=1, le=limits.TOP_K)]
+Metadata = Annotated[dict[str, JsonValue], BeforeValidator(from_json)]
+
+
+def read_as(strict: Any) -> GetPydanticSchema:
+    """Marks a loose annotation, which is for callers' type checkers, as validated into `strict`."""
+    return GetPydanticSchema(lambda _, handler: handler.generate_schema(strict))
+
+
+Time = Annotated[datetime, BeforeValidator(parse_time), as_string]
+TimeLike = Annotated[datetime | str, read_as(Time)]
+TtlLike = Annotated[
+    timedelta | str | float, read_as(Annotated[timedelta, BeforeValidator(parse_ttl), as_string])
+]
+TypeLike = Annotated[MemoryType | str, read_as(MemoryType)]
+ScopeLike = Annotated[MemoryScope | str, read_as(MemoryScope)]
+KindLike = Annotated[MemoryKind | str, read_as(MemoryKind)]
+Scopes = Annotated[Sequence[MemoryScope | str], read_as(Names[MemoryScope])]
+Kinds = Annotated[Sequence[MemoryKind | str], read_as(Names[MemoryKind])]
+
+
+def check_size(value: object) -> None:
+    """Refuse input that is nested too deeply or too large as a whole, before anything recurses into it."""
+    level, size = [value], 0
+    for _ in range(limits.NESTING + 1):
+        below: list[object] = []
+        for item in level:
+            size += len(item) if isinstance(item, str) else 1
+            if isinstance(item, dict):
+                below += [*item, *item.values()]
+            elif isinstance(item, list | tuple):
+                below += item
+            if size + len(below) > limits.CALL:
+                raise InvalidInputError(f"is over the limit of {limits.CALL:,} characters for one call")
+        if not (level := below):
+            return
+    raise InvalidInputError(f"is nested more than {limits.NESTING} levels deep")
+
+
+def explain(error: ValidationError) -> str:
+    """Name each bad argument and what is valid. The input is left out: it may be huge, or secret."""
+    problems = []
+    for problem in error.errors(include_input=False, include_url=False)[:5]:
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:60]}" for part in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] == "missing":
+            message = "is required and must not be blank"
+        problems.append(f"{place[1:]}: {message}" if place else message)
+    return "; ".join(problems) + "."
+
+
+def arguments_model(function: Callable[..., Any]) -> type[BaseModel]:
+    """A model of the function's parameters, all but the first."""
+    hints = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {
+        name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
+        for name, parameter in list(inspect.signature(function).parameters.items())[1:]
+    }
+    config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+    return create_model(function.__name__, __config__=config, **fields)
+
+
+def validate(model: type[BaseModel], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    for name, value in arguments.items():
+        try:
+            check_size(value)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{name}: {error}.") from None
+    try:
+        return dict(model.model_validate(arguments))
+    except ValidationError as error:
+        raise InvalidInputError(explain(error)) from None
+
+
+def checked(method: Callable[P, T]) -> Callable[P, T]:
+    """Validate and convert a method's arguments by their annotations, or raise InvalidInputError."""
+    signature = inspect.signature(method)
+    model = functools.cache(lambda: arguments_model(method))  # Built on first use, for a quick start.
+
+    @functools.wraps(method)
+    def wrapper(*args: Any, **kwargs: Any) -> T:
+        (_, owner), *given = signature.bind(*args, **kwargs).arguments.items()
+        call: Callable[..., T] = method
+        return call(owner, **validate(model(), dict(given)))
+
+    return wrapper

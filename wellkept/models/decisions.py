@@ -1,0 +1,59 @@
+"""The outcome of asking answer memory a question."""
+
+from pydantic import BaseModel
+
+from wellkept.models.entries import MemoryEntry
+from wellkept.models.enums import MemoryAction
+
+
+class RetrievalResult(BaseModel):
+    """A stored answer, compared with the question.
+
+    `semantic_score` is on the scale of the thresholds: 1 for the same wording, 0.85 and up for the same
+    meaning, 0.70 to 0.84 for a related question, and less for a stranger.
+    """
+
+    entry: MemoryEntry
+    semantic_score: float
+    keyword_score: float = 0.0
+    final_score: float = 0.0
+    rank: int = 0
+    same_meaning: bool = False
+    differences: list[str] = []
+    look_alike: bool = False  # A difference is certain to change the question.
+    caution: str = ""  # Why the answer may no longer hold.
+    passage: str = ""
+
+    @property
+    def decision_score(self) -> float:
+        return self.semantic_score
+
+    @property
+    def similarity(self) -> float:
+        return self.decision_score
+
+
+class MemoryDecision(BaseModel):
+    action: MemoryAction
+    query: str
+    confidence: float
+    response: str | None = None
+    memory: MemoryEntry | None = None
+    context: list[RetrievalResult] = []
+    reason: str = ""
+    matched: list[str] = []
+    reasons: list[str] = []
+    scores: dict[str, float] = {}
+    differences: list[str] = []
+    near_misses: list[RetrievalResult] = []
+    warnings: list[str] = []
+
+    def explain(self) -> str:
+        """The decision, its reasons and the best candidate's scores, as text."""
+        lines = [f"Action: {self.action} (confidence {self.confidence:.2f})"]
+        lines += [f"Reason: {reason}" for reason in self.reasons or [self.reason]]
+        lines += [f"Matched: {memory_id}" for memory_id in self.matched]
+        lines += [f"Differs: {difference}" for difference in self.differences]
+        lines += [f"  {name:<17}{score:.3f}" for name, score in self.scores.items()]
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        return "\n".join(lines)

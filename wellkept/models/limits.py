@@ -1,0 +1,10 @@
+"""Limits on input. Each is well above real use and keeps one call from exhausting a server."""
+
+TEXT = 4_000_000  # characters in one text
+QUERY = 100_000  # characters in a question or a search
+NAME = 200  # characters in an id, tag, workspace, thread or tool name
+TAGS = 100
+BATCH = 10_000  # items in one call
+CALL = 16_000_000  # characters in all the arguments of one call
+NESTING = 32
+TOP_K = 100

@@ -1,0 +1,70 @@
+"""Settings, from WELLKEPT_* environment variables. Only the entry points read them."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from wellkept.models.arguments import Name, Names
+from wellkept.models.clock import parse_zone
+from wellkept.models.errors import InvalidInputError
+
+
+def expand(path: str | os.PathLike[str]) -> Path:
+    """Expand `~` and variables, which MCP clients pass on as typed."""
+    text = os.path.expandvars(path)
+    if unset := re.search(r"\$\{[^}]*\}|(?:^|(?<=/))\$\w+|%\w+%", text):
+        raise InvalidInputError(f"{unset[0]} in {text!r} is not a variable that is set")
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise InvalidInputError(f"the home folder in {text!r} is not known") from None
+
+
+def _absolute(path: str | Path) -> Path:
+    if not (folder := expand(path)).is_absolute():
+        raise ValueError(
+            f"{str(path)!r} is relative, and clients start servers in any folder. "
+            "Give an absolute path, or start it with ~"
+        )
+    return folder
+
+
+def _default_dir() -> str:
+    return os.environ.get("AGENT_MEMORY_DIR") or platformdirs.user_data_dir("wellkept", appauthor=False)
+
+
+def _default_model_dir() -> Path:
+    return platformdirs.user_cache_path("wellkept", appauthor=False) / "models"
+
+
+Folder = Annotated[Path, BeforeValidator(_absolute)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WELLKEPT_", env_ignore_empty=True, frozen=True)
+
+    dir: Folder = Field(default_factory=lambda: Path(_default_dir()))
+    workspace: Name | None = Field(default_factory=lambda: os.environ.get("AGENT_MEMORY_COLLECTION") or None)
+    also_read: Annotated[Names[Name], NoDecode] = []
+    timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
+    mask_credentials: bool = True
+    fusion: Literal["weighted", "rrf"] = "weighted"
+    model_dir: Folder = Field(default_factory=_default_model_dir)
+    offline: bool = False
+    token: SecretStr | None = None
+    allowed_hosts: Annotated[Names[Name], NoDecode] = []
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The environment's settings, with any overrides that are not None."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        raise InvalidInputError(f"WELLKEPT_{str(problem['loc'][0]).upper()}: {message}.") from None

@@ -1,0 +1,50 @@
+"""What tool memory takes and returns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema, model_validator
+
+from wellkept.models.arguments import Batch, Name, Time, read_as, without_blanks
+
+
+def _unknown_if_negative(cost: Any) -> Any:
+    return None if cost in (-1, "-1") else cost  # ReMe's way to say that it is not known.
+
+
+class ToolCall(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    tool_name: Name
+    input: Annotated[JsonValue, WithJsonSchema({"type": "object"})] = {}
+    output: Annotated[JsonValue, WithJsonSchema({"type": "string"})] = ""
+    success: bool = True
+    time_cost: Annotated[float, Field(ge=0, description="Seconds")] | None = None
+    token_cost: Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(_unknown_if_negative)] = None
+    create_time: Time | None = None
+
+    _blanks = model_validator(mode="before")(without_blanks)
+
+
+ToolCalls = Annotated[Sequence[ToolCall | Mapping[str, Any]], read_as(Batch[ToolCall])]
+
+
+class CallsRecorded(BaseModel):
+    recorded: int
+    tools: dict[str, int]
+    warnings: list[str] = []
+
+
+class Statistics(BaseModel):
+    calls: int = 0
+    success_rate: float | None = None
+    median_seconds: float | None = None
+    worst_seconds: float | None = None
+    mean_tokens: int | None = None
+
+
+class Guideline(BaseModel):
+    id: str | None = None
+    tool_name: str
+    text: str
+    statistics: Statistics = Statistics()

@@ -1,0 +1,44 @@
+"""One port for streamable HTTP at /mcp and legacy SSE at /sse."""
+
+import socket
+import sys
+
+import uvicorn
+from fastmcp import FastMCP
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.settings import Settings
+from wellkept.server.guard import BODY_LIMIT, Guard, is_loopback
+
+
+def build_app(server: FastMCP, host: str, settings: Settings) -> ASGIApp:
+    token = settings.token.get_secret_value() if settings.token else None
+    if not token and not is_loopback(host):
+        raise InvalidInputError(f"Serving on {host} needs a bearer token. Set WELLKEPT_TOKEN.")
+    sse = server.http_app(
+        "/sse", transport="sse", host_origin_protection=False, max_request_body_size=BODY_LIMIT
+    )
+    streamable = server.http_app(
+        "/mcp", stateless_http=True, host_origin_protection=False, max_request_body_size=BODY_LIMIT
+    )
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        legacy = scope.get("path", "").startswith(("/sse", "/messages"))
+        await (sse if legacy else streamable)(scope, receive, send)
+
+    return Guard(route, host, token, settings.allowed_hosts)
+
+
+def serve_http(app: ASGIApp, host: str, port: int, path: str) -> None:
+    """Port 0 takes a free one. The address is printed once connections are accepted."""
+    ipv6 = ":" in host
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InvalidInputError(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}"
+    print(f"Wellkept is serving {address}{path}", file=sys.stderr, flush=True)
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,73 @@
+"""What the rest of Wellkept may ask of a database."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
+
+Vector = NDArray[np.float32]
+
+
+class Tally(NamedTuple):
+    kind: MemoryKind
+    state: MemoryState
+    type: MemoryType
+    records: int
+    accesses: int
+
+
+class Overview(NamedTuple):
+    location: str
+    embedder: str | None  # Which one made the vectors.
+    backlog: int  # Passages that have no vector yet.
+
+
+class Store(Protocol):
+    """Thread-safe, and safe beside other processes. Every method raises StoreError on a fault."""
+
+    def transaction(self, workspace: str) -> AbstractContextManager[object]:
+        """Make this thread's calls atomic, and keep the workspace's other writers out. May be nested."""
+
+    def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
+        """Insert or overwrite by workspace and id. Without `passages`, the index stays as it is."""
+
+    def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
+        """The most recently updated first."""
+
+    def tally(self, where: Filter) -> list[Tally]: ...
+
+    def delete(self, where: Filter) -> int: ...
+
+    def scrub(self) -> list[str]:
+        """Outside a transaction: wipe what deletes left on disk. Returns where copies may remain."""
+
+    def search(self, where: Filter, terms: Sequence[str], vector: Vector | None, limit: int) -> list[Hit]:
+        """The best `limit` records by keywords and the best by vector, unordered. Filters apply first."""
+
+    def unembedded(self, limit: int, workspaces: Sequence[str] | None = None) -> list[tuple[int, str]]:
+        """Keys and texts of passages that have no vector, the newest first."""
+
+    def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
+        """Returns False, and stores nothing, if the store's vectors come from another embedder."""
+
+    def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
+        """Add to the logs, skipping ids that their topic already holds. Returns what was added."""
+
+    def read_log(self, where: LogFilter, last: int | None = None, skip: int = 0) -> list[LogEntry]:
+        """The `last` entries before the newest `skip`, oldest first."""
+
+    def count_log(self, where: LogFilter) -> int: ...
+
+    def trim_log(self, where: LogFilter, keep: int = 0) -> int:
+        """Delete all but the newest `keep` entries."""
+
+    def workspaces(self) -> list[str]: ...
+
+    def overview(self) -> Overview: ...
+
+    def close(self) -> None: ...

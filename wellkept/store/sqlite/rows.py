@@ -1,0 +1,114 @@
+"""Records to rows and back, and filters to SQL. Values only ever travel as bound parameters."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from wellkept.models import clock
+from wellkept.models.records import Filter, LogFilter
+
+Model = TypeVar("Model", bound=BaseModel)
+Parameters = dict[str, Any]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_TIMES = {"at", "valid_until", "created_at", "updated_at", "expires_at", "last_accessed_at"}
+_JSON = {"tags", "metadata", "details", "data"}
+
+CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.state)"
+
+
+def encode(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return (value - _EPOCH) // _MICROSECOND
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return value
+
+
+def to_row(model: BaseModel) -> Parameters:
+    return {name: encode(value) for name, value in model}
+
+
+def from_row(model: type[Model], row: Sequence[Any]) -> Model:
+    values = dict(zip(model.model_fields, row, strict=True))
+    for name, value in values.items():
+        if name in _JSON:
+            values[name] = json.loads(value)
+        elif name in _TIMES and value is not None:
+            values[name] = _EPOCH + value * _MICROSECOND
+    return model.model_validate(values)
+
+
+def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameters) -> str:
+    if len(values) == 1:  # Equality lets SQLite read an index in order.
+        parameters[name] = values[0]
+        return f"{column} = :{name}"
+    parameters[name] = encode(list(values))
+    return f"{column} IN (SELECT value FROM json_each(:{name}))"
+
+
+def condition(where: Filter) -> tuple[str, Parameters]:
+    """A condition on `memories AS m`."""
+    parameters: Parameters = {"now": encode(clock.now())}
+    choices: dict[str, Sequence[Any] | None] = {
+        "m.workspace": where.workspaces,
+        "m.kind": where.kinds,
+        "m.id": where.ids,
+        "m.fingerprint": where.fingerprints,
+        "m.superseded_by": where.superseded_by,
+        "m.thread": where.threads,
+        "m.type": where.types,
+        "m.scope": where.scopes,
+        CURRENT_STATE: where.states,
+    }
+    clauses = [
+        _one_of(column, f"choice{number}", values, parameters)
+        for number, (column, values) in enumerate(choices.items())
+        if values is not None
+    ]
+    if where.places is not None:
+        parameters["places"] = encode(list(where.places))
+        clauses.append(
+            "m.thread IS NOT NULL "
+            "AND (m.thread, m.position) IN (SELECT value ->> 0, value ->> 1 FROM json_each(:places))"
+        )
+    for number, tag in enumerate(where.tags):
+        parameters[f"tag{number}"] = tag
+        clauses.append(f":tag{number} IN (SELECT value FROM json_each(m.tags))")
+    for name, bound, operator in (("since", where.since, ">="), ("until", where.until, "<=")):
+        if bound:
+            parameters[name] = encode(bound)
+            clauses.append(f"m.at {operator} :{name}")
+    return " AND ".join(clauses), parameters
+
+
+def source(where: Filter) -> str:
+    """`memories AS m`, by the narrowest index. Left alone, SQLite walks a whole workspace to skip a sort."""
+    for index, values in (
+        ("id", where.ids),
+        ("fingerprint", where.fingerprints),
+        ("successor", where.superseded_by),
+        ("place", where.places),
+        ("place", where.threads),
+    ):
+        if values is not None:
+            return f"memories AS m INDEXED BY memories_by_{index}"
+    return "memories AS m"
+
+
+def log_condition(where: LogFilter) -> tuple[str, Parameters]:
+    exact = {"workspace": where.workspace, "log": where.log, "topic": where.topic, "role": where.role}
+    parameters: Parameters = {name: value for name, value in exact.items() if value is not None}
+    clauses = [f"{name} = :{name}" for name in parameters]
+    for column, values in (("id", where.ids), ("cause_by", where.causes)):
+        if values is not None:
+            clauses.append(_one_of(column, column, values, parameters))
+    if where.contains is not None:
+        parameters["contains"] = where.contains
+        clauses.append("instr(text, :contains)")
+    index = " INDEXED BY logs_by_id" if where.ids is not None else ""
+    return f"logs{index} WHERE {' AND '.join(clauses)}", parameters

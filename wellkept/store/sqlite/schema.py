@@ -1,0 +1,81 @@
+"""The file format. Each migration's number is its place in the list; a released one never changes."""
+
+APPLICATION_ID = 0x574B5054  # "WKPT"
+
+MIGRATIONS = [
+    """
+    CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+    -- Times are microseconds since 1970. The texts come last, so that filters never read past them.
+    CREATE TABLE memories (
+        key INTEGER PRIMARY KEY,
+        workspace TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
+        type TEXT NOT NULL, scope TEXT NOT NULL, fingerprint TEXT NOT NULL, superseded_by TEXT,
+        at INTEGER NOT NULL, valid_until INTEGER, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
+        expires_at INTEGER, last_accessed_at INTEGER, access_count INTEGER NOT NULL,
+        confidence REAL NOT NULL, thread TEXT, position INTEGER, speaker TEXT, author TEXT,
+        tags TEXT NOT NULL, cue TEXT NOT NULL, body TEXT NOT NULL,
+        metadata TEXT NOT NULL, details TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX memories_by_id ON memories (workspace, id);
+    CREATE INDEX memories_by_update ON memories (workspace, updated_at);
+    CREATE INDEX memories_by_fingerprint ON memories (workspace, fingerprint);
+    CREATE INDEX memories_by_successor ON memories (workspace, superseded_by) WHERE superseded_by IS NOT NULL;
+    CREATE INDEX memories_by_place ON memories (workspace, thread, position) WHERE thread IS NOT NULL;
+
+    -- One kind in one workspace. Both indexes are split by it, so no search pays for another's size.
+    CREATE TABLE spaces (
+        key INTEGER PRIMARY KEY AUTOINCREMENT, workspace TEXT NOT NULL, kind TEXT NOT NULL,
+        passages INTEGER NOT NULL DEFAULT 0, terms INTEGER NOT NULL DEFAULT 0, UNIQUE (workspace, kind)
+    ) STRICT;
+
+    -- Keys are never reused: a vector may arrive for a passage that has since been replaced.
+    CREATE TABLE passages (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+        space INTEGER NOT NULL, part INTEGER NOT NULL, length INTEGER NOT NULL, text TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX passages_by_memory ON passages (memory);
+
+    CREATE TABLE unembedded (
+        passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, space INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX unembedded_by_space ON unembedded (space);
+
+    CREATE TABLE vectors (
+        passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vector BLOB NOT NULL
+    ) STRICT;
+
+    -- Each vector's signs, in order of arrival, so that a process can ask for what it has not seen.
+    CREATE TABLE codes (
+        arrival INTEGER PRIMARY KEY AUTOINCREMENT,
+        passage INTEGER NOT NULL UNIQUE REFERENCES passages ON DELETE CASCADE,
+        space INTEGER NOT NULL, code BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX codes_by_space ON codes (space);
+
+    -- Terms arrive split and stemmed, each prefixed with its space's key.
+    CREATE VIRTUAL TABLE keywords USING fts5(
+        terms, detail=none, columnsize=0, tokenize="ascii tokenchars '_+#'"
+    );
+    INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1);
+
+    CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+        INSERT INTO unembedded VALUES (new.key, new.space);
+        UPDATE spaces SET passages = passages + 1, terms = terms + new.length WHERE key = new.space;
+    END;
+    CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+        DELETE FROM keywords WHERE rowid = old.key;
+        UPDATE spaces SET passages = passages - 1, terms = terms - old.length WHERE key = old.space;
+    END;
+
+    CREATE TABLE logs (
+        key INTEGER PRIMARY KEY,
+        workspace TEXT NOT NULL, log TEXT NOT NULL, topic TEXT NOT NULL, id TEXT NOT NULL,
+        at INTEGER NOT NULL, role TEXT NOT NULL, cause_by TEXT NOT NULL,
+        text TEXT NOT NULL, data TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX logs_by_id ON logs (workspace, log, topic, id);
+    CREATE INDEX logs_in_order ON logs (workspace, log, topic);
+    """,
+]

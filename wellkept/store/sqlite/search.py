@@ -1,0 +1,107 @@
+"""Keyword and vector search. Both apply the filter before they choose their best."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import apsw
+import numpy as np
+
+from wellkept.models.enums import MemoryKind
+from wellkept.models.records import Filter, Hit
+from wellkept.store import bm25
+from wellkept.store.protocol import Vector
+from wellkept.store.sqlite.rows import condition, encode, source
+
+_SIMILARITY = "1 - vec_distance_cosine(v.vector, :vector)"
+_FROM_KEYS = """json_each(:keys) AS wanted CROSS JOIN passages AS p ON p.key = wanted.value
+    CROSS JOIN memories AS m ON m.key = p.memory"""
+_KINDS = {kind.value: kind for kind in MemoryKind}
+
+
+class Search:
+    """One search, inside one read transaction."""
+
+    def __init__(self, connection: apsw.Connection, where: Filter, vector: Vector | None) -> None:
+        self._connection = connection
+        self._where = where
+        self._condition, self._parameters = condition(where)
+        self._vector = vector
+        self._parameters["vector"] = None if vector is None else vector.tobytes()
+        spaces = self._rows(
+            """SELECT key, passages, terms FROM spaces
+            WHERE workspace IN (SELECT value FROM json_each(:workspaces))
+            AND kind IN (SELECT value FROM json_each(:kinds))""",
+            workspaces=encode(list(where.workspaces)),
+            kinds=encode(list(MemoryKind if where.kinds is None else where.kinds)),
+        )
+        self._spaces = [space for space, passages, _ in spaces if passages]
+        self._passages = sum(passages for _, passages, _ in spaces)
+        self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
+
+    def run(self, terms: Sequence[str], limit: int) -> list[Hit]:
+        if not self._spaces:
+            return []
+        keys, shares = bm25.rank([self._postings(term) for term in terms], self._passages)
+        chosen = set(self._first_passing(keys, limit))
+        if self._vector is not None:
+            chosen.update(self._nearest(limit))
+        matched = np.isin(keys, list(chosen))
+        return self._hits(chosen, dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True)))
+
+    def _postings(self, term: str) -> bm25.Keys:
+        match = " OR ".join(f'"{space}_{term.replace(chr(34), "")}"' for space in self._spaces)
+        recent = "SELECT rowid FROM keywords WHERE keywords MATCH :match ORDER BY rowid DESC LIMIT :most"
+        [(listed,)] = self._rows(
+            f"SELECT group_concat(rowid) FROM ({recent})", match=match, most=bm25.MOST_POSTINGS
+        )
+        if listed and listed.count(",") + 1 == bm25.MOST_POSTINGS and self._where.is_narrow:
+            [(listed,)] = self._rows(  # What the filter wants may be older than the newest postings.
+                f"""SELECT group_concat(key) FROM (SELECT p.key FROM keywords
+                CROSS JOIN passages AS p ON p.key = keywords.rowid
+                CROSS JOIN memories AS m ON m.key = p.memory
+                WHERE keywords MATCH :match AND {self._condition}
+                ORDER BY keywords.rowid DESC LIMIT :most)""",
+                match=match,
+                most=bm25.MOST_POSTINGS,
+            )
+        return np.fromstring(listed or "", np.int64, sep=",")
+
+    def _first_passing(self, ranked: bm25.Keys, limit: int) -> list[int]:
+        """The best passage of each of the first `limit` records that pass the filter."""
+        best: dict[int, int] = {}
+        start, size = 0, limit + limit // 2
+        while start < len(ranked) and len(best) < limit:
+            for memory, passage in self._rows(
+                f"SELECT m.key, p.key FROM {_FROM_KEYS} WHERE {self._condition} ORDER BY wanted.key",
+                keys=encode(ranked[start : start + size].tolist()),
+            ):
+                best.setdefault(memory, passage)
+            start, size = start + size, size * 4
+        return list(best.values())[:limit]
+
+    def _nearest(self, limit: int) -> list[int]:
+        rows = self._rows(
+            f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {source(self._where)}
+            CROSS JOIN passages AS p ON p.memory = m.key CROSS JOIN vectors AS v ON v.passage = p.key
+            WHERE {self._condition} GROUP BY m.key ORDER BY similarity DESC LIMIT :limit""",
+            limit=limit,
+        )
+        return [key for key, _ in rows]
+
+    def _hits(self, chosen: set[int], shares: dict[int, float]) -> list[Hit]:
+        rows = self._rows(
+            f"""SELECT m.key, p.key, p.length, m.workspace, m.id, m.kind, m.at / 1e6, m.thread, m.position,
+                m.speaker, p.text, p.part, iif(:vector IS NULL OR v.vector IS NULL, NULL, {_SIMILARITY})
+            FROM {_FROM_KEYS} LEFT JOIN vectors AS v ON v.passage = p.key""",
+            keys=encode(sorted(chosen)),
+        )
+        best: dict[int, Hit] = {}
+        for memory, passage, length, workspace, memory_id, kind, *rest in rows:
+            hit = Hit(workspace, memory_id, _KINDS[kind], *rest)
+            hit.keyword = bm25.adjust(shares.get(passage, 0.0), length, self._usual_length)
+            if memory not in best or hit.strength > best[memory].strength:
+                best[memory] = hit
+        return list(best.values())
+
+    def _rows(self, sql: str, **parameters: Any) -> list[Any]:
+        return self._connection.execute(sql, self._parameters | parameters).fetchall()

@@ -1,0 +1,179 @@
+"""The Store protocol on one SQLite file. The protocol documents each method."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import numpy as np
+
+from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
+from wellkept.store.protocol import Overview, Tally, Vector
+from wellkept.store.sqlite import rows
+from wellkept.store.sqlite.database import Database
+from wellkept.store.sqlite.migrate import BACKUP_DAYS, live_backups, migrate
+from wellkept.store.sqlite.schema import MIGRATIONS
+from wellkept.store.sqlite.search import Search
+
+FILE_NAME = "wellkept.db"
+
+_COLUMNS = ", ".join(Record.model_fields)
+_VALUES = ", ".join(f":{name}" for name in Record.model_fields)
+_SAVE = f"""INSERT INTO memories ({_COLUMNS}) VALUES ({_VALUES})
+    ON CONFLICT (workspace, id) DO UPDATE SET ({_COLUMNS}) = ({_VALUES}) RETURNING key"""
+_LOG_COLUMNS = ", ".join(LogEntry.model_fields)
+_APPEND = f"""INSERT INTO logs ({_LOG_COLUMNS})
+    VALUES ({", ".join(f":{name}" for name in LogEntry.model_fields)}) ON CONFLICT DO NOTHING RETURNING 1"""
+_EMBEDDER = "SELECT value FROM properties WHERE name = 'embedder'"
+
+
+class SqliteStore:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder / FILE_NAME)
+        try:
+            migrate(self._database, MIGRATIONS)
+        except BaseException:
+            self._database.close()
+            raise
+        live_backups(self._database.path)
+
+    def transaction(self, workspace: str) -> AbstractContextManager[object]:
+        return self._database.writing()
+
+    def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
+        with self._database.writing() as connection:
+            key = connection.execute(_SAVE, rows.to_row(record)).get
+            if passages is None:
+                return
+            connection.execute("DELETE FROM passages WHERE memory = ?", (key,))
+            name = (record.workspace, record.kind)
+            space = connection.execute("SELECT key FROM spaces WHERE (workspace, kind) = (?, ?)", name).get
+            if space is None:
+                connection.execute("INSERT INTO spaces (workspace, kind) VALUES (?, ?)", name)
+                space = connection.last_insert_rowid()
+            for part, (text, terms) in enumerate(passages):
+                connection.execute(
+                    "INSERT INTO passages (memory, space, part, length, text) VALUES (?, ?, ?, ?, ?)",
+                    (key, space, part, len(terms), text),
+                )
+                connection.execute(
+                    "INSERT INTO keywords (rowid, terms) VALUES (last_insert_rowid(), ?)",
+                    (" ".join(f"{space}_{term}" for term in dict.fromkeys(terms)),),
+                )
+
+    def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
+        condition, parameters = rows.condition(where)
+        with self._database.connection() as connection:
+            found = connection.execute(
+                f"""SELECT {_COLUMNS} FROM {rows.source(where)} WHERE {condition}
+                ORDER BY updated_at DESC, key DESC LIMIT :limit OFFSET :offset""",
+                parameters | {"limit": -1 if limit is None else limit, "offset": offset},
+            ).fetchall()
+        return [rows.from_row(Record, row) for row in found]
+
+    def tally(self, where: Filter) -> list[Tally]:
+        condition, parameters = rows.condition(where)
+        with self._database.connection() as connection:
+            groups = connection.execute(
+                f"""SELECT kind, {rows.CURRENT_STATE}, type, count(*), sum(access_count)
+                FROM {rows.source(where)} WHERE {condition} GROUP BY 1, 2, 3""",
+                parameters,
+            )
+            return [
+                Tally(MemoryKind(k), MemoryState(s), MemoryType(t), n, used) for k, s, t, n, used in groups
+            ]
+
+    def delete(self, where: Filter) -> int:
+        condition, parameters = rows.condition(where)
+        with self._database.writing() as connection:
+            connection.execute(f"DELETE FROM {rows.source(where)} WHERE {condition}", parameters)
+            return connection.changes()
+
+    def scrub(self) -> list[str]:
+        path = self._database.path
+        copies = [
+            f"{backup}, taken before an upgrade, may still hold the text. "
+            f"It is deleted {BACKUP_DAYS} days after the upgrade, or you can delete it now."
+            for backup in live_backups(path)
+        ]
+        if not self._database.empty_wal():
+            copies.append(
+                f"Another process is in a long read, so {path}-wal may hold the text "
+                "until the next forget, or until every process has closed the store."
+            )
+        return copies
+
+    def search(self, where: Filter, terms: Sequence[str], vector: Vector | None, limit: int) -> list[Hit]:
+        with self._database.reading() as connection:
+            return Search(connection, where, vector).run(terms, limit)
+
+    def unembedded(self, limit: int, workspaces: Sequence[str] | None = None) -> list[tuple[int, str]]:
+        spaces = "SELECT key FROM spaces WHERE workspace IN (SELECT value FROM json_each(:workspaces))"
+        with self._database.connection() as connection:
+            found = connection.execute(
+                f"""SELECT p.key, p.text FROM unembedded AS u CROSS JOIN passages AS p ON p.key = u.passage
+                WHERE {f"u.space IN ({spaces})" if workspaces else "true"}
+                ORDER BY u.passage DESC LIMIT :limit""",
+                {"limit": limit, "workspaces": rows.encode(list(workspaces or ()))},
+            )
+            return [(key, text) for key, text in found]
+
+    def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR IGNORE INTO properties VALUES ('embedder', ?)", (embedder,))
+            if connection.execute(_EMBEDDER).get != embedder:
+                return False
+            for key, vector in vectors:
+                space = connection.execute(
+                    "DELETE FROM unembedded WHERE passage = ? RETURNING space", (key,)
+                ).get
+                if space is not None:  # Else it was deleted meanwhile, or another process was quicker.
+                    connection.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
+                    connection.execute(
+                        "INSERT INTO codes (passage, space, code) VALUES (?, ?, ?)",
+                        (key, space, np.packbits(vector > 0).tobytes()),
+                    )
+            return True
+
+    def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
+        with self._database.writing() as connection:
+            return [entry for entry in entries if connection.execute(_APPEND, rows.to_row(entry)).get]
+
+    def read_log(self, where: LogFilter, last: int | None = None, skip: int = 0) -> list[LogEntry]:
+        entries, parameters = rows.log_condition(where)
+        with self._database.connection() as connection:
+            found = connection.execute(
+                f"SELECT {_LOG_COLUMNS} FROM {entries} ORDER BY key DESC LIMIT :last OFFSET :skip",
+                parameters | {"last": -1 if last is None else last, "skip": skip},
+            ).fetchall()
+        return [rows.from_row(LogEntry, row) for row in reversed(found)]
+
+    def count_log(self, where: LogFilter) -> int:
+        entries, parameters = rows.log_condition(where)
+        with self._database.connection() as connection:
+            return int(connection.execute(f"SELECT count(*) FROM {entries}", parameters).get)
+
+    def trim_log(self, where: LogFilter, keep: int = 0) -> int:
+        entries, parameters = rows.log_condition(where)
+        with self._database.writing() as connection:
+            connection.execute(
+                f"""DELETE FROM logs
+                WHERE key IN (SELECT key FROM {entries} ORDER BY key DESC LIMIT -1 OFFSET :keep)""",
+                parameters | {"keep": keep},
+            )
+            return connection.changes()
+
+    def workspaces(self) -> list[str]:
+        with self._database.connection() as connection:
+            names = connection.execute(
+                "SELECT workspace FROM spaces WHERE passages UNION SELECT workspace FROM logs ORDER BY 1"
+            )
+            return [name for (name,) in names]
+
+    def overview(self) -> Overview:
+        with self._database.reading() as connection:
+            backlog = connection.execute("SELECT count(*) FROM unembedded").get
+            return Overview(str(self._database.path), connection.execute(_EMBEDDER).get, backlog)
+
+    def close(self) -> None:
+        self._database.close()

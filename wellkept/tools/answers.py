@@ -1,0 +1,140 @@
+"""The tools of answer memory, with agent-memory-sdk's names and reply keys."""
+
+from typing import Annotated
+
+from wellkept.memory.answers import prompts
+from wellkept.memory.facade import Memory
+from wellkept.memory.text.chunks import shorten
+from wellkept.models.arguments import (
+    Metadata,
+    Name,
+    Query,
+    Scopes,
+    Share,
+    Tags,
+    Text,
+    TopK,
+    TtlLike,
+    as_string,
+)
+from wellkept.models.decisions import MemoryDecision, RetrievalResult
+from wellkept.models.enums import MemoryAction, MemoryScope, MemoryType, Mode
+from wellkept.tools import replies
+from wellkept.tools.definition import Reply, about, tool
+
+_INSTRUCTIONS = {
+    MemoryAction.REPLAY: "Give `response` as the answer.",
+    MemoryAction.RESTORE: "Work out a fresh answer. `context` may help, but mind the `differences`.",
+    MemoryAction.VERIFY: "Check that `memory` still holds. Then call remember_memory with the right answer.",
+    MemoryAction.NONE: "Memory has nothing on this. Answer from scratch.",
+}
+_CONTEXT_CHARACTERS = 10_000
+
+
+@tool("adds")
+def remember_memory(
+    memory: Memory,
+    query: Annotated[Query, about("The question, worded to stand alone")],
+    response: Text,
+    memory_type: MemoryType = MemoryType.CONVERSATION,
+    scope: MemoryScope = MemoryScope.USER,
+    tags: Tags | None = None,
+    confidence: Annotated[Share, about("0 to 1")] = 1.0,
+    requires_verification: Annotated[bool, about("Never replay it unchecked")] = False,
+    ttl: Annotated[TtlLike | None, about("Lifetime, such as 12h or 30d")] = None,
+    metadata_json: Annotated[Metadata | None, as_string] = None,
+    replaces: Annotated[Name | None, about("Id of a memory that this supersedes")] = None,
+) -> Reply:
+    """Store an answer for reuse. Call it after solving something that may be asked again.
+    A new answer to the same question supersedes the old one."""
+    return replies.entry(
+        memory.remember(
+            query,
+            response,
+            type=memory_type,
+            scope=scope,
+            tags=tags,
+            confidence=confidence,
+            requires_verification=requires_verification,
+            ttl=ttl,
+            metadata=metadata_json,
+            replaces=replaces,
+        )
+    )
+
+
+@tool("reads")
+def resolve_memory(
+    memory: Memory,
+    query: Query,
+    mode: Mode = Mode.AUTO,
+    top_k: TopK = 3,
+    scope: Scopes | None = None,
+    enable_verify: bool = True,
+    explain: bool = False,
+) -> Reply:
+    """Call this before answering a question. `action` is replay (the same question: reuse the answer),
+    restore (a related one: see `differences`), verify (may be out of date) or none."""
+    decision = memory.resolve(
+        query, mode=mode, top_k=top_k, scope=scope, enable_verify=enable_verify, longest_replay=replies.PAGE
+    )
+    reply = decision_reply(decision)
+    return reply | {"scores": decision.scores, "explanation": decision.explain()} if explain else reply
+
+
+@tool("changes")
+def consolidate_memories(memory: Memory, dry_run: bool = False) -> Reply:
+    """Merge answers that are true duplicates. To undo, set a merged one's state to active."""
+    survivors = memory.consolidate(dry_run=dry_run)
+    merged = replies.fit((replies.entry(survivor, 500) for survivor in survivors), "summaries")
+    return {"consolidated_count": len(survivors), "dry_run": dry_run} | merged
+
+
+def decision_reply(decision: MemoryDecision) -> Reply:
+    reply: Reply = {
+        "action": decision.action.value,
+        "confidence": round(decision.confidence, 4),
+        "reason": decision.reason,
+        "query": shorten(decision.query, replies.PREVIEW),
+        "instruction": _INSTRUCTIONS[decision.action],
+        "differences": decision.differences,
+        "warnings": decision.warnings,
+    }
+    if entry := decision.memory:
+        reply["memory_id"] = entry.id
+    if entry and decision.action is MemoryAction.REPLAY:
+        reply["response"] = entry.response
+        reply["matched_query"] = shorten(entry.query, replies.PREVIEW)
+        reply |= {"stored_at": entry.at.isoformat(), "times_reused": entry.access_count}
+    elif entry:
+        reply["memory"] = replies.entry(entry, _CONTEXT_CHARACTERS)
+        reply["prompt_context"] = prompts.verify_context(decision, _CONTEXT_CHARACTERS)
+    elif decision.context:
+        size = max(500, _CONTEXT_CHARACTERS // len(decision.context))
+        reply |= replies.fit((_context(result, size) for result in decision.context), "context", replies.PAGE)
+        shown = decision.model_copy(update={"context": decision.context[: len(reply["context"])]})
+        reply["prompt_context"] = prompts.restore_context(shown, size)
+    elif decision.near_misses:
+        reply["near_misses"] = [
+            {"score": round(result.final_score, 4), "prior_query": shorten(result.entry.query, 200)}
+            for result in decision.near_misses
+        ]
+    return reply
+
+
+def _context(result: RetrievalResult, size: int) -> Reply:
+    entry = result.entry
+    item: Reply = {
+        "memory_id": entry.id,
+        "score": round(result.final_score, 4),
+        "type": entry.type.value,
+        "prior_query": entry.query,
+        "prior_response": prompts.excerpt(result, size),
+        "tags": entry.tags,
+        "differences": result.differences,
+    }
+    if result.caution:
+        item["caution"] = result.caution
+    if len(entry.response) > size:
+        item["truncated"] = True
+    return replies.clip(item, size)

@@ -1,0 +1,61 @@
+"""A tool is a typed function: its schema, its checks and its description all come from there."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from wellkept.memory.facade import Memory
+from wellkept.models.arguments import arguments_model, validate, without_blanks
+from wellkept.models.errors import InvalidInputError
+from wellkept.tools.schemas import flatten
+
+Reply = dict[str, Any]
+Effect = Literal["reads", "adds", "changes", "destroys"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., Reply]
+    effect: Effect
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split())
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        schema = flatten(self._model.model_json_schema())
+        schema["properties"]["workspace"] = {"type": "string"}
+        return schema
+
+    @cached_property
+    def _model(self) -> type[BaseModel]:
+        return arguments_model(self.function)
+
+    def call(self, memory: Memory, arguments: Mapping[str, Any]) -> Reply:
+        """Raises a WellkeptError whose message is fit for the caller."""
+        given = without_blanks(arguments)
+        if unknown := given.keys() - self.schema["properties"].keys():
+            valid = ", ".join(self.schema["properties"])
+            raise InvalidInputError(
+                f"{min(unknown)[:60]}: {self.name} has no such argument. It takes {valid}."
+            )
+        if "workspace" in given:
+            memory = memory.in_workspace(given.pop("workspace"))
+        return self.function(memory, **validate(self._model, given))
+
+
+def tool(effect: Effect) -> Callable[[Callable[..., Reply]], Tool]:
+    return lambda function: Tool(function, effect)
+
+
+def about(description: str) -> Any:
+    return Field(description=description)

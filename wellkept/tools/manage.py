@@ -1,0 +1,169 @@
+"""The tools that find, show, change and erase memories of any kind."""
+
+from typing import Annotated, Any
+
+from pydantic import WithJsonSchema
+
+from wellkept.memory.facade import Memory
+from wellkept.memory.text.chunks import shorten
+from wellkept.models.arguments import (
+    Count,
+    Kinds,
+    Metadata,
+    Name,
+    Names,
+    Query,
+    Scopes,
+    Share,
+    Tags,
+    Text,
+    TimeLike,
+    TopK,
+    TtlLike,
+    as_string,
+)
+from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
+from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.tools import replies
+from wellkept.tools.definition import Reply, about, tool
+
+_MOST_LISTED = 200
+_SETTABLE_STATES = WithJsonSchema({"type": "string", "enum": ["active", "archived"]})
+
+
+@tool("reads")
+def search_memories(
+    memory: Memory,
+    query: Query,
+    kinds: Kinds | None = None,
+    tags: Annotated[Tags | None, about("A result has all of them")] = None,
+    since: Annotated[TimeLike | None, about("ISO date or time")] = None,
+    until: TimeLike | None = None,
+    top_k: TopK = 10,
+) -> Reply:
+    """Search memories of every kind by meaning and keywords, as when you need an id to edit or forget."""
+    return replies.results(
+        memory.search(query, kinds=kinds, tags=tags, since=since, until=until, top_k=top_k)
+    )
+
+
+@tool("reads")
+def list_memories(
+    memory: Memory,
+    limit: Count = 20,
+    offset: Count = 0,
+    scope: Scopes | None = None,
+    include_archived: bool = False,
+    kind: MemoryKind | None = None,
+) -> Reply:
+    """Browse memories, the most recently changed first."""
+    filters: dict[str, Any] = {"scope": scope, "include_archived": include_archived, "kind": kind}
+    reply = replies.fit(
+        replies.entry(entry, 500) | {"response_preview": entry.response[:200]}
+        for entry in memory.list(min(limit, _MOST_LISTED), offset, **filters)
+    )
+    reply |= {"total_in_page": len(reply["memories"]), "total": memory.count(**filters)}
+    if offset + reply["total_in_page"] < reply["total"]:
+        reply["next_offset"] = offset + reply["total_in_page"]
+    return reply
+
+
+@tool("reads")
+def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
+    """One memory with its state and history. For the rest of a long text, pass `next_offset` as `offset`."""
+    if not (entry := memory.get(memory_id)):
+        return {"error": str(NotFoundError(memory_id))}
+    end, length = offset + replies.PAGE, max(len(entry.response), len(entry.content), len(entry.query))
+    if offset >= length:
+        raise InvalidInputError(f"offset: the text has only {length} characters.")
+    reply = replies.clip(entry.to_dict(), replies.PAGE)
+    reply |= {"response": entry.response[offset:end], "content": entry.content[offset:end]}
+    if len(entry.query) > replies.PAGE:
+        reply["query"] = entry.query[offset:end]
+    if end < length:
+        reply |= {"truncated": True, "next_offset": end, "length": length}
+    versions = memory.history(memory_id)
+    reply["history"] = [
+        {
+            "id": old.id,
+            "state": old.state.value,
+            "at": old.at.isoformat(),
+            "response": shorten(old.response, 300),
+        }
+        for old in versions[-20:]
+    ]
+    if len(versions) > 20:
+        reply["history_omitted"] = len(versions) - 20
+    return reply
+
+
+@tool("changes")
+def update_memory(
+    memory: Memory,
+    memory_id: Name,
+    query: Annotated[Query | None, about("The question, or when to use a lesson")] = None,
+    response: Annotated[Text | None, about("The answer, or the text of a fact or lesson")] = None,
+    memory_type: MemoryType | None = None,
+    scope: MemoryScope | None = None,
+    tags: Tags | None = None,
+    confidence: Share | None = None,
+    requires_verification: bool | None = None,
+    ttl: TtlLike | None = None,
+    metadata_json: Annotated[Metadata | None, as_string] = None,
+    state: Annotated[MemoryState | None, _SETTABLE_STATES] = None,
+    replaces: Annotated[Name | None, about("Id of a memory that this one outdates")] = None,
+    coexists_with: Annotated[Name | None, about("Id of a memory that is true as well")] = None,
+) -> Reply:
+    """Correct a memory or settle a conflict. Earlier text stays as history.
+    State active undoes an archive, a merge or a supersession."""
+    return replies.entry(
+        memory.update(
+            memory_id,
+            query=query,
+            response=response,
+            type=memory_type,
+            scope=scope,
+            tags=tags,
+            confidence=confidence,
+            requires_verification=requires_verification,
+            ttl=ttl,
+            metadata=metadata_json,
+            state=state,
+            replaces=replaces,
+            coexists_with=coexists_with,
+        )
+    )
+
+
+@tool("changes")
+def archive_memory(memory: Memory, memory_id: Name) -> Reply:
+    """Hide a memory from recall, but keep it."""
+    if not (entry := memory.archive(memory_id)):
+        return {"error": str(NotFoundError(memory_id))}
+    return {"archived": True, "memory": replies.entry(entry)}
+
+
+@tool("destroys")
+def forget_memory(memory: Memory, memory_id: Name) -> Reply:
+    """Erase a memory and its earlier versions for good. Use it when the user asks you to forget."""
+    try:
+        return {"deleted": True, "memory_id": memory_id} | replies.plain(memory.erase(memory_id))
+    except NotFoundError as error:
+        return {"deleted": False, "memory_id": memory_id, "reason": str(error)}
+
+
+@tool("changes")
+def report_outcome(
+    memory: Memory,
+    memory_ids: Names[Name],
+    helpful: bool,
+    query: Annotated[Query | None, about("The question that was wrongly replayed")] = None,
+) -> Reply:
+    """Say whether recalled memories helped. A wrong replay reported with its query is never repeated."""
+    return replies.fit(map(replies.plain, memory.report_outcome(memory_ids, helpful, query=query)))
+
+
+@tool("reads")
+def memory_status(memory: Memory) -> Reply:
+    """Whether the models and the index are ready, where the store is, and what it holds."""
+    return replies.plain(memory.status())
