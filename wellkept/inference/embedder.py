@@ -24,7 +24,7 @@ class OnnxEmbedder:
         self._recent = functools.lru_cache(maxsize=512)(self._embed)
 
     def embed(self, text: str) -> Vector:
-        return self._recent(text[:_MAX_CHARACTERS])
+        return self._recent(text[:_MAX_CHARACTERS].replace("_", " "))  # get_user reads as two words.
 
     def _embed(self, text: str) -> Vector:
         vector = self._network.run(text).mean(axis=0)

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from wellkept.memory import editing, history
-from wellkept.memory.text.chunks import PASSAGE_CHARACTERS
+from wellkept.memory.text.chunks import PASSAGE_CHARACTERS, around
 from wellkept.memory.threads import in_thread
 from wellkept.memory.workspace import Workspace, is_relevant
 from wellkept.models.arguments import (
@@ -33,7 +33,7 @@ from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import NotFoundError
 from wellkept.models.records import ACTIVE, Filter
 
-_SEARCH_FLOOR = 0.2
+_SEARCH_FLOOR = 0.25
 
 
 class Entries:
@@ -106,14 +106,15 @@ class Entries:
         hits = space.search(query, where, max(30, top_k), results.warnings)
         for hit, record in space.load([hit for hit in hits if is_relevant(hit, _SEARCH_FLOOR)][:top_k]):
             long = len(record.body) > 3 * PASSAGE_CHARACTERS
-            passage = record.body[:PASSAGE_CHARACTERS] if hit.passage in record.cue else hit.passage
             results.memories.append(
                 Found(
                     id=record.id,
                     kind=record.kind,
                     workspace=record.workspace,
                     query=record.cue,
-                    content=passage if long else record.body,
+                    content=around(hit.passage, record.details.get("content", ""), record.body)
+                    if long
+                    else record.body,
                     is_excerpt=long,
                     tags=record.tags,
                     at=record.at,

@@ -41,7 +41,7 @@ def compare(stored: str, asked: str, get_judge: Callable[[], Judge | None]) -> C
 
 def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word]) -> Comparison:
     def knows(key: str) -> bool:
-        return judge.knows(key) or judge.knows(key.capitalize())
+        return any(map(judge.knows, (key, key.capitalize(), key.removesuffix("s"))))
 
     # A slip turns a word into a non-word. If both are words, they are different words.
     new = [slips[w.key] if w.key in slips and knows(w.key) != knows(slips[w.key].key) else w for w in new]

@@ -31,7 +31,7 @@ _EXCLUSIVE = [
         "all/every any/some",
         "he/him/his she/her",
         "my/mine your/yours his her their",
-        "was/were/did will",
+        "did will",
     )
 ]
 _OPPOSED_PARTICLES = ({"to", "from"}, {"into", "from"}, {"on", "off"}, {"in", "out"}, {"for", "against"})
@@ -70,9 +70,10 @@ def case_changes(stored: Words, asked: Words) -> Iterator[str]:
     for number, word in enumerate(asked):
         if word.literal or word.text in seen or word.key in FUNCTION_WORDS - set("stdm"):
             continue
-        if (old := spellings.get(word.key)) and len(old) <= 4 and old.lower() == word.text.lower():
+        if (old := spellings.get(word.key)) and len(old) <= 3 and old.lower() == word.text.lower():
             after_number = number > 0 and asked[number - 1].key[-1].isdigit()
-            if len(old) == 1 or after_number or not (old.islower() or word.text.islower()):
+            is_unit = after_number and not (len(old) == 3 and old.capitalize() in (old, word.text))
+            if len(old) == 1 or is_unit or not (old.islower() or word.text.islower()):
                 yield against([old], [word.text])
 
 
@@ -128,7 +129,7 @@ def _opposites(stored: Words, asked: Words) -> Iterator[str]:
         if old - new and new - old:
             yield against(sorted(ours & group.keys() - theirs), sorted(theirs & group.keys() - ours))
     for one, other in zip(stored, asked, strict=False):
-        if {one.key, other.key} in _OPPOSED_PARTICLES and len(stored) == len(asked):
+        if {one.key, other.key} in _OPPOSED_PARTICLES and len(stored) == len(asked) and ours != theirs:
             yield against([one.text], [other.text])
     bases = {base: word for word in _unmatched(stored, asked) for base in _bases(word)}
     for word in _unmatched(asked, stored):

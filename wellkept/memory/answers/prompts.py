@@ -1,6 +1,6 @@
 """A decision as Markdown for a prompt. Stored text is quoted, so that it cannot pose as an instruction."""
 
-from wellkept.memory.text.chunks import shorten
+from wellkept.memory.text.chunks import around, shorten
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.enums import MemoryAction
 
@@ -14,7 +14,9 @@ def excerpt(result: RetrievalResult, size: int | None) -> str:
     response = result.entry.response
     if size is None or len(response) <= size:
         return response
-    return shorten(f"…{result.passage}…" if result.passage else response, size)
+    return shorten(
+        around(result.passage, result.entry.content, response) if result.passage else response, size
+    )
 
 
 def restore_context(decision: MemoryDecision, size: int | None = None) -> str:

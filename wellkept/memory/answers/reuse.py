@@ -54,7 +54,7 @@ _EARLIER = re.compile(
 _FILLER = words(
     """yes yeah no ok okay sure fine good great thanks thank please go ahead on continue proceed again more
     next try retry undo stop done sounds looks let lets now one else other same mean explain elaborate tell
-    show give example another really right keep going work works fix make change wrong"""
+    show give example another really right keep going work works fix make change wrong much many long"""
 )
 _POINTERS = words("it its this that these those they them he him she her")
 _SETTLED = words(
@@ -104,7 +104,9 @@ def _points_outside(said: list[Word], place: int) -> bool:
         return False
     if pointer.key in ("this", "these", "those"):
         return not (later and later[0].key in _SETTLED)
-    if any(word.has_content for word in said[: max(0, place - 1)]):  # It may point at that.
+    if any(
+        word.has_content and word.key not in _FILLER for word in said[: max(0, place - 1)]
+    ):  # It may point at that.
         return False
     if pointer.key == "that":  # "Files that changed"
         return not (place and said[place - 1].has_content and any(word.has_content for word in later))

@@ -2,6 +2,7 @@
 
 from wellkept.memory.answers.prompts import quote
 from wellkept.memory.identity import identify
+from wellkept.memory.text.particulars import gist
 from wellkept.memory.threads import in_thread
 from wellkept.memory.workspace import Workspace, is_relevant
 from wellkept.models.arguments import Query, TopK, checked
@@ -9,7 +10,7 @@ from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.records import ACTIVE, Record
 from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons
 
-_FLOOR = 0.2
+_FLOOR = 0.15
 
 
 class TaskMemory:
@@ -33,9 +34,11 @@ class TaskMemory:
     def retrieve(self, query: Query, *, top_k: TopK = 5) -> Advice:
         """The lessons that bear on a task."""
         space, advice = self._space, Advice(memories=[], prompt_context="")
-        hits = space.search(
-            query, space.readable(kinds=[MemoryKind.TASK], states=ACTIVE), 30 + top_k, advice.warnings
-        )
+        where = space.readable(kinds=[MemoryKind.TASK], states=ACTIVE)
+        hits = space.search(gist(query), where, 30 + top_k, advice.warnings, keywords=query)
+        # A task has many words, so even its best lesson holds few of them.
+        most = max((hit.keyword for hit in hits), default=0) or 1
+        hits.sort(key=lambda hit: (hit.similarity or 0) + 0.25 * hit.keyword / most, reverse=True)
         found = space.load([hit for hit in hits if is_relevant(hit, _FLOOR)][:top_k])
         advice.memories = [_lesson(record) for _, record in found]
         advice.prompt_context = "\n\n".join(

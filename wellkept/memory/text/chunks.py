@@ -32,3 +32,13 @@ def chunks(text: str, size: int = PASSAGE_CHARACTERS) -> list[str]:
 def shorten(text: str, size: int) -> str:
     """At most `size` characters, ending in an ellipsis if any were cut."""
     return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+
+
+def around(passage: str, *texts: str) -> str:
+    """The passage within whichever text holds it, widened to a full passage. Else the last text's start."""
+    for text in texts:
+        if (start := text.find(passage)) >= 0:
+            margin = max(0, PASSAGE_CHARACTERS - len(passage)) // 2
+            first, end = max(0, start - margin), start + len(passage) + margin
+            return "…" * (first > 0) + text[first:end].strip() + "…" * (end < len(text))
+    return shorten(texts[-1], PASSAGE_CHARACTERS)

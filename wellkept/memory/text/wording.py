@@ -36,7 +36,9 @@ _PLAIN = regex.compile(r"[\p{L}\p{M}]+(?:['-][\p{L}\p{M}]+)*")
 _CAMEL = regex.compile(r"\p{Ll}{2,}\p{Lu}")
 _NUMBER = regex.compile(r"\d{1,3}(?:,\d{3})+")
 _MEASURE = regex.compile(r"(\d+)-(\p{Ll}{3,})")  # 32-bit
-_MODEL = regex.compile(r"[A-Z]{2,}\d{1,4}")  # MP3, whose capitals are a matter of taste
+_MODEL = regex.compile(
+    r"[A-Z]{2,}\d{1,4}|[A-Z](?:#|\+\+)"
+)  # MP3 and C#, whose capitals are a matter of taste
 _QUOTES = str.maketrans("’‘“”？！，、。", "''\"\"?!,,.")
 
 

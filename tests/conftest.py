@@ -1,0 +1,50 @@
+import os
+import uuid
+
+import pytest
+
+from wellkept import Memory
+from wellkept.memory.engine import model_slots
+from wellkept.models.settings import load_settings
+
+
+@pytest.fixture(scope="session", autouse=True)
+def real_models(tmp_path_factory):
+    """Fetch the models once, and keep every test away from the settings and the store of whoever runs it."""
+    settings = load_settings()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("WELLKEPT_", "AGENT_MEMORY_")):
+                patch.delenv(name)
+        patch.setenv("WELLKEPT_MODEL_DIR", str(settings.model_dir))
+        patch.setenv("WELLKEPT_DIR", str(tmp_path_factory.mktemp("default-store")))
+        patch.setenv("WELLKEPT_TIMEZONE", "UTC")
+        for slot in model_slots(settings):
+            if not slot.files.present():
+                slot.files.download()
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared(real_models, tmp_path_factory):
+    with Memory(tmp_path_factory.mktemp("shared-store")) as memory:
+        yield memory
+
+
+@pytest.fixture
+def memory(shared):
+    """An empty workspace in a store whose models are already loaded."""
+    return shared.in_workspace(uuid.uuid4().hex)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty store folder, which every process that the test starts will use."""
+    monkeypatch.setenv("WELLKEPT_DIR", str(tmp_path / "store"))
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def no_models(tmp_path, monkeypatch):
+    monkeypatch.setenv("WELLKEPT_MODEL_DIR", str(tmp_path / "no-models"))
+    monkeypatch.setenv("WELLKEPT_OFFLINE", "1")
