@@ -4,7 +4,7 @@ import uuid
 import pytest
 
 from wellkept import Memory
-from wellkept.memory.engine import model_slots
+from wellkept.memory.engine import embedder_slot, judge_slot
 from wellkept.models.settings import load_settings
 
 
@@ -19,7 +19,7 @@ def real_models(tmp_path_factory):
         patch.setenv("WELLKEPT_MODEL_DIR", str(settings.model_dir))
         patch.setenv("WELLKEPT_DIR", str(tmp_path_factory.mktemp("default-store")))
         patch.setenv("WELLKEPT_TIMEZONE", "UTC")
-        for slot in model_slots(settings):
+        for slot in (embedder_slot(settings, "default"), judge_slot(settings)):
             if not slot.files.present():
                 slot.files.download()
         yield

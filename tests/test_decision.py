@@ -49,6 +49,14 @@ def test_a_rewording_replays(memory, stored, asked):
         ("Should I stretch before a run?", "Should I stretch after a run?", "before against after"),
         ("How long is the trial?", "How long is the trail?", "trial against trail"),
         ("How long do eggs keep?", "How long do boiled eggs keep?", "boiled"),
+        ("How do I raise the timeout by 10?", "How do I raise the timeout to 10?", "by against to"),
+        ("How do I sign up?", "How do I sign in?", "up against in"),
+        ("Can I delete the logs?", "Must I delete the logs?", "can against must"),
+        ("What is the price of the plan?", "What was the price of the plan?", "is against was"),
+        ('What is the md5 of "Hello"?', 'What is the md5 of "hello"?', '"Hello" against "hello"'),
+        ("What is the value of PATH?", "What is the value of path?", "PATH against path"),
+        ("How is milk chocolate made?", "How is chocolate milk made?", "reversed order"),
+        ("Is sodium sulfate toxic?", "Is sodium sulfite toxic?", "sulfate against sulfite"),
         ("Is (a or b) and c true?", "Is a or (b and c) true?", "brackets"),
         ("Wo ist der Schlüssel für den Keller?", "Wo ist der Schlüssel für die Garage?", "Keller"),
         ("Run this:\nif a:\n  b()\n  c()", "Run this:\nif a:\n  b()\nc()", "differ"),
@@ -71,7 +79,17 @@ def test_a_stranger_gets_none(memory):
 
 @pytest.mark.parametrize(
     "text",
-    ["yes, do that", "What about the second one?", "Fix it", "Why?", "How much does it cost?", "continue"],
+    [
+        "yes, do that",
+        "What about the second one?",
+        "Fix it",
+        "Why?",
+        "How much does it cost?",
+        "continue",
+        "Yes, delete the old database backups",
+        "Do the same for staging",
+        "Go with option B",
+    ],
 )
 def test_text_that_needs_its_conversation_never_replays(memory, text):
     memory.remember(text, "Done.")
@@ -89,6 +107,22 @@ def test_text_that_needs_its_conversation_never_replays(memory, text):
 )
 def test_a_pronoun_that_points_at_nothing_needs_no_context(text):
     assert not needs_context(text)
+
+
+def test_a_question_with_no_words_harms_nothing(memory):
+    memory.remember("?", "help")
+    memory.remember("How do I rotate the logs?", "With logrotate.")
+    assert {memory.resolve(text).action for text in ("???", ",", "Who wrote Emma?")} <= {"none", "restore"}
+
+
+@pytest.mark.parametrize(
+    "question", ["What day is it?", "What is the current price of gold?", "When is the next train?"]
+)
+def test_a_question_about_the_present_is_verified_the_next_day(memory, time_machine, question):
+    time_machine.move_to("2030-01-07 12:00+00:00")
+    memory.remember(question, "the answer")
+    time_machine.shift(timedelta(days=1))
+    assert memory.resolve(question).action == "verify"
 
 
 def test_a_flagged_entry_is_verified(memory):

@@ -62,6 +62,15 @@ def test_expiry_needs_no_cleanup(memory, time_machine, ttl):
     assert memory.get(entry.id) is None
 
 
+def test_cleanup_spares_what_an_expired_memory_had_replaced(memory, time_machine):
+    time_machine.move_to("2030-01-01")
+    lasting = memory.remember("Which door do we use?", "The front one.")
+    memory.remember("Which door do we use?", "The back one, during repairs.", ttl="1d")
+    time_machine.shift(timedelta(days=2))
+    assert memory.cleanup(delete=True)["deleted"] == 1
+    assert memory.unarchive(lasting.id).response == "The front one."
+
+
 def test_archiving_hides_until_it_is_undone(memory):
     entry = memory.remember("Where is the style guide?", "In the wiki.")
     assert memory.archive(entry.id).archived

@@ -6,6 +6,7 @@ from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError, ModelError, NotFoundError, StoreError, WellkeptError
+from wellkept.models.messages import Message
 
 __version__ = "0.1.0"
 
@@ -24,6 +25,7 @@ __all__ = [
     "MemoryScope",
     "MemoryState",
     "MemoryType",
+    "Message",
     "ModelError",
     "NotFoundError",
     "RetrievalResult",

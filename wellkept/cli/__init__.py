@@ -10,23 +10,27 @@ from wellkept.models.errors import WellkeptError
 
 # Each is imported only when it runs, so that no command pays for another's imports.
 COMMANDS = {
-    "serve": "serve:serve",
-    "remember": "answers:remember",
-    "resolve": "answers:resolve",
-    "consolidate": "answers:consolidate",
-    "search": "manage:search",
-    "list": "manage:list_memories",
-    "forget": "manage:forget",
-    "stats": "manage:stats",
-    "cleanup": "manage:cleanup",
-    "eval": "measure:evaluate",
-    "benchmark": "measure:benchmark",
-    "models": "models:app",
+    "serve": ("serve:serve", "Run the MCP server."),
+    "remember": ("answers:remember", "Store an answer."),
+    "resolve": ("answers:resolve", "Decide whether a stored answer fits a question."),
+    "consolidate": ("answers:consolidate", "Merge answers that are true duplicates."),
+    "personal": ("personal:app", "Record and recall facts about a person."),
+    "messages": ("messages:app", "Add to and read the short-term log."),
+    "search": ("manage:search", "Search memories of every kind."),
+    "list": ("manage:list_memories", "List memories, the most recently changed first."),
+    "update": ("manage:update", "Correct, archive or restore a memory, or settle a conflict."),
+    "forget": ("manage:forget", "Erase a memory and its earlier versions for good."),
+    "stats": ("manage:stats", "Show where the store is and what it holds."),
+    "cleanup": ("manage:cleanup", "Count or erase the expired memories."),
+    "eval": ("measure:evaluate", "Mark decisions against data sets."),
+    "benchmark": ("measure:benchmark", "Time decisions in a scratch store."),
+    "reindex": ("models:reindex", "Embed the store, with another embedder if one is named."),
+    "models": ("models:app", "Fetch the local models."),
 }
 
 app = App(name="wellkept", help="Long-term memory for AI agents.", version=__version__)
-for _name, _target in COMMANDS.items():
-    app.command(f"wellkept.cli.{_target}", name=_name)
+for _name, (_target, _summary) in COMMANDS.items():
+    app.command(f"wellkept.cli.{_target}", name=_name, help=_summary)
 
 
 def main() -> None:

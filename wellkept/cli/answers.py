@@ -1,12 +1,12 @@
 """The commands of answer memory."""
 
-import sys
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, split_commas
+from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, read_bytes, split_commas
 from wellkept.models.enums import MemoryScope, MemoryType, Mode
+from wellkept.models.files import decode
 from wellkept.tools.answers import decision_reply
 
 
@@ -27,14 +27,14 @@ def remember(
     """Store an answer.
 
     Args:
-        response: The answer, or - to read it from standard input.
+        response: The answer, or - for standard input. Put -- before one that looks like an option.
         ttl: Lifetime, such as 12h or 30d.
         replaces: Id of a memory that this supersedes.
     """
     with options.open() as memory:
         entry = memory.remember(
             query,
-            sys.stdin.read() if response == "-" else response,
+            decode(read_bytes("-"), "standard input") if response == "-" else response,
             type=type,
             scope=scope,
             tags=split_commas(tags),

@@ -15,10 +15,12 @@ from wellkept.memory.engine import Engine
 from wellkept.memory.facade import Memory
 from wellkept.memory.text.chunks import shorten
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.files import decode, json_values
 from wellkept.models.settings import Settings, expand, load_settings
 
 Flag = Annotated[bool, Parameter(negative="")]
 Listed = Annotated[list[str] | None, Parameter(negative="")]
+File = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # - is standard input.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -73,3 +75,18 @@ def one_line(*texts: str, size: int = 160) -> str:
 
 def split_commas(values: list[str] | None) -> list[str] | None:
     return [part for value in values or () for part in value.split(",")] or None
+
+
+def read_bytes(path: str) -> bytes:
+    """A file, or standard input for -."""
+    try:
+        return sys.stdin.buffer.read() if path == "-" else expand(path).read_bytes()
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_objects(path: str, key: str) -> list[Any]:
+    """The objects in a JSON or JSON Lines file, which may be wrapped in one object under `key`."""
+    values = [value for _, value in json_values(decode(read_bytes(path), path), path)]
+    wrapped = values[0].get(key) if len(values) == 1 and isinstance(values[0], dict) else None
+    return wrapped if isinstance(wrapped, list) else values

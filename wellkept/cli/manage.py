@@ -1,7 +1,9 @@
 """The commands that apply to memories of every kind."""
 
+from typing import Literal
+
 from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, split_commas
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryState
 
 
 def search(
@@ -43,6 +45,38 @@ def list_memories(
     lines = [f"{e.id}  {e.kind:<8}  {e.state:<10}  {one_line(e.query, e.response, size=60)}" for e in entries]
     result = {"memories": [entry.to_dict() for entry in entries], "total": total}
     options.show(result, [*lines, f"{len(entries)} of {total}"])
+
+
+def update(
+    memory_id: str,
+    /,
+    *,
+    query: str | None = None,
+    response: str | None = None,
+    tags: Listed = None,
+    state: Literal["active", "archived"] | None = None,
+    replaces: str | None = None,
+    coexists_with: str | None = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Correct a memory, archive or restore it, or settle a conflict.
+
+    Args:
+        response: The answer, or the text of a fact or a lesson.
+        replaces: Id of a memory that this one outdates.
+        coexists_with: Id of a memory that is true as well.
+    """
+    with options.open() as memory:
+        entry = memory.update(
+            memory_id,
+            query=query,
+            response=response,
+            tags=split_commas(tags),
+            state=MemoryState(state) if state else None,
+            replaces=replaces,
+            coexists_with=coexists_with,
+        )
+    options.show(entry.to_dict(), [f"Updated {entry.id}"], entry.warnings)
 
 
 def forget(memory_id: str, /, *, options: Options = DEFAULTS) -> None:

@@ -1,16 +1,40 @@
-"""`wellkept models`."""
+"""`wellkept models` and `wellkept reindex`."""
 
 from cyclopts import App
+from tqdm import tqdm
 
-from wellkept.memory.engine import model_slots
+from wellkept.cli.common import DEFAULTS, Options
+from wellkept.memory.engine import embedder_slot, judge_slot
 from wellkept.models.settings import load_settings
 
 app = App(name="models", help="Manage the local models.")
 
 
 @app.command
-def download() -> None:
-    """Fetch the embedder and the judge ahead of use, and replace any damaged file."""
-    for slot in model_slots(load_settings()):
-        slot.files.download(progress=True)
-        print(f"{slot.name} is in {slot.files.folder}")
+def download(*, embedder: str | None = None) -> None:
+    """Fetch the embedder and the judge ahead of use, and replace any damaged file.
+
+    Args:
+        embedder: Default: WELLKEPT_EMBEDDER, else `default`.
+    """
+    settings = load_settings()
+    for files in (embedder_slot(settings, embedder).files, judge_slot(settings).files):
+        files.download(progress=True)
+        print(f"{files.name} is in {files.folder}")
+
+
+def reindex(*, embedder: str | None = None, options: Options = DEFAULTS) -> None:
+    """Embed the whole store, with another embedder if one is named. Run it again to resume.
+
+    Args:
+        embedder: default, multilingual, a hub repository with an ONNX export, or a folder.
+    """
+    with options.open() as memory, tqdm(unit=" passages", disable=options.json) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        memory.reindex(embedder, advance)
+        name = memory.status().models["embedder"]["name"]
+    options.show({"embedder": name}, [f"Every passage is embedded by {name}."])

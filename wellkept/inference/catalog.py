@@ -1,19 +1,19 @@
 """The models that Wellkept knows, each pinned to a revision and to the digests of its files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class ModelSpec:
     repo: str
     revision: str
-    files: Mapping[str, str]  # Path in the repository: SHA-256.
-    graph: str  # One of `files`, or one in graphs/ whose tensors point into model.safetensors.
+    files: Mapping[str, str] = field(default_factory=dict)  # Path: SHA-256. Empty for a user's own model.
+    graph: str = ""  # One of `files`, or one in graphs/ whose tensors point into model.safetensors.
 
     @property
     def name(self) -> str:
-        return f"{self.repo}@{self.revision[:8]}"
+        return f"{self.repo}@{self.revision}"
 
 
 EMBEDDER = ModelSpec(
@@ -25,6 +25,18 @@ EMBEDDER = ModelSpec(
     },
     graph="onnx/model_quantized.onnx",
 )
+
+MULTILINGUAL = ModelSpec(
+    repo="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    files={
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+    graph="paraphrase-multilingual-MiniLM-L12-v2.onnx",
+)
+
+EMBEDDERS = {"default": EMBEDDER, "multilingual": MULTILINGUAL}
 
 JUDGE = ModelSpec(
     repo="cross-encoder/nli-deberta-v3-xsmall",

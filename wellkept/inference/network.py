@@ -19,18 +19,20 @@ class Network:
         # On short texts a second thread gains nothing, and its pool would spin while the server idles.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", str(files.folder)
-        )
+        if isinstance(graph := files.graph(), bytes):
+            key = "session.model_external_initializers_file_folder_path"
+            options.add_session_config_entry(key, str(files.folder))
         try:
             self.tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
-            self._session = onnxruntime.InferenceSession(files.graph(), options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a base class for its errors.
             raise ModelError(
                 f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "
                 "`wellkept models download` fetches them again"
             ) from error
         self._inputs = [declared.name for declared in self._session.get_inputs()]
+        if unknown := set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
+            raise ModelError(f"the model in {files.folder} needs {min(unknown)}, so it is not a text encoder")
         self._truncation = Truncation(max_length=max_tokens)
 
     def run(self, text: str | tuple[str, str]) -> Vector:

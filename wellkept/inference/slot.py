@@ -18,7 +18,7 @@ class Slot(Generic[Model]):
         self, files: ModelFiles, load: Callable[[ModelFiles], Model], *, offline: bool, progress: bool
     ) -> None:
         self.files = files
-        self.name = files.spec.name
+        self.name = files.name
         self._load = load
         self._offline = offline
         self._progress = progress
@@ -74,8 +74,8 @@ class Slot(Generic[Model]):
         if self._offline:
             return f"WELLKEPT_OFFLINE is set and {self.files.folder} lacks the model's files"
         if self._fetching.locked():
-            return f"{self.files.spec.repo} is being downloaded"
-        return f"{self.files.spec.repo} is not downloaded yet (`wellkept models download` fetches it)"
+            return f"{self.name.partition('@')[0]} is being downloaded"
+        return f"{self.name.partition('@')[0]} is not downloaded yet (`wellkept models download` fetches it)"
 
     def _fail(self, error: ModelError) -> None:
         self._failure, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from wellkept.memory import history
+from wellkept.memory import evidence, history
 from wellkept.memory.identity import identify, question_key
 from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
@@ -15,6 +15,8 @@ from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import LogFilter, Record
 
 _RATING_STEP = 0.2
+# A fact that was only inferred to be outdated is another memory, and may be true after all.
+_SAME_MEMORY: tuple[history.Cause, ...] = ("replaced", "edited", "merged")
 
 
 def edit_text(space: Workspace, record: Record, cue: str | None, body: str | None) -> None:
@@ -29,9 +31,11 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
     record.cue, record.body = cue or record.cue, body or record.body
     if record.kind not in (MemoryKind.PERSONAL, MemoryKind.MESSAGE):  # A corrected fact keeps its date.
         record.at = clock.now()
-    if body:
+    if record.body != previous.body:
         record.details.pop("content", None)
         record.details.pop("never_for", None)
+        record.details.pop("happened", None)
+        record.details.pop("since", None)
     identify(record)
     space.save(previous, index=True)
     history.supersede(space, previous, record, "edited")
@@ -97,11 +101,14 @@ def forget(space: Workspace, memory_ids: Sequence[str]) -> Forgotten:
     return forgotten
 
 
-def delete(space: Workspace, memory_ids: Sequence[str]) -> Forgotten:
-    """Delete records with their earlier versions. Facts that were only inferred to be outdated stay."""
+def delete(
+    space: Workspace, memory_ids: Sequence[str], causes: Sequence[history.Cause] = _SAME_MEMORY
+) -> Forgotten:
+    """Delete records, and the earlier versions that they superseded for one of `causes`."""
     erased: dict[str, Record] = {}
-    for record in [space.get_own(memory_id) for memory_id in memory_ids]:
-        erased |= {old.id: old for old in [record, *history.predecessors(space, record, inferred=False)]}
+    named = [space.get_own(memory_id) for memory_id in memory_ids]
+    for record in named + evidence.drawn_from(space, named):
+        erased |= {old.id: old for old in [record, *history.predecessors(space, record, causes)]}
     space.store.delete(space.own(ids=list(erased)))
     kept = space.store.find(space.own(superseded_by=list(erased)))
     for record in kept:
@@ -111,4 +118,5 @@ def delete(space: Workspace, memory_ids: Sequence[str]) -> Forgotten:
     for record in erased.values():
         if record.kind is MemoryKind.TOOL:
             space.store.trim_log(LogFilter(space.name, "calls", record.cue))
-    return Forgotten(erased=list(erased), kept=[record.id for record in kept])
+    warnings = evidence.erase_copies(space, erased.values())
+    return Forgotten(erased=list(erased), kept=[record.id for record in kept], warnings=warnings)

@@ -1,33 +1,35 @@
 """What every workspace of one store shares: the database, the models and the indexer."""
 
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Callable
 from datetime import tzinfo
 
-from wellkept.inference.catalog import EMBEDDER, JUDGE
+from wellkept.inference.catalog import JUDGE
 from wellkept.inference.embedder import Embedder, OnnxEmbedder
-from wellkept.inference.files import ModelFiles
+from wellkept.inference.files import PinnedFiles, embedder_files
 from wellkept.inference.judge import Judge
 from wellkept.inference.slot import Slot
 from wellkept.memory.indexer import Indexer
 from wellkept.models.clock import parse_zone
+from wellkept.models.errors import ModelError
+from wellkept.models.records import Filter
 from wellkept.models.settings import Settings
-from wellkept.store.protocol import Store, Vector
+from wellkept.store.protocol import Probe, Store
 from wellkept.store.sqlite import SqliteStore
 
 # A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
 _MOST_TO_CATCH_UP = 2000
+_CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
 
 
-def model_slots(settings: Settings, *, progress: bool = False) -> tuple[Slot[Embedder], Slot[Judge]]:
-    return (
-        Slot(
-            ModelFiles(EMBEDDER, settings.model_dir),
-            OnnxEmbedder,
-            offline=settings.offline,
-            progress=progress,
-        ),
-        Slot(ModelFiles(JUDGE, settings.model_dir), Judge, offline=settings.offline, progress=progress),
-    )
+def embedder_slot(settings: Settings, name: str | None = None, *, progress: bool = False) -> Slot[Embedder]:
+    files = embedder_files(name or settings.embedder or "default", settings.model_dir)
+    return Slot(files, OnnxEmbedder, offline=settings.offline, progress=progress)
+
+
+def judge_slot(settings: Settings, *, progress: bool = False) -> Slot[Judge]:
+    return Slot(PinnedFiles(JUDGE, settings.model_dir), Judge, offline=settings.offline, progress=progress)
 
 
 class Engine:
@@ -38,10 +40,19 @@ class Engine:
         self.settings = settings
         self.patient = patient
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
-        self.embedder, self.judge = model_slots(settings, progress=progress)
+        self.judge = judge_slot(settings, progress=progress)
+        self._embedder = embedder_slot(settings, progress=progress)
+        self.configured_embedder = self._embedder.name
+        self._background, self._progress = background, progress
         self.store: Store = SqliteStore(settings.dir)
-        self._background = background
-        self.indexer = Indexer(self.store, self.embedder.name, lambda: self.embedder.get(wait=True))
+        self.indexer = Indexer(self.store, lambda: self.embedder)
+
+    @property
+    def embedder(self) -> Slot[Embedder]:
+        """The one that made the store's vectors, which another process may change. Else the settings'."""
+        if (name := self.store.embedder()) and name != self._embedder.name:
+            self._embedder = embedder_slot(self.settings, name, progress=self._progress)
+        return self._embedder
 
     def warm_up(self) -> None:
         """Fetch both models and load the embedder. The judge is large, and loads when it is needed."""
@@ -53,23 +64,43 @@ class Engine:
         if self._background:
             self.indexer.wake()
 
-    def query_vector(
-        self, text: str, workspaces: Sequence[str], warnings: list[str], *, wait: bool = True
-    ) -> Vector | None:
+    def probe(
+        self, text: str, where: Filter, warnings: list[str], *, for_write: bool = False
+    ) -> Probe | None:
         """The text's vector, once recent writes have theirs. Adds to `warnings` what the search will miss."""
-        if not (embedder := self.embedder.get(wait=wait and self.patient)):
-            warnings.append(f"Searching by keywords only: {self.embedder.problem}.")
+        slot = self.embedder
+        if not (embedder := slot.get(wait=self.patient and not for_write)):
+            warnings.append(f"Searching by keywords only: {slot.problem}.")
             return None
-        if waiting := len(self.store.unembedded(_MOST_TO_CATCH_UP, workspaces)):
-            while self.indexer.step(embedder, workspaces) and waiting < _MOST_TO_CATCH_UP:
+        if waiting := len(self.store.unembedded(_MOST_TO_CATCH_UP, where)):
+            seconds = 0 if waiting == _MOST_TO_CATCH_UP else math.inf if self.patient else _CATCH_UP_SECONDS
+            deadline = time.monotonic() + seconds
+            while self.indexer.step(slot.name, embedder, where):
+                if time.monotonic() > deadline:
+                    self.index_soon()
+                    warnings.append("Indexing is under way, so some memories are found by keywords only.")
+                    break
+        return Probe(slot.name, embedder.embed(text))
+
+    def reindex(self, name: str | None, progress: Callable[[int, int], None]) -> None:
+        name = name or self.settings.embedder
+        slot = embedder_slot(self.settings, name, progress=self._progress) if name else self.embedder
+        if not (embedder := slot.get(wait=True)):  # Before any vector is dropped.
+            raise ModelError(f"Nothing was changed: {slot.problem}.")
+        if slot.name != self.store.embedder():
+            self.store.change_embedder(slot.name)
+        self._embedder = slot
+        self.index_soon()
+        more = True
+        while more:
+            report_at = time.monotonic() + 0.5
+            while (more := self.indexer.step(slot.name, embedder)) and time.monotonic() < report_at:
                 pass
-        if waiting == _MOST_TO_CATCH_UP:
-            self.index_soon()
-            warnings.append("Indexing is still under way, so some memories are found by keywords only.")
-        return embedder.embed(text)
+            overview = self.store.overview()
+            progress(overview.passages - overview.backlog, overview.passages)
 
     def close(self) -> None:
         self.indexer.stop()
         self.store.close()
-        self.embedder.close()
+        self._embedder.close()
         self.judge.close()

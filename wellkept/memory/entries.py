@@ -4,7 +4,7 @@ import builtins
 from collections import Counter
 from typing import Any
 
-from wellkept.memory import editing, history
+from wellkept.memory import editing, evidence, history
 from wellkept.memory.text.chunks import PASSAGE_CHARACTERS, around
 from wellkept.memory.threads import in_thread
 from wellkept.memory.workspace import Workspace, is_relevant
@@ -31,7 +31,7 @@ from wellkept.models.clock import in_zone, parse_ttl
 from wellkept.models.entries import Feedback, Forgotten, Found, MemoryEntry, SearchResults
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import NotFoundError
-from wellkept.models.records import ACTIVE, Filter
+from wellkept.models.records import ACTIVE, Filter, Hit
 
 _SEARCH_FLOOR = 0.25
 
@@ -104,7 +104,17 @@ class Entries:
         where = space.readable(kinds=kinds or None, states=ACTIVE, tags=tags or (), since=first, until=last)
         results = SearchResults(memories=[])
         hits = space.search(query, where, max(30, top_k), results.warnings)
-        for hit, record in space.load([hit for hit in hits if is_relevant(hit, _SEARCH_FLOOR)][:top_k]):
+        places: dict[object, Hit] = {}  # A fact and its message take one place.
+        for hit in hits:
+            if is_relevant(hit, _SEARCH_FLOOR):
+                places.setdefault((hit.thread, hit.position) if hit.position is not None else hit.id, hit)
+        for hit, record in space.load([*places.values()][:top_k]):
+            stale = [
+                fact for fact in evidence.drawn_from(space, [record]) if fact.current_state not in ACTIVE
+            ]
+            record.body = evidence.text_without(record, stale)
+            if not record.body:
+                continue
             long = len(record.body) > 3 * PASSAGE_CHARACTERS
             results.memories.append(
                 Found(
@@ -200,7 +210,7 @@ class Entries:
             return {"expired": sum(group.records for group in space.store.tally(expired)), "deleted": 0}
         with space.writing():
             ids = [record.id for record in space.store.find(expired)]
-            editing.delete(space, ids)
+            editing.delete(space, ids, ["edited"])  # What they replaced has not expired.
         space.store.scrub()
         return {"expired": 0, "deleted": len(ids)}
 

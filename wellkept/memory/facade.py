@@ -2,9 +2,10 @@
 
 import copy
 import os
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from wellkept.memory.answers import prompts
 from wellkept.memory.answers.consolidate import consolidate
@@ -14,12 +15,13 @@ from wellkept.memory.answers.remember import remember
 from wellkept.memory.engine import Engine
 from wellkept.memory.entries import Entries
 from wellkept.memory.personal import PersonalMemory
+from wellkept.memory.short_term import ShortTermMemory
 from wellkept.memory.status import status
 from wellkept.memory.tasks import TaskMemory
 from wellkept.memory.threads import in_thread
 from wellkept.memory.tool_use import ToolMemory
 from wellkept.memory.workspace import Workspace
-from wellkept.models import clock
+from wellkept.models import clock, limits
 from wellkept.models.arguments import (
     Count,
     Metadata,
@@ -115,12 +117,17 @@ class Memory(Entries):
         return ToolMemory(self._space)
 
     @checked
+    def short_term(self, thread: Name = "default", *, ignore_id: bool = False) -> ShortTermMemory:
+        """One thread's message log. With `ignore_id`, messages that differ only in their id are equal."""
+        return ShortTermMemory(self._space, thread, ignore_id=ignore_id)
+
+    @checked
     def remember(
         self,
         query: Query,
         response: Text,
         *,
-        content: Text | None = None,
+        content: Annotated[str, Field(max_length=limits.TEXT)] | None = None,
         type: TypeLike = MemoryType.CONVERSATION,
         scope: ScopeLike = MemoryScope.USER,
         metadata: Metadata | None = None,
@@ -138,7 +145,7 @@ class Memory(Entries):
         record = self._space.new(
             kind=MemoryKind.ANSWER,
             cue=masker.text(query).strip(),
-            body=masker.text(response),
+            body=masker.answer(query, response),
             type=type,
             scope=scope,
             tags=list(dict.fromkeys(masker.json(tags or []))),
@@ -191,6 +198,15 @@ class Memory(Entries):
     def status(self) -> Status:
         """`ready` is true once the model files are there and nothing waits to be indexed."""
         return status(self._space)
+
+    def reindex(
+        self, embedder: str | None = None, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        """Give every workspace's passages their vectors, from another embedder if one is named.
+
+        It can be interrupted and run again. `progress` is called with the passages done and their total.
+        """
+        self._space.engine.reindex(embedder, progress or (lambda done, total: None))
 
     def close(self) -> None:
         """Close the store, for this object and every `in_workspace` view of it."""

@@ -1,5 +1,7 @@
 """Versions. A record that is replaced stays, and points at its successor."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal
 
 from wellkept.memory.workspace import Workspace
@@ -10,25 +12,29 @@ from wellkept.models.records import Record
 Cause = Literal["replaced", "edited", "merged", "inferred"]
 
 
-def supersede(space: Workspace, old: Record, new: Record, cause: Cause) -> None:
+def supersede(
+    space: Workspace, old: Record, new: Record, cause: Cause, ended: datetime | None = None
+) -> None:
     old.state, old.superseded_by = MemoryState.SUPERSEDED, new.id
-    old.valid_until = max(old.at, new.at)
+    old.valid_until = ended or max(old.at, new.at)
     old.details["superseded_because"] = cause
     space.save(old)
 
 
-def replace(space: Workspace, old_id: str, new: Record) -> None:
-    """Supersede the record that a caller named in `replaces`."""
+def replace(space: Workspace, old_id: str, new: Record) -> Record | None:
+    """Supersede the record that a caller named in `replaces`, and return it."""
     old = space.get_own(old_id)
     if old.id == new.id or old.superseded_by == new.id:  # A retry.
-        return
+        return None
     if old.kind is not new.kind:
         raise InvalidInputError(f"replaces: {old_id} is of the kind {old.kind}, not {new.kind}.")
     if old.state is MemoryState.SUPERSEDED and old.superseded_by:
         # What is current must go too, or two versions would be active.
         old = (successors(space, old) or [old])[-1]
-    if old.id != new.id:
-        supersede(space, old, new, "replaced")
+    if old.id == new.id:
+        return None
+    supersede(space, old, new, "replaced")
+    return old
 
 
 def revive(space: Workspace, record: Record) -> None:
@@ -60,15 +66,16 @@ def keep_both(record: Record, other_id: str) -> None:
     record.details["coexists_with"] = sorted({*record.details.get("coexists_with", ()), other_id})
     if record.details.get("maybe_outdated_by") == other_id:
         del record.details["maybe_outdated_by"]
-    if other_id in record.details.get("conflicts", ()):
-        record.details["conflicts"].remove(other_id)
+    for links in ("conflicts", "followed_by"):
+        if other_id in record.details.get(links, ()):
+            record.details[links].remove(other_id)
 
 
 def may_conflict(one: Record, other: Record) -> bool:
     return not any(b.id in a.details.get("coexists_with", ()) for a, b in ((one, other), (other, one)))
 
 
-def predecessors(space: Workspace, record: Record, *, inferred: bool = True) -> list[Record]:
+def predecessors(space: Workspace, record: Record, causes: Sequence[Cause] | None = None) -> list[Record]:
     """Everything that led up to the record, the latest first."""
     found, level = {record.id: record}, [record.id]
     while level:
@@ -76,7 +83,7 @@ def predecessors(space: Workspace, record: Record, *, inferred: bool = True) -> 
             old
             for old in space.store.find(space.readable(superseded_by=level))
             if old.id not in found and old.workspace == record.workspace
-            if inferred or old.details.get("superseded_because") != "inferred"
+            if causes is None or old.details.get("superseded_because") in causes
         ]
         found |= {old.id: old for old in earlier}
         level = [old.id for old in earlier]

@@ -3,10 +3,12 @@
 import atexit
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from wellkept.inference.embedder import Embedder
+from wellkept.inference.slot import Slot
 from wellkept.models.errors import WellkeptError
+from wellkept.models.records import Filter
 from wellkept.store.protocol import Store
 
 _BATCH = 16
@@ -14,11 +16,9 @@ _LOG = logging.getLogger("wellkept")
 
 
 class Indexer:
-    def __init__(self, store: Store, embedder_name: str, get_embedder: Callable[[], Embedder | None]) -> None:
-        """`get_embedder` is called on the background thread only, so it may wait for a download."""
+    def __init__(self, store: Store, get_slot: Callable[[], Slot[Embedder]]) -> None:
         self._store = store
-        self._name = embedder_name
-        self._get_embedder = get_embedder
+        self._get_slot = get_slot
         self._changed = threading.Condition()
         self._claimed: set[int] = set()
         self._running = False
@@ -34,17 +34,17 @@ class Indexer:
                 atexit.register(self.stop)
                 threading.Thread(target=self._work, name="wellkept-indexer", daemon=True).start()
 
-    def step(self, embedder: Embedder, workspaces: Sequence[str] | None = None) -> bool:
+    def step(self, name: str, embedder: Embedder, where: Filter | None = None) -> bool:
         """Embed one batch, or wait for another thread's. False when there is nothing more to do."""
         with self._changed:
-            waiting = [] if self._stopped else self._store.unembedded(_BATCH + len(self._claimed), workspaces)
+            waiting = [] if self._stopped else self._store.unembedded(_BATCH + len(self._claimed), where)
             batch = {key: text for key, text in waiting if key not in self._claimed}
             if not batch:
                 return bool(waiting) and self._changed.wait()
             self._claimed.update(batch)
         try:
             vectors = [(key, embedder.embed(text)) for key, text in batch.items()]
-            return self._store.add_vectors(self._name, vectors)
+            return self._store.add_vectors(name, vectors)
         finally:
             with self._changed:
                 self._claimed.difference_update(batch)
@@ -59,8 +59,9 @@ class Indexer:
     def _work(self) -> None:
         try:
             while self._take_wake():
-                if self._store.unembedded(1) and (embedder := self._get_embedder()):
-                    while self.step(embedder):
+                slot = self._get_slot()
+                if self._store.unembedded(1) and (embedder := slot.get(wait=True)):
+                    while self.step(slot.name, embedder):
                         pass
         except BaseException as error:
             with self._changed:

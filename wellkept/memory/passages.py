@@ -21,7 +21,9 @@ def passages(record: Record) -> list[Passage]:
         return [Passage(text, terms(text) + labels) for text in texts]
     cues = [Passage(text, terms(text) + labels) for text in chunks(record.cue, _CUE_CHARACTERS)]
     shared = cues[0].terms[:40] if cues else labels
-    texts = _with_asides(chunks(record.body) + chunks(record.details.get("content", "")))
+    texts = chunks(record.body) + chunks(record.details.get("content", ""))
+    if record.kind is not MemoryKind.MESSAGE:  # A message's asides become facts.
+        texts = _with_asides(texts)
     return cues + [Passage(text, [*shared, *terms(text)]) for text in texts]
 
 

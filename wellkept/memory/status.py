@@ -18,6 +18,11 @@ def status(space: Workspace) -> Status:
     slots: dict[str, Slot[Any]] = {"embedder": engine.embedder, "judge": engine.judge}
     problems = {role: slot.problem for role, slot in slots.items()}
     warnings = [f"The {role} is unavailable: {problem}." for role, problem in problems.items() if problem]
+    if engine.settings.embedder and engine.configured_embedder != slots["embedder"].name:
+        warnings.append(
+            "The store's vectors come from another embedder than WELLKEPT_EMBEDDER. `wellkept reindex` "
+            "changes them."
+        )
     counts = Counter({kind.value: 0 for kind in MemoryKind})
     for group in space.store.tally(space.own(states=ACTIVE)):
         counts[group.kind.value] += group.records

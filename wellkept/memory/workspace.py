@@ -79,11 +79,11 @@ class Workspace:
         warnings: list[str],
         *,
         keywords: str | None = None,
-        wait: bool = True,
+        for_write: bool = False,
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
-        vector = self.engine.query_vector(query, where.workspaces, warnings, wait=wait)
-        hits = self.store.search(where, query_terms(query if keywords is None else keywords), vector, limit)
+        probe = self.engine.probe(query, where, warnings, for_write=for_write)
+        hits = self.store.search(where, query_terms(query if keywords is None else keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":
             _fuse_ranks(hits)
         else:

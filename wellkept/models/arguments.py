@@ -20,6 +20,7 @@ from pydantic import (
     WithJsonSchema,
     create_model,
 )
+from pydantic_core import to_json
 
 from wellkept.models import limits
 from wellkept.models.clock import parse_time, parse_ttl
@@ -73,6 +74,15 @@ def as_names(value: Any) -> Any:
     return value
 
 
+def _json_object(value: Any) -> Any:
+    parsed = from_json(value)
+    if len(text := to_json(parsed, inf_nan_mode="strings")) > limits.METADATA:
+        raise ValueError(
+            f"must be at most {limits.METADATA:,} bytes of JSON. Long text belongs in the memory"
+        )
+    return {} if parsed is None else json.loads(text)
+
+
 def without_blanks(fields: Any) -> Any:
     """Clients send null or "" for a field that they mean to leave out."""
     if not isinstance(fields, Mapping):
@@ -97,7 +107,7 @@ Tags = Annotated[list[Name], Field(max_length=limits.TAGS), BeforeValidator(as_n
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
 TopK = Annotated[int, Field(ge=1, le=limits.TOP_K)]
-Metadata = Annotated[dict[str, JsonValue], BeforeValidator(from_json)]
+Metadata = Annotated[dict[str, JsonValue], BeforeValidator(_json_object)]
 
 
 def read_as(strict: Any) -> GetPydanticSchema:

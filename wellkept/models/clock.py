@@ -73,9 +73,9 @@ def parse_ttl(value: object) -> timedelta:
     if isinstance(value, timedelta):
         return value
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw]?)", str(value).strip().lower())
-    if not match or (seconds := float(match[1]) * _UNITS[match[2]]) > _LONGEST_TTL:
+    if not match or not 0 < (seconds := float(match[1]) * _UNITS[match[2]]) <= _LONGEST_TTL:
         raise InvalidInputError(
             f"{str(value)[:60]!r} is not a time to live. Use seconds, or a number and a unit "
-            "(90s, 15m, 12h, 30d, 2w), up to 100 years"
+            "(90s, 15m, 12h, 30d, 2w), above 0 and up to 100 years"
         )
     return timedelta(seconds=seconds)

@@ -3,6 +3,7 @@
 TEXT = 4_000_000  # characters in one text
 QUERY = 100_000  # characters in a question or a search
 NAME = 200  # characters in an id, tag, workspace, thread or tool name
+METADATA = 1_000_000  # bytes of JSON
 TAGS = 100
 BATCH = 10_000  # items in one call
 CALL = 16_000_000  # characters in all the arguments of one call

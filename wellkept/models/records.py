@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, Field
@@ -103,6 +103,7 @@ class Hit:
     similarity: float | None  # Cosine; None until the passage has a vector.
     keyword: float = 0.0  # BM25, scaled so that 1 is every term of the query.
     score: float = 0.0
+    happened: tuple[date, date] | None = None  # Filled in where a question names a time.
 
     @property
     def strength(self) -> float:
@@ -136,3 +137,5 @@ class LogFilter:
     role: str | None = None
     causes: Sequence[str] | None = None
     contains: str | None = None
+    sender: str | None = None
+    recipient: str | None = None  # Also matches messages to everyone.

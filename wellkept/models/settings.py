@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
     mask_credentials: bool = True
     fusion: Literal["weighted", "rrf"] = "weighted"
+    keep_messages: bool = True
+    embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)
     offline: bool = False
     token: SecretStr | None = None
@@ -62,6 +64,10 @@ class Settings(BaseSettings):
 
 def load_settings(**overrides: Any) -> Settings:
     """The environment's settings, with any overrides that are not None."""
+    if unknown := overrides.keys() - Settings.model_fields.keys():
+        raise InvalidInputError(
+            f"{min(unknown)}: is not a setting. They are {', '.join(Settings.model_fields)}."
+        )
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:

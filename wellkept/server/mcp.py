@@ -16,11 +16,12 @@ from wellkept.memory.facade import Memory
 from wellkept.models.errors import WellkeptError
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
 from wellkept.tools.definition import Tool
+from wellkept.tools.personal import profile_text
 from wellkept.tools.replies import dumps
 
 
 def build_server(memory: Memory, toolsets: Sequence[str]) -> FastMCP:
-    return FastMCP(
+    server = FastMCP(
         "wellkept",
         instructions(toolsets),
         version=__version__,
@@ -28,6 +29,19 @@ def build_server(memory: Memory, toolsets: Sequence[str]) -> FastMCP:
         middleware=[_UnlistedNames()],
         dereference_schemas=False,
     )
+    if "personal" in toolsets:
+        _offer_profile(server, memory)
+    return server
+
+
+def _offer_profile(server: FastMCP, memory: Memory) -> None:
+    def profile(workspace: str = "") -> str:
+        return profile_text(memory.in_workspace(workspace) if workspace.strip() else memory)
+
+    about = profile_text.__doc__
+    server.resource("wellkept://profile", name="profile", description=about)(lambda: profile())
+    server.resource("wellkept://profile/{workspace}", name="workspace profile", description=about)(profile)
+    server.prompt(profile, description=about)
 
 
 def serve_stdio(server: FastMCP) -> None:

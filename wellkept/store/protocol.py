@@ -13,6 +13,13 @@ from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, R
 Vector = NDArray[np.float32]
 
 
+class Probe(NamedTuple):
+    """A query's vector. It is ignored if the store's vectors come from another embedder."""
+
+    embedder: str
+    vector: Vector
+
+
 class Tally(NamedTuple):
     kind: MemoryKind
     state: MemoryState
@@ -23,7 +30,7 @@ class Tally(NamedTuple):
 
 class Overview(NamedTuple):
     location: str
-    embedder: str | None  # Which one made the vectors.
+    passages: int
     backlog: int  # Passages that have no vector yet.
 
 
@@ -46,14 +53,20 @@ class Store(Protocol):
     def scrub(self) -> list[str]:
         """Outside a transaction: wipe what deletes left on disk. Returns where copies may remain."""
 
-    def search(self, where: Filter, terms: Sequence[str], vector: Vector | None, limit: int) -> list[Hit]:
+    def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         """The best `limit` records by keywords and the best by vector, unordered. Filters apply first."""
 
-    def unembedded(self, limit: int, workspaces: Sequence[str] | None = None) -> list[tuple[int, str]]:
-        """Keys and texts of passages that have no vector, the newest first."""
+    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
+        """Keys and texts of passages with no vector, the newest first. Heeds workspaces and kinds only."""
 
     def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
         """Returns False, and stores nothing, if the store's vectors come from another embedder."""
+
+    def embedder(self) -> str | None:
+        """Which one makes this store's vectors; None until there is one."""
+
+    def change_embedder(self, embedder: str) -> None:
+        """Drop every vector, and queue every passage for the new embedder."""
 
     def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
         """Add to the logs, skipping ids that their topic already holds. Returns what was added."""
@@ -65,6 +78,8 @@ class Store(Protocol):
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         """Delete all but the newest `keep` entries."""
+
+    def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
 
     def workspaces(self) -> list[str]: ...
 

@@ -9,6 +9,7 @@ from wellkept.tools.definition import Tool
 TOOLSETS: dict[str, list[Tool]] = {
     "answers": [answers.remember_memory, answers.resolve_memory, answers.consolidate_memories],
     "personal": [personal.record_personal_memory, personal.retrieve_personal_memory],
+    "messages": [personal.add_messages, personal.get_messages],
     "tasks": [learning.record_task_trajectory, learning.retrieve_task_memory],
     "tools": [learning.record_tool_calls, learning.tool_guidelines],
     "manage": [
@@ -30,6 +31,7 @@ _ADVICE = {
     "personal": "Before advice or any choice that may depend on who the user is, call "
     "retrieve_personal_memory. When they state a lasting fact, preference or change, call "
     "record_personal_memory.",
+    "messages": "To keep a running log, or share one with other agents, use add_messages and get_messages.",
     "tasks": "Before a task of several steps, call retrieve_task_memory. "
     "When it ends, well or badly, call record_task_trajectory.",
     "tools": "Before using an unfamiliar or failing tool, call tool_guidelines. "

@@ -73,13 +73,19 @@ def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
     """One memory with its state and history. For the rest of a long text, pass `next_offset` as `offset`."""
     if not (entry := memory.get(memory_id)):
         return {"error": str(NotFoundError(memory_id))}
-    end, length = offset + replies.PAGE, max(len(entry.response), len(entry.content), len(entry.query))
+    metadata = replies.dumps(entry.metadata)
+    end, length = (
+        offset + replies.PAGE,
+        max(len(entry.response), len(entry.content), len(entry.query), len(metadata)),
+    )
     if offset >= length:
         raise InvalidInputError(f"offset: the text has only {length} characters.")
     reply = replies.clip(entry.to_dict(), replies.PAGE)
     reply |= {"response": entry.response[offset:end], "content": entry.content[offset:end]}
     if len(entry.query) > replies.PAGE:
         reply["query"] = entry.query[offset:end]
+    if len(metadata) > replies.PAGE:
+        reply["metadata_json"] = metadata[offset:end]
     if end < length:
         reply |= {"truncated": True, "next_offset": end, "length": length}
     versions = memory.history(memory_id)

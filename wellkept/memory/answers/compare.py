@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from wellkept.inference.judge import Judge
-from wellkept.memory.answers.contrasts import against, case_changes, contrasts
+from wellkept.memory.answers.contrasts import against, case_changes, contrasts, quoted_changes
 from wellkept.memory.text.english import ARTICLES, FUNCTION_WORDS
 from wellkept.memory.text.wording import Word, plain_form, split
 
@@ -26,6 +26,8 @@ def compare(stored: str, asked: str, get_judge: Callable[[], Judge | None]) -> C
         return Comparison(1.0)
     if max(len(stored), len(asked)) > _LONGEST or "\n" in stored + asked:  # In code, layout is meaning.
         return Comparison(differences=["the texts differ, and are too long to compare by meaning"])
+    if found := quoted_changes(stored, asked):
+        return Comparison(differences=found, look_alike=True)
     old, new = split(plain_form(stored)), split(plain_form(asked))
     if old and _spelling(old) == _spelling(new) and not any(case_changes(old, new)):
         return Comparison(1.0)
@@ -45,6 +47,8 @@ def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word
 
     # A slip turns a word into a non-word. If both are words, they are different words.
     new = [slips[w.key] if w.key in slips and knows(w.key) != knows(slips[w.key].key) else w for w in new]
+    if not (old and new):
+        return Comparison()
     if _spelling(old) == _spelling(new):
         return Comparison(0.95)
     differences = _other_words(old, new)
@@ -64,12 +68,15 @@ def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word
 
 
 def _needed_in_return(old: list[Word], new: list[Word]) -> float:
-    """The judge is lenient when one word is swapped, and harsh on a free rewording. Offset both."""
+    """How surely the other question must follow from the first.
+
+    The judge is lenient when a single word is swapped for another, and harsh when several are.
+    """
     ours, theirs = ({word.root for word in question if word.has_content} for question in (old, new))
-    fewer, more = sorted((len(ours - theirs), len(theirs - ours)))
-    if fewer == 0:
-        return 0.5
-    return 0.75 if more == 1 else 0.25
+    dropped, added = len(ours - theirs), len(theirs - ours)
+    if dropped == added == 1:
+        return 0.75
+    return 0.25 if dropped and added else 0.5
 
 
 def _sentence(texts: list[str]) -> str:

@@ -1,8 +1,10 @@
 """Differences that change a question for certain. The judge is blind to most of them."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, product
 
+from wellkept.memory.answers.order import BRACKETS, reorderings
 from wellkept.memory.text import english
 from wellkept.memory.text.english import ARTICLES, FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, words
 from wellkept.memory.text.wording import Word
@@ -31,14 +33,36 @@ _EXCLUSIVE = [
         "all/every any/some",
         "he/him/his she/her",
         "my/mine your/yours his her their",
-        "did will",
     )
 ]
-_OPPOSED_PARTICLES = ({"to", "from"}, {"into", "from"}, {"on", "off"}, {"in", "out"}, {"for", "against"})
+_PARTICLES = PREPOSITIONS | words("up down out off over under against")
+_ALIKE_PARTICLES = [
+    words(group)
+    for group in (
+        "to into onto",
+        "in on at of for",
+        "of about on for",
+        "with by",
+        "with in on",
+        "in into",
+        "from of",
+    )
+]
+_MOODS = {
+    verb: mood
+    for mood, verbs in {
+        "present": "is are do does",
+        "past": "was were did",
+        "future": "will",
+        "may": "can could may",
+        "must": "must",
+    }.items()
+    for verb in verbs.split()
+}
+_VARIABLES = words("value variable constant env echo set export unset print define macro key column field")
+_QUOTED = re.compile(r"""(?<!\w)["'`“][^"'`“”]{1,200}["'`”](?!\w)""")
 _OPPOSING_PREFIXES = ("un", "de", "dis", "non", "anti", "in", "im", "ex", "en", "re", "pre", "post", "a")
 _MEASURES = words("many much long often far old big")
-_JOINERS = words("and or & vs versus nor")
-_BRACKETS = words("( )")
 
 
 def contrasts(stored: Words, asked: Words, is_english: Callable[[str], bool]) -> list[str]:
@@ -51,7 +75,16 @@ def contrasts(stored: Words, asked: Words, is_english: Callable[[str], bool]) ->
         )
         if ours or theirs:
             found.append(against(ours, theirs))
-    for check in (case_changes, _negation, _question_word, _opposites, _order):
+    for check in (
+        case_changes,
+        _negation,
+        _question_word,
+        _opposites,
+        _near_spellings,
+        _prepositions,
+        _mood,
+        reorderings,
+    ):
         found += check(stored, asked)
     return list(dict.fromkeys(found))
 
@@ -64,21 +97,34 @@ def against(stored: Sequence[str], asked: Sequence[str]) -> str:
 
 
 def case_changes(stored: Words, asked: Words) -> Iterator[str]:
-    """Capitals are noise in a word, but not in a single letter or a unit: MB and Mb."""
+    """Capitals are noise in an ordinary word, but not in a letter, a unit or a name such as PATH."""
     spellings = {word.key: word.text for word in stored if not word.literal}
     seen = {word.text for word in stored}
-    for number, word in enumerate(asked):
-        if word.literal or word.text in seen or word.key in FUNCTION_WORDS - set("stdm"):
+    # Someone who types all in one case means nothing by it.
+    deliberate = all(
+        not (line.islower() or line.isupper())
+        for line in ("".join(w.text for w in q) for q in (stored, asked))
+    )
+    for place, word in enumerate(asked):
+        old, new = spellings.get(word.key, ""), word.text
+        if new in seen or old.lower() != new.lower() or word.key in FUNCTION_WORDS - set("stdm"):
             continue
-        if (old := spellings.get(word.key)) and len(old) <= 3 and old.lower() == word.text.lower():
-            after_number = number > 0 and asked[number - 1].key[-1].isdigit()
-            is_unit = after_number and not (len(old) == 3 and old.capitalize() in (old, word.text))
-            if len(old) == 1 or is_unit or not (old.islower() or word.text.islower()):
-                yield against([old], [word.text])
+        after_number = place > 0 and asked[place - 1].key[-1].isdigit()
+        letter_or_unit = len(old) == 1 or (after_number and len(old) == 2)
+        both_marked = len(old) <= 3 and not (old.islower() or new.islower())  # Mb and MB
+        constant = deliberate and {old, new} == {old.upper(), old.lower()} and _VARIABLES & seen
+        if letter_or_unit or both_marked or constant:
+            yield against([old], [new])
+
+
+def quoted_changes(stored: str, asked: str) -> list[str]:
+    """Inside quotation marks, case and spacing count."""
+    ours, theirs = ({" ".join(s.lower().split()): s for s in _QUOTED.findall(q)} for q in (stored, asked))
+    return [against([ours[key]], [theirs[key]]) for key in ours if theirs.get(key, ours[key]) != ours[key]]
 
 
 def _is_literal(word: Word) -> bool:
-    return (word.literal and word.key not in _BRACKETS) or word.key in _ORDINALS
+    return (word.literal and word.key not in BRACKETS) or word.key in _ORDINALS
 
 
 def _is_time(word: Word) -> bool:
@@ -113,7 +159,7 @@ def _question_word(stored: Words, asked: Words) -> Iterator[str]:
         keys = [word.key for word in question]
         return {
             f"how {following}" if key == "how" and following in _MEASURES else key
-            for key, following in zip(keys, [*keys[1:], ""], strict=True)
+            for key, following in pairwise([*keys, ""])
             if key in ("who", "when", "where", "why", "how")
         }
 
@@ -128,9 +174,6 @@ def _opposites(stored: Words, asked: Words) -> Iterator[str]:
         old, new = ({group[key] for key in keys if key in group} for keys in (ours, theirs))
         if old - new and new - old:
             yield against(sorted(ours & group.keys() - theirs), sorted(theirs & group.keys() - ours))
-    for one, other in zip(stored, asked, strict=False):
-        if {one.key, other.key} in _OPPOSED_PARTICLES and len(stored) == len(asked) and ours != theirs:
-            yield against([one.text], [other.text])
     bases = {base: word for word in _unmatched(stored, asked) for base in _bases(word)}
     for word in _unmatched(asked, stored):
         if match := next((bases[base] for base in _bases(word) if base in bases), None):
@@ -143,51 +186,38 @@ def _bases(word: Word) -> list[str]:
     return [form for form in forms if len(form) >= 4 and not word.literal]
 
 
-def _order(stored: Words, asked: Words) -> Iterator[str]:
-    """Two things that trade places across a third ("A to B", "B to A"). A phrase may move freely."""
-    ours, theirs = ([w for w in question if w.key not in ARTICLES] for question in (stored, asked))
-    if [w.key for w in ours] != [w.key for w in theirs] and _unbracketed(ours) == _unbracketed(theirs):
-        if all(any(word.key in _BRACKETS for word in question) for question in (ours, theirs)):
-            yield "the brackets group other words"
-        return
-    old_places, new_places = _places(ours), _places(theirs)
-    shared = [(old, new_places[root]) for root, old in old_places.items() if root in new_places]
-    old_roles, new_roles = _roles(ours), _roles(theirs)
-    for middle, (pivot, place) in enumerate(shared):
-        if ours[pivot].key in _JOINERS | _BRACKETS:
-            continue
-        before = [(old, new) for old, new in shared[:middle] if new > place and ours[old].has_content]
-        after = [(old, new) for old, new in shared[middle + 1 :] if new < place and ours[old].has_content]
-        if before and after and not _is_list(ours[before[-1][0] : after[0][0]]):
-            first, last = before[-1], after[0]
-            if any(not old_roles[old] or old_roles[old] != new_roles[new] for old, new in (first, last)):
-                yield f"reversed order of {ours[first[0]].text} and {ours[last[0]].text}"
-                return
+def _near_spellings(stored: Words, asked: Words) -> Iterator[str]:
+    """Two words one letter apart are two things, such as sulfate and sulfite. The judge reads them as one."""
+    for old, new in product(_unmatched(stored, asked), _unmatched(asked, stored)):
+        if len(old.key) == len(new.key) >= 6 and not old.literal:
+            changed = [{a, b} for a, b in zip(old.key, new.key, strict=True) if a != b]
+            if len(changed) == 1 and changed != [{"s", "z"}] and old.key[-2:] == new.key[-2:]:
+                yield against([old.text], [new.text])
 
 
-def _roles(question: Words) -> list[str]:
-    """The preposition that governs each word, if any. It keeps a phrase's role wherever it moves."""
-    roles = [""]
-    for word in question:
-        roles.append(roles[-1] if word.has_content else word.key if word.key in PREPOSITIONS else "")
-    return roles
+def _prepositions(stored: Words, asked: Words) -> Iterator[str]:
+    """Another preposition between the same two words: "raise it by 10" and "raise it to 10"."""
+
+    def links(question: Words) -> dict[tuple[str, str], str]:
+        roots = ["", *(word.root for word in question if word.key not in ARTICLES), ""]
+        triples = zip(roots, roots[1:], roots[2:], strict=False)
+        return {(left, right): middle for left, middle, right in triples if middle in _PARTICLES}
+
+    ours, theirs = links(stored), links(asked)
+    for place in sorted(ours.keys() & theirs.keys()):
+        if not any({ours[place], theirs[place]} <= alike for alike in [*_ALIKE_PARTICLES, {ours[place]}]):
+            yield against([ours[place]], [theirs[place]])
 
 
-def _unbracketed(question: Words) -> list[str]:
-    return [word.key for word in question if word.key not in _BRACKETS]
+def _mood(stored: Words, asked: Words) -> Iterator[str]:
+    """What was is not what is, and what one may do is not what one must."""
 
+    def leading_verb(question: Words) -> tuple[str, str]:
+        keys = [word.key for word in question[:6]]
+        if {("have", "to"), ("need", "to")} & set(pairwise(keys)) and keys[0] in ("do", "does"):
+            return "have to", "must"
+        return next(((key, _MOODS[key]) for key in keys if key in _MOODS), ("", ""))
 
-def _places(question: Words) -> dict[str, int]:
-    """Where each word is. A repeated word is told apart by which occurrence it is."""
-    seen: Counter[str] = Counter()
-    places = {}
-    for place, word in enumerate(question):
-        seen[word.root] += 1
-        places[f"{word.root} {seen[word.root]}"] = place
-    return places
-
-
-def _is_list(stretch: Words) -> bool:
-    return all(w.has_content or w.key in _JOINERS for w in stretch) and any(
-        w.key in _JOINERS for w in stretch
-    )
+    (old, old_mood), (new, new_mood) = leading_verb(stored), leading_verb(asked)
+    if {old_mood, new_mood} in ({"present", "past"}, {"past", "future"}, {"may", "must"}):
+        yield against([old], [new])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from wellkept.memory.answers.candidates import candidates
+from wellkept.memory.answers.candidates import Candidate, candidates
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
 from wellkept.memory.identity import question_key
@@ -59,7 +59,9 @@ class Decider:
         )
         decision.action, decision.reasons = MemoryAction(chosen), [reason]
         _apply_mode(decision, best, mode, enable_verify)
-        if decision.action is MemoryAction.REPLAY and (veto := _veto(question, record, longest_replay)):
+        if decision.action is MemoryAction.REPLAY and (
+            veto := _veto(question, record, found, longest_replay)
+        ):
             decision.action = MemoryAction.NONE if mode is Mode.REPLAY else MemoryAction.RESTORE
             decision.reasons.append(veto)
         if decision.action is MemoryAction.REPLAY:
@@ -103,9 +105,12 @@ def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, ena
     decision.action = action
 
 
-def _veto(question: str, record: Record, longest: int | None) -> str:
+def _veto(question: str, record: Record, found: list[Candidate], longest: int | None) -> str:
     """What no policy can overrule."""
-    if "never_for" in record.details and question_key(question) in record.details["never_for"]:
+    banned = {
+        key for _, twin in found if twin.body == record.body for key in twin.details.get("never_for", ())
+    }
+    if banned and question_key(question) in banned:
         return "But this answer was reported as wrong for this question."
     if needs_context(question):
         return "But the text depends on its conversation, so it may mean something else now."

@@ -18,15 +18,17 @@ _DOUBTED_BELOW = 0.5
 _RELATIVE = r"(?:this|next|last|past|coming|current)"
 # A phrase that points at a time from the moment of asking, and the period within which it keeps its sense.
 _PERIODS: list[tuple[str, Callable[[datetime], object]]] = [
-    (r"\bwhat time is it\b|\b(?:current time|time is it)\b", lambda t: t.strftime("%F %R")),
+    (r"\btime is it\b|^what(?:'s| is) the (?:current )?time\b(?= in|\W*$)", lambda t: t.strftime("%F %R")),
     (
         rf"\b(?:right now|at the moment|{_RELATIVE} (?:\d+ )?(?:hour|minute)s?)\b",
         lambda t: t.strftime("%F %H"),
     ),
     (
-        r"\b(?:today|tonight|tomorrow|yesterday|now|currently|latest|recent(?:ly)?|so far|ago|upcoming"
+        r"\b(?:(?:today|tonight|tomorrow|yesterday)s?|now|currently|latest|recent(?:ly)?|so far|ago|upcoming"
         rf"|{_RELATIVE} (?:morning|afternoon|evening|night|(?:\w+ )?days?|{'|'.join(WEEKDAYS)})"
         r"|heute|morgen|gestern|hoy|mañana|ayer|aujourd'hui|demain|hoje|amanhã|ontem|oggi|domani)\b"
+        r"|^(?!how (?:do|can|to)\b).*\b(?:current|the next|newest|(?:last|past) \d+ ?[hd]"
+        r"|days (?:until|till|left)|(?:day|date) is it|the date(?=\W*$))\b"
         r"|今天|明天|昨天|现在|今日|明日|昨日|오늘|내일|어제",
         datetime.date,
     ),
@@ -42,19 +44,21 @@ _PERIODS: list[tuple[str, Callable[[datetime], object]]] = [
     (rf"\b{_RELATIVE} (?:\w+ )?years?\b|[今明去来]年", lambda t: t.year),
 ]
 
-_REPLY = re.compile(
-    r"(?i)(?:(?:yes|yeah|yep|no|nope|ok|okay|sure|fine|great|thanks|actually)(?:[,.!]|$)"
-    r"|(?:and|but|what about|how about|same (?:for|but|thing|as)|now do)\b)"
-)
+_ASSENT = re.compile(r"(?i)(?:yes|yeah|yep|no|nope|ok|okay|sure|fine|great|thanks|actually)[,.!][^?]*$")
+_FOLLOW_UP = re.compile(r"(?i)(?:and|but|what about|how about|same (?:for|but|thing|as)|now do)\b")
 _EARLIER = re.compile(
     r"(?i)\b(?:the (?:first|second|third|last|other|previous|same) (?:one|option)s?|(?:that|this) one"
     r"|the (?:above|former|latter)|(?:code|text|error|message|example) above"
-    r"|you (?:just )?(?:said|mentioned|wrote|suggested)|(?:did|have) (?:i|you|we) just)\b"
+    r"|(?:do|use) the same(?= for| to| with|\W*$)|option [a-e1-9](?=\W*$)|instead(?=\W*$)|those changes"
+    r"|the (?:first|second|third|other) (?:approach|way|idea|version|suggestion)(?=\W*$)"
+    r"|my (?:last|previous) (?:question|message)|you (?:just )?(?:said|mentioned|wrote|suggested)|(?:did"
+    r"|have) (?:i|you|we) just)\b"
 )
 _FILLER = words(
     """yes yeah no ok okay sure fine good great thanks thank please go ahead on continue proceed again more
     next try retry undo stop done sounds looks let lets now one else other same mean explain elaborate tell
-    show give example another really right keep going work works fix make change wrong much many long"""
+    show give example another really right keep going work works fix make change wrong much many long
+    shorter longer simpler"""
 )
 _POINTERS = words("it its this that these those they them he him she her")
 _SETTLED = words(
@@ -72,7 +76,7 @@ def caution(record: Record, zone: tzinfo | None) -> str:
         if (match := re.search(pattern, question)) and period(record.at.astimezone(zone)) != period(
             now.astimezone(zone)
         ):
-            return f'it was about "{match[0]}" as of {record.at.astimezone(zone):%Y-%m-%d %H:%M}'
+            return f'it was about "{match[0][-40:]}" as of {record.at.astimezone(zone):%Y-%m-%d %H:%M}'
     if record.type in _PERISHABLE and now - record.at > STALE_AFTER:
         return f"this {record.type.replace('_', ' ')} is {(now - record.at).days} days old"
     if record.confidence < _DOUBTED_BELOW:
@@ -89,11 +93,12 @@ def needs_context(question: str) -> bool:
     text = plain_form(question)
     said = split(text)
     content = [word for word in said if word.has_content and word.key not in _FILLER]
-    if not content or (not text.isascii() and len(text.rstrip("?.!")) <= 2):
+    names_a_tool = re.match(r"(?i)(?:what is|how does) (?:go|make|let|continue|try)\b", text)
+    if not (content or names_a_tool) or (not text.isascii() and len(text.rstrip("?.!")) <= 2):
         return True
     if re.search(r': \S|["`]', text):
         return False
-    if _EARLIER.search(text) or (_REPLY.match(text) and len(content) <= 3):
+    if _EARLIER.search(text) or _ASSENT.match(text) or (_FOLLOW_UP.match(text) and len(content) <= 3):
         return True
     return len(content) <= 3 and any(_points_outside(said, place) for place in range(len(said)))
 

@@ -12,6 +12,7 @@ from wellkept.memory.facade import Memory
 from wellkept.models.arguments import Query, Share, Tags, Text, TtlLike, explain
 from wellkept.models.enums import MemoryAction, MemoryScope, MemoryType
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.files import decode
 
 
 class Seed(BaseModel):
@@ -99,7 +100,7 @@ def mark(memory: Memory, dataset: Dataset) -> Marks:
 
 def _read(file: Traversable) -> Dataset:
     try:
-        dataset = Dataset.model_validate(json.loads(file.read_bytes()))  # Bytes: json detects the encoding.
+        dataset = Dataset.model_validate(json.loads(decode(file.read_bytes(), file.name)))
     except ValidationError as error:
         raise InvalidInputError(f"{file}: {explain(error)}") from None
     except (OSError, ValueError, RecursionError) as error:

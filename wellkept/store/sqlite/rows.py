@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from wellkept.models import clock
+from wellkept.models.messages import EVERYONE
 from wellkept.models.records import Filter, LogFilter
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -100,6 +101,15 @@ def source(where: Filter) -> str:
     return "memories AS m"
 
 
+def spaces(where: Filter) -> tuple[str, Parameters]:
+    """The rows of `spaces` that the filter reaches into."""
+    parameters: Parameters = {}
+    clauses = [_one_of("workspace", "workspaces", where.workspaces, parameters)]
+    if where.kinds is not None:
+        clauses.append(_one_of("kind", "kinds", where.kinds, parameters))
+    return f"spaces WHERE {' AND '.join(clauses)}", parameters
+
+
 def log_condition(where: LogFilter) -> tuple[str, Parameters]:
     exact = {"workspace": where.workspace, "log": where.log, "topic": where.topic, "role": where.role}
     parameters: Parameters = {name: value for name, value in exact.items() if value is not None}
@@ -110,5 +120,12 @@ def log_condition(where: LogFilter) -> tuple[str, Parameters]:
     if where.contains is not None:
         parameters["contains"] = where.contains
         clauses.append("instr(text, :contains)")
+    if where.sender is not None:
+        parameters["sender"] = where.sender
+        clauses.append("data ->> 'sent_from' = :sender")
+    if where.recipient is not None:
+        parameters |= {"recipient": where.recipient, "everyone": EVERYONE}
+        listed = "SELECT 1 FROM json_each(data, '$.send_to') WHERE value IN (:recipient, :everyone)"
+        clauses.append(f"(data -> 'send_to' IS NULL OR EXISTS ({listed}))")
     index = " INDEXED BY logs_by_id" if where.ids is not None else ""
     return f"logs{index} WHERE {' AND '.join(clauses)}", parameters

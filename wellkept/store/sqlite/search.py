@@ -10,7 +10,8 @@ from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Filter, Hit
 from wellkept.store import bm25
 from wellkept.store.protocol import Vector
-from wellkept.store.sqlite.rows import condition, encode, source
+from wellkept.store.sqlite import rows
+from wellkept.store.sqlite.rows import encode
 
 _SIMILARITY = "1 - vec_distance_cosine(v.vector, :vector)"
 _FROM_KEYS = """json_each(:keys) AS wanted CROSS JOIN passages AS p ON p.key = wanted.value
@@ -24,16 +25,11 @@ class Search:
     def __init__(self, connection: apsw.Connection, where: Filter, vector: Vector | None) -> None:
         self._connection = connection
         self._where = where
-        self._condition, self._parameters = condition(where)
+        self._condition, self._parameters = rows.condition(where)
         self._vector = vector
         self._parameters["vector"] = None if vector is None else vector.tobytes()
-        spaces = self._rows(
-            """SELECT key, passages, terms FROM spaces
-            WHERE workspace IN (SELECT value FROM json_each(:workspaces))
-            AND kind IN (SELECT value FROM json_each(:kinds))""",
-            workspaces=encode(list(where.workspaces)),
-            kinds=encode(list(MemoryKind if where.kinds is None else where.kinds)),
-        )
+        reached, names = rows.spaces(where)
+        spaces = self._rows(f"SELECT key, passages, terms FROM {reached}", **names)
         self._spaces = [space for space, passages, _ in spaces if passages]
         self._passages = sum(passages for _, passages, _ in spaces)
         self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
@@ -80,23 +76,23 @@ class Search:
         return list(best.values())[:limit]
 
     def _nearest(self, limit: int) -> list[int]:
-        rows = self._rows(
-            f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {source(self._where)}
+        found = self._rows(
+            f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {rows.source(self._where)}
             CROSS JOIN passages AS p ON p.memory = m.key CROSS JOIN vectors AS v ON v.passage = p.key
             WHERE {self._condition} GROUP BY m.key ORDER BY similarity DESC LIMIT :limit""",
             limit=limit,
         )
-        return [key for key, _ in rows]
+        return [key for key, _ in found]
 
     def _hits(self, chosen: set[int], shares: dict[int, float]) -> list[Hit]:
-        rows = self._rows(
+        found = self._rows(
             f"""SELECT m.key, p.key, p.length, m.workspace, m.id, m.kind, m.at / 1e6, m.thread, m.position,
                 m.speaker, p.text, p.part, iif(:vector IS NULL OR v.vector IS NULL, NULL, {_SIMILARITY})
             FROM {_FROM_KEYS} LEFT JOIN vectors AS v ON v.passage = p.key""",
             keys=encode(sorted(chosen)),
         )
         best: dict[int, Hit] = {}
-        for memory, passage, length, workspace, memory_id, kind, *rest in rows:
+        for memory, passage, length, workspace, memory_id, kind, *rest in found:
             hit = Hit(workspace, memory_id, _KINDS[kind], *rest)
             hit.keyword = bm25.adjust(shares.get(passage, 0.0), length, self._usual_length)
             if memory not in best or hit.strength > best[memory].strength:

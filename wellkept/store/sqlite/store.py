@@ -8,7 +8,7 @@ import numpy as np
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
-from wellkept.store.protocol import Overview, Tally, Vector
+from wellkept.store.protocol import Overview, Probe, Tally, Vector
 from wellkept.store.sqlite import rows
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.migrate import BACKUP_DAYS, live_backups, migrate
@@ -24,7 +24,7 @@ _SAVE = f"""INSERT INTO memories ({_COLUMNS}) VALUES ({_VALUES})
 _LOG_COLUMNS = ", ".join(LogEntry.model_fields)
 _APPEND = f"""INSERT INTO logs ({_LOG_COLUMNS})
     VALUES ({", ".join(f":{name}" for name in LogEntry.model_fields)}) ON CONFLICT DO NOTHING RETURNING 1"""
-_EMBEDDER = "SELECT value FROM properties WHERE name = 'embedder'"
+_SECURE_DELETE = "INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', ?)"
 
 
 class SqliteStore:
@@ -86,8 +86,20 @@ class SqliteStore:
     def delete(self, where: Filter) -> int:
         condition, parameters = rows.condition(where)
         with self._database.writing() as connection:
-            connection.execute(f"DELETE FROM {rows.source(where)} WHERE {condition}", parameters)
-            return connection.changes()
+            doomed = f"{rows.source(where)} WHERE {condition}"
+            passages = connection.execute(
+                f"SELECT count(*) FROM passages WHERE memory IN (SELECT key FROM {doomed})", parameters
+            ).get
+            # Wiping one passage's terms costs as much as rewriting a few hundred passages' worth of index.
+            rewrite = passages > 100 + (connection.execute("SELECT sum(passages) FROM spaces").get or 0) / 200
+            if rewrite:
+                connection.execute(_SECURE_DELETE, (0,))
+            connection.execute(f"DELETE FROM {doomed}", parameters)
+            deleted = connection.changes()
+            if rewrite:
+                connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+                connection.execute(_SECURE_DELETE, (1,))
+            return deleted
 
     def scrub(self) -> list[str]:
         path = self._database.path
@@ -103,25 +115,27 @@ class SqliteStore:
             )
         return copies
 
-    def search(self, where: Filter, terms: Sequence[str], vector: Vector | None, limit: int) -> list[Hit]:
+    def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         with self._database.reading() as connection:
+            vector = probe.vector if probe and probe.embedder == self.embedder() else None
             return Search(connection, where, vector).run(terms, limit)
 
-    def unembedded(self, limit: int, workspaces: Sequence[str] | None = None) -> list[tuple[int, str]]:
-        spaces = "SELECT key FROM spaces WHERE workspace IN (SELECT value FROM json_each(:workspaces))"
+    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
+        spaces, parameters = rows.spaces(where) if where else ("", {})
+        chosen = f"WHERE space IN (SELECT key FROM {spaces})" if where else ""
         with self._database.connection() as connection:
             found = connection.execute(
-                f"""SELECT p.key, p.text FROM unembedded AS u CROSS JOIN passages AS p ON p.key = u.passage
-                WHERE {f"u.space IN ({spaces})" if workspaces else "true"}
-                ORDER BY u.passage DESC LIMIT :limit""",
-                {"limit": limit, "workspaces": rows.encode(list(workspaces or ()))},
+                f"""SELECT p.key, p.text FROM passages AS p WHERE p.key IN (
+                    SELECT passage FROM unembedded {chosen} ORDER BY passage DESC LIMIT :limit
+                ) ORDER BY p.key DESC""",
+                parameters | {"limit": limit},
             )
             return [(key, text) for key, text in found]
 
     def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
         with self._database.writing() as connection:
             connection.execute("INSERT OR IGNORE INTO properties VALUES ('embedder', ?)", (embedder,))
-            if connection.execute(_EMBEDDER).get != embedder:
+            if self.embedder() != embedder:
                 return False
             for key, vector in vectors:
                 space = connection.execute(
@@ -134,6 +148,20 @@ class SqliteStore:
                         (key, space, np.packbits(vector > 0).tobytes()),
                     )
             return True
+
+    def embedder(self) -> str | None:
+        with self._database.connection() as connection:
+            name: str | None = connection.execute("SELECT value FROM properties WHERE name = 'embedder'").get
+            return name
+
+    def change_embedder(self, embedder: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                """INSERT OR REPLACE INTO properties VALUES ('embedder', ?);
+                DELETE FROM vectors; DELETE FROM codes;
+                INSERT OR IGNORE INTO unembedded SELECT key, space FROM passages""",
+                (embedder,),
+            )
 
     def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
         with self._database.writing() as connection:
@@ -163,6 +191,14 @@ class SqliteStore:
             )
             return connection.changes()
 
+    def speakers(self, workspaces: Sequence[str]) -> list[str]:
+        with self._database.connection() as connection:
+            names = connection.executemany(
+                "SELECT DISTINCT speaker FROM memories WHERE workspace = ? AND speaker IS NOT NULL",
+                [(workspace,) for workspace in workspaces],
+            )
+            return sorted({name for (name,) in names})
+
     def workspaces(self) -> list[str]:
         with self._database.connection() as connection:
             names = connection.execute(
@@ -173,7 +209,8 @@ class SqliteStore:
     def overview(self) -> Overview:
         with self._database.reading() as connection:
             backlog = connection.execute("SELECT count(*) FROM unembedded").get
-            return Overview(str(self._database.path), connection.execute(_EMBEDDER).get, backlog)
+            passages = connection.execute("SELECT sum(passages) FROM spaces").get
+            return Overview(str(self._database.path), passages or 0, backlog)
 
     def close(self) -> None:
         self._database.close()

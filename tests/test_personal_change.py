@@ -1,0 +1,135 @@
+"""Facts change. Retiring a true one is the worse error."""
+
+import pytest
+
+from wellkept import InvalidInputError, Memory
+
+
+def say(memory, fact, at, **options):
+    return memory.personal.record([fact], at=at, **options)
+
+
+def recall(memory, query, **options):
+    return [fact.content for fact in memory.personal.retrieve(query, **options).memories]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question"),
+    [
+        ("I live in Ghent.", "I moved from Ghent to Porto.", "Where do I live?"),
+        ("User lives in Ghent", "User lives in Porto", "Where does the user live?"),
+        ("My sister lives in Oslo.", "My sister moved to Bergen.", "Where does my sister live?"),
+        ("I work at Harbour Books.", "I now work for Northwind.", "Who is my employer?"),
+        ("I drink coffee.", "I don't drink coffee any more.", "Do I drink coffee?"),
+        ("We deploy with Ansible.", "We use Pulumi instead of Ansible.", "How do we deploy?"),
+        ("My locker number is 14.", "My locker number is 32.", "Which locker is mine?"),
+    ],
+)
+def test_a_clear_change_supersedes(memory, old, new, question):
+    first = say(memory, old, "2025-01-10").memories[0]
+    assert [fact.id for fact in say(memory, new, "2025-08-20").superseded] == [first.id]
+    assert recall(memory, question) == [new]
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "I am allergic to sesame.",
+        "My sister lives in Lyon.",
+        "Ana moved to Lyon.",
+        "I am on holiday in Crete this week.",
+        "I used to live in Lyon.",
+        "I am thinking about moving to Lyon.",
+        "I live in Belgium.",
+        "My brother no longer lives in Ghent.",
+        "I have not left Ghent.",
+        "I moved to Postgres for my side project.",
+        "I stopped drinking tea.",
+    ],
+)
+def test_what_only_looks_like_a_change_retires_nothing(memory, new):
+    memory.personal.record(["I live in Ghent.", "I am allergic to nuts.", "I drink coffee."], at="2025-01-10")
+    assert (say(memory, new, "2025-08-20").superseded, memory.count()) == ([], 4)
+
+
+def test_a_fact_that_is_partly_outdated_is_marked_and_listed_until_settled(memory):
+    old = say(memory, "I live in Ghent and have two cats.", "2025-01-10").memories[0]
+    reply = say(memory, "I moved to Porto.", "2025-08-20")
+    new = reply.memories[0]
+    assert [(c.older.id, c.likely_change) for c in reply.conflicts] == [(old.id, True)]
+    found = memory.personal.retrieve("Where do I live?").memories
+    assert [(fact.id, fact.maybe_outdated_by) for fact in found] == [(new.id, None), (old.id, new.id)]
+    assert len(memory.personal.conflicts()) == 1
+    memory.update(new.id, coexists_with=old.id)
+    assert memory.personal.conflicts() == say(memory, "I moved to Porto.", "2025-08-20").conflicts == []
+    assert not any(fact.maybe_outdated_by for fact in memory.personal.retrieve("Where do I live?").memories)
+
+
+def test_replaces_supersedes_outright_and_needs_one_fact(memory):
+    old = say(memory, "I like olives.", "2025-01-10").memories[0]
+    with pytest.raises(InvalidInputError, match="exactly one"):
+        memory.personal.record(["One.", "Two."], replaces=[old.id])
+    assert say(memory, "Olives make me ill.", "2025-02-01", replaces=old.id).superseded[0].id == old.id
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (0, 2, 1), (1, 2, 0)])
+def test_the_timeline_is_the_same_whatever_order_facts_arrive_in(memory, order):
+    homes = [
+        ("I live in Ghent.", "2025-01-10"),
+        ("I live in Lyon.", "2025-04-10"),
+        ("I live in Porto.", "2025-08-20"),
+    ]
+    for number in order:
+        say(memory, *homes[number])
+    assert recall(memory, "Where do I live?") == ["I live in Porto."]
+    assert recall(memory, "Where do I live?", as_of="2025-05-01") == ["I live in Lyon."]
+    assert recall(memory, "Where did I live in March?", now="2025-10-01") == ["I live in Ghent."]
+    assert recall(memory, "Where do I live?", as_of="2024-01-01") == []
+    assert len(recall(memory, "Where did I use to live?")) == 3
+
+
+def test_a_move_counts_from_when_it_happened(memory):
+    say(memory, "I live in Ghent.", "2025-01-10")
+    say(memory, "I moved to Porto in March.", "2025-08-20")
+    say(memory, "I moved to Lyon in 2015.", "2025-09-01")
+    assert recall(memory, "Where do I live?") == recall(memory, "Where do I live?", as_of="2025-05-01")
+    assert recall(memory, "Where do I live?") == ["I moved to Porto in March."]
+
+
+def test_a_retry_does_not_bring_a_fact_back_but_saying_it_anew_does(memory):
+    say(memory, "I live in Ghent.", "2025-01-10")
+    say(memory, "I live in Porto.", "2025-04-10")
+    say(memory, "I live in Ghent.", "2025-01-10")
+    assert recall(memory, "Where do I live?") == ["I live in Porto."]
+    say(memory, "i live in Ghent", "2025-09-01")
+    assert recall(memory, "Where do I live?") == ["i live in Ghent"]
+
+
+def test_a_supersession_can_be_undone_and_forgetting_the_newer_keeps_the_older(memory):
+    old = say(memory, "I live in Ghent.", "2025-01-10").memories[0]
+    new = say(memory, "I live in Porto.", "2025-04-10").memories[0]
+    assert memory.erase(new.id).kept == [old.id]
+    assert recall(memory, "Where do I live?") == []
+    memory.update(old.id, state="active")
+    assert recall(memory, "Where do I live?") == ["I live in Ghent."]
+
+
+def test_facts_stored_without_models_are_checked_once_they_arrive(folder, tmp_path):
+    with Memory(model_dir=tmp_path / "none", offline=True) as memory:
+        say(memory, "My locker number is 14.", "2025-01-10")
+        assert "comes later" in say(memory, "My locker number is 32.", "2025-08-20").warnings[0]
+    with Memory() as memory:
+        assert recall(memory, "Which locker is mine?") == ["My locker number is 32."]
+
+
+def test_ordinary_writes_do_not_load_the_judge(folder):
+    with Memory() as memory:
+        for fact in [
+            "I live in Ghent.",
+            "I am allergic to nuts.",
+            "I am allergic to eggs.",
+            "I moved to Porto.",
+        ]:
+            memory.personal.record([fact])
+        assert memory.count() == 3
+        assert memory._space.engine.judge._model is None

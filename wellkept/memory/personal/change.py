@@ -1,0 +1,98 @@
+"""Whether a later fact puts an earlier one out of date. Retiring a true fact is the worse error.
+
+Asked plainly, the judge calls two allergies a contradiction as readily as two addresses. So it is asked
+whether each fact could be added to the other: "I also play the banjo" can be, "I also weigh 81 kg" cannot.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from enum import IntEnum
+
+from wellkept.inference.judge import Judge
+from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, read_claim, same_owner
+from wellkept.memory.personal.signs import has_ended, one_value_differs, states_a_change
+
+
+class Bearing(IntEnum):
+    NONE = 0
+    SAME_SUBJECT = 1  # Recall puts the newer first.
+    CONFLICT = 2  # And the caller is asked.
+    LIKELY_CHANGE = 3  # And the older is marked.
+    CHANGE = 4  # The older is retired.
+
+
+LONGEST = 400  # A longer text holds several facts, and one of them changing does not retire it.
+_RELATED, _JUDGED, _CLOSE = 0.25, 0.4, 0.5  # Cosines.
+_CERTAIN, _SURE, _LIKELY, _POSSIBLE = 2.0, -0.75, -2.0, -4.5  # Log-odds that they cannot both hold.
+_HINTED = re.compile(r"(?i)\b(?:again|finally|no longer|any ?more|instead|stopped|quit)\b")
+
+
+def bearing(older: str, newer: str, similarity: float, get_judge: Callable[[], Judge | None]) -> Bearing:
+    """`get_judge` is called only for two close statements about one subject that the words do not settle."""
+    if max(len(older), len(newer)) > LONGEST:
+        return Bearing.NONE
+    old, new = read_claim(older), read_claim(newer)
+    owner = same_owner(old, new)
+    if owner is False or new.unsettled or old.former or new.temporary:
+        return Bearing.NONE
+    if owner and has_ended(old, new):
+        return _retired(old)
+    if new.former or new.additive:
+        return Bearing.NONE
+    if owner and (differs := one_value_differs(old, new)) is not None:
+        return _retired(old) if differs else Bearing.NONE
+    stated = states_a_change(new)
+    another_of_many = old.many and new.many and old.negated == new.negated
+    if similarity < _RELATED or another_of_many or (old.past and new.past):
+        return Bearing.NONE
+    if not (old.is_statement and new.is_statement):
+        return Bearing.NONE
+    apart = not owner or old.many or other_circumstances(old, new) or (not stated and _parallel(old, new))
+    judgeable = not (old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
+    if judgeable and (judge := get_judge()):
+        odds = _exclusion(judge, old, new)
+        if owner and odds >= (_CERTAIN if apart else _SURE):
+            return _retired(old)
+        if odds >= (_SURE if apart else _LIKELY):
+            return Bearing.LIKELY_CHANGE
+        if apart and odds >= _POSSIBLE:
+            return Bearing.SAME_SUBJECT
+    if apart:
+        return Bearing.SAME_SUBJECT if owner is None and similarity < _JUDGED else Bearing.NONE
+    if similarity < _CLOSE:
+        return Bearing.SAME_SUBJECT
+    likely = (stated or _HINTED.search(new.text)) and not old.past
+    return Bearing.LIKELY_CHANGE if likely else Bearing.CONFLICT
+
+
+def _retired(old: Claim) -> Bearing:
+    """A fact with a second statement in it, or a list, may still be partly true."""
+    return Bearing.LIKELY_CHANGE if re.search(r"(?i)\b(?:and|but)\b|;", old.predicate) else Bearing.CHANGE
+
+
+def _exclusion(judge: Judge, old: Claim, new: Claim) -> float:
+    def log_odds(first: Claim, second: Claim) -> float:
+        against = judge.weigh(f"{first.text}.", _as_an_addition(second.text)).contradiction
+        return math.log((against + 1e-4) / (1 - against + 1e-4))
+
+    return (log_odds(old, new) + log_odds(new, old)) / 2
+
+
+def _as_an_addition(text: str) -> str:
+    if pronoun := re.match(r"(?i)(?:I|we)(?: (?:am|are|have(?= been| got)))?\b", text):
+        return f"{pronoun[0]} also{text[pronoun.end() :]}."
+    return f"Also, {re.sub(r'^(?:My|Our|The|There) ', lambda word: word[0].lower(), text)}."
+
+
+def _parallel(old: Claim, new: Claim) -> bool:
+    """One frame with two slots filled differently says two things: "tea at home", "coffee at work"."""
+    ours, theirs = (claim.text.lower().split() for claim in (old, new))
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    swaps = sum(
+        change == "replace" and all(content_of(" ".join(part)) for part in (ours[a:b], theirs[c:d]))
+        for change, a, b, c, d in matcher.get_opcodes()
+    )
+    sibling_subjects = old.subject - new.subject and new.subject - old.subject and old.subject & new.subject
+    return bool(sibling_subjects) or (swaps >= 2 and matcher.ratio() >= 0.5)

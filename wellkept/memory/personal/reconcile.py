@@ -1,0 +1,144 @@
+"""Checking a stored fact against the workspace, and acting on what it changes."""
+
+import itertools
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from wellkept.inference.judge import Judge
+from wellkept.memory import history
+from wellkept.memory.personal.change import LONGEST, Bearing, bearing
+from wellkept.memory.personal.claims import read_claim
+from wellkept.memory.personal.facts import last_said, show, valid_from
+from wellkept.memory.personal.signs import search_hint, states_a_change
+from wellkept.memory.workspace import Workspace
+from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.personal import Conflict, Recorded
+from wellkept.models.records import LogEntry, LogFilter, Record
+
+_CANDIDATES = 8
+_MOST_LINKS = 3
+_SITTING = timedelta(hours=1)
+_MOST_JUDGED = 2
+_JUDGED_IN_CHAT = 0.65
+_MOST_CAUGHT_UP = 200
+
+
+class Link(NamedTuple):
+    older: str
+    newer: str
+    bearing: Bearing
+
+
+def check_later(space: Workspace, facts: Sequence[Record]) -> None:
+    """Inside a transaction. For facts whose check has to wait, as during a download."""
+    space.store.append(LogEntry(workspace=space.name, log="unchecked", id=fact.id) for fact in facts)
+
+
+def catch_up(space: Workspace, result: Recorded, *, wait: bool) -> None:
+    """Check the facts that were stored while a model was missing."""
+    queue = LogFilter(space.name, "unchecked", "")
+    if space.read_only or not (waiting := space.store.read_log(queue, _MOST_CAUGHT_UP)):
+        return
+    engine = space.engine
+    if wait and engine.patient:
+        engine.judge.fetch()
+    if engine.embedder.get(wait=wait and engine.patient) and not engine.judge.problem:
+        ids = [entry.id for entry in waiting]
+        reconcile(space, sorted(space.store.find(space.own(ids=ids)), key=valid_from), result)
+        space.store.trim_log(LogFilter(space.name, "unchecked", "", ids))
+
+
+def reconcile(space: Workspace, facts: Sequence[Record], result: Recorded) -> None:
+    """Adds what was superseded, and the open conflicts, to `result`."""
+    links = {link[:2]: link for fact in facts if _takes_part(fact) for link in _links(space, fact)}
+    if not links:
+        return
+    with space.writing(index=False):
+        # Read again: another process may have changed them while they were being compared.
+        found = space.store.find(space.own(ids=[one for pair in links for one in pair]))
+        records = {record.id: record for record in found}
+        pairs = [
+            (records[older], records[newer], strength)
+            for older, newer, strength in links.values()
+            if {older, newer} <= records.keys() and history.may_conflict(records[older], records[newer])
+        ]
+        for older, newer, strength in sorted(pairs, key=lambda pair: (-pair[2], _order(pair[1]))):
+            if strength is Bearing.CHANGE:
+                _retire(space, older, newer, result)
+            elif older.state is newer.state is MemoryState.ACTIVE:
+                _link(space, older, newer, strength, result)
+
+
+def _takes_part(fact: Record) -> bool:
+    """A retired fact still does, so that one that arrives late finds its place in the timeline."""
+    return fact.current_state is MemoryState.ACTIVE or fact.details.get("superseded_because") == "inferred"
+
+
+def _order(fact: Record) -> tuple[datetime, datetime]:
+    """A fact that was said again counts from then."""
+    return (last_said(fact) if "confirmed" in fact.details else valid_from(fact), fact.created_at)
+
+
+def _links(space: Workspace, fact: Record) -> list[Link]:
+    where = space.own(kinds=[MemoryKind.PERSONAL], states=[MemoryState.ACTIVE, MemoryState.SUPERSEDED])
+    if len(fact.body) > LONGEST or (claim := read_claim(fact.body)).unsettled:
+        return []
+    hits = space.search(
+        fact.body, where, _CANDIDATES, [], keywords=f"{fact.body} {search_hint(claim)}", for_write=True
+    )
+    judgings = itertools.count(1)
+
+    def get_judge() -> Judge | None:
+        return space.engine.judge.get() if next(judgings) <= _MOST_JUDGED else None
+
+    links = []
+    for hit, other in space.load([h for h in hits if h.id != fact.id and h.speaker == fact.speaker]):
+        if not _takes_part(other):
+            continue
+        older, newer = sorted((fact, other), key=_order)
+        similarity = hit.similarity or 0.0
+        in_chat = bool(fact.thread or other.thread)  # Which is full of loosely related remarks.
+        strength = bearing(
+            older.body,
+            newer.body,
+            similarity,
+            get_judge if not in_chat or similarity >= _JUDGED_IN_CHAT else lambda: None,
+        )
+        if older.at == newer.at and strength is Bearing.CHANGE and _said_together(older, newer):
+            strength = Bearing.CONFLICT
+        if strength > (Bearing.CONFLICT if in_chat else Bearing.NONE):
+            links.append((strength, similarity, Link(older.id, newer.id, strength)))
+    ranked = [link for *_, link in sorted(links, reverse=True)]
+    return [
+        link for place, link in enumerate(ranked) if place < _MOST_LINKS or link.bearing is Bearing.CHANGE
+    ]
+
+
+def _said_together(older: Record, newer: Record) -> bool:
+    """Two facts of one breath are both meant, unless the second says that it is a change."""
+    return older.position == newer.position and not states_a_change(read_claim(newer.body))
+
+
+def _retire(space: Workspace, older: Record, newer: Record, result: Recorded) -> None:
+    ended = max(_order(newer)[0], valid_from(older))
+    active = older.state is MemoryState.ACTIVE
+    if not _takes_part(older) or not (active or (older.valid_until and ended < older.valid_until)):
+        return
+    if older.id not in {later.id for later in history.successors(space, newer)}:
+        history.supersede(space, older, newer, "inferred", ended)
+        if active:
+            result.superseded.append(show(older))
+
+
+def _link(space: Workspace, older: Record, newer: Record, strength: Bearing, result: Recorded) -> None:
+    # Without a sign of change, what is said in one sitting is all meant, and recall keeps its order.
+    later = strength is Bearing.LIKELY_CHANGE or newer.at - older.at > _SITTING
+    for field in ["conflicts"] * (strength >= Bearing.CONFLICT) + ["followed_by"] * later:
+        older.details[field] = list(dict.fromkeys([newer.id, *older.details.get(field, ())]))[:_MOST_LINKS]
+    if strength is Bearing.LIKELY_CHANGE:
+        older.details["maybe_outdated_by"] = newer.id
+    space.store.save(older)
+    if strength >= Bearing.CONFLICT:
+        likely = strength is Bearing.LIKELY_CHANGE
+        result.conflicts.append(Conflict(older=show(older), newer=show(newer), likely_change=likely))
