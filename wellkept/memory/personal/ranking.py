@@ -48,6 +48,7 @@ class Place:
     hits: list[Hit] = field(default_factory=list)  # The best first.
     lead: float = 0.0  # How far its best hit stands out.
     context: float = 0.0
+    is_reply: bool = False  # To the best turn of its conversation. However short, it is no small talk.
     score: float = 0.0
 
 
@@ -74,6 +75,7 @@ def rank(places: dict[tuple[str, str, int], Place], question: Question, zone: tz
             if neighbour := places.get((workspace, thread, position + offset)):
                 asks = offset == -1 and any("?" in one.passage for one in neighbour.hits)
                 place.context += neighbour.lead * (share + WEIGHTS.answered * asks)
+                place.is_reply |= asks and neighbour.lead == best[workspace, thread] > 0
         place.score += hit.score + place.context + WEIGHTS.conversation * best[workspace, thread]
         place.score += _fit(place, question, zone)
     taken: Counter[Hashable] = Counter()
@@ -103,7 +105,7 @@ def _fit(place: Place, question: Question, zone: tzinfo | None) -> float:
         fit += WEIGHTS.speaker * about_them
     if question.asks_when and hit.thread:
         fit += WEIGHTS.says_when * any(_TIME_WORDS.search(one.passage) for one in place.hits)
-    if hit.thread:
+    if hit.thread and not place.is_reply:
         has_fact = any(one.kind is MemoryKind.PERSONAL for one in place.hits)
         length = max(_FULL_LENGTH // 2 * has_fact, *(len(one.passage) for one in place.hits))
         fit += WEIGHTS.brevity * min(0.0, math.log(length / _FULL_LENGTH))
