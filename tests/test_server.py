@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -136,7 +137,12 @@ def node_version():
 )
 def test_the_inspector_lists_and_calls_the_tools(folder):
     def inspect(*arguments):
-        server = [shutil.which("wellkept"), "serve", "-e", f"WELLKEPT_DIR={folder}"]
+        server = [
+            shutil.which("wellkept", path=sysconfig.get_path("scripts")),
+            "serve",
+            "-e",
+            f"WELLKEPT_DIR={folder}",
+        ]
         server += ["-e", f"WELLKEPT_MODEL_DIR={os.environ['WELLKEPT_MODEL_DIR']}"]
         command = [shutil.which("npx"), "-y", "@modelcontextprotocol/inspector@2.12.0", "--cli", *server]
         return json.loads(subprocess.check_output([*command, "--method", *arguments], timeout=600))

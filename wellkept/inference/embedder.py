@@ -1,8 +1,7 @@
 """Texts to unit vectors."""
 
-import functools
 import re
-from typing import Protocol
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from wellkept.inference.network import Network, Vector
 
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 4000  # More than the tokens can hold; spares the tokenizer the rest.
+_REMEMBERED = 512
 _CLS_POOLING = re.compile(r'"pooling_mode_cls_token":\s*true')
 _STRANGERS = [
     "I take the bus to work.",
@@ -32,30 +32,48 @@ _STRANGERS = [
 ]
 
 
-class Embedder(Protocol):
-    def embed(self, text: str) -> Vector:
-        """A float32 vector of length 1."""
+Encode = Callable[[Sequence[str]], Sequence[Vector]]
 
 
-class OnnxEmbedder:
-    def __init__(self, files: ModelFiles) -> None:
-        self._network = Network(files, _MAX_TOKENS)
-        pooling = files.folder / POOLING
-        self._first_token = pooling.is_file() and bool(_CLS_POOLING.search(pooling.read_text("utf-8")))
+class Embedder:
+    """Gives float32 vectors of length 1. One that calls an endpoint may raise ModelError."""
+
+    def __init__(self, encode: Encode, *, calibrate: bool = True) -> None:
+        self._encode = encode
         self._centre: Vector | float = 0.0
-        if not isinstance(files, PinnedFiles):
-            # Many models put all texts close together. The thresholds expect strangers near 0.
-            centre = np.mean([self._embed(text) for text in _STRANGERS], axis=0)
-            self._centre = centre if centre @ centre > 0.3 else 0.0
         # A new fact is embedded for the index, and again to find the facts that it may change.
-        self._recent = functools.lru_cache(maxsize=512)(self._embed)
+        self._recent: dict[str, Vector] = {}
+        if calibrate:  # Many models put all texts close together. The thresholds expect strangers near 0.
+            centre = np.mean([_unit(vector) for vector in encode(_STRANGERS)], axis=0)
+            self._centre = centre if centre @ centre > 0.3 else 0.0
 
     def embed(self, text: str) -> Vector:
-        return self._recent(text[:_MAX_CHARACTERS].replace("_", " "))  # get_user reads as two words.
+        return self.embed_all([text])[0]
 
-    def _embed(self, text: str) -> Vector:
-        vector = self._network.run(text)
-        if vector.ndim == 2:  # One for each token.
-            vector = vector[0] if self._first_token else vector.mean(axis=0)
-        centred = vector / np.linalg.norm(vector) - self._centre
-        return np.asarray(centred / np.linalg.norm(centred), dtype=np.float32)
+    def embed_all(self, texts: Sequence[str]) -> list[Vector]:
+        texts = [text[:_MAX_CHARACTERS].replace("_", " ") or " " for text in texts]  # get_user is two words.
+        recent = self._recent
+        if missing := [text for text in dict.fromkeys(texts) if text not in recent]:
+            for text, vector in zip(missing, self._encode(missing), strict=True):
+                recent[text] = _unit(_unit(vector) - self._centre)
+        if len(recent) > _REMEMBERED:
+            self._recent = {}
+        return [recent[text] for text in texts]
+
+
+def onnx_embedder(files: ModelFiles) -> Embedder:
+    network = Network(files, _MAX_TOKENS)
+    pooling = files.folder / POOLING
+    first_token = pooling.is_file() and bool(_CLS_POOLING.search(pooling.read_text("utf-8")))
+
+    def pooled(output: Vector) -> Vector:
+        return output if output.ndim == 1 else output[0].copy() if first_token else output.mean(axis=0)
+
+    return Embedder(
+        lambda texts: [pooled(network.run(text)) for text in texts],
+        calibrate=not isinstance(files, PinnedFiles),
+    )
+
+
+def _unit(vector: Vector) -> Vector:
+    return np.asarray(vector / (np.linalg.norm(vector) or 1), dtype=np.float32)

@@ -14,6 +14,7 @@ from wellkept.inference.catalog import EMBEDDERS, ModelSpec
 from wellkept.models.errors import ModelError
 from wellkept.models.settings import expand
 
+ENDPOINT = "endpoint:"
 POOLING = "1_Pooling/config.json"
 _TOKENIZER = "tokenizer.json"
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -33,10 +34,12 @@ class ModelFiles(Protocol):
 
 
 def embedder_files(name: str, model_dir: Path) -> ModelFiles:
-    """`name` is default, multilingual, a hub repository with an optional @revision, or a folder."""
+    """`name` is default, multilingual, a hub repository[@revision], endpoint:MODEL or a folder."""
     for alias, spec in EMBEDDERS.items():
         if name.lower() in (alias, spec.repo.lower(), spec.name.lower()):
             return PinnedFiles(spec, model_dir)
+    if name.startswith(ENDPOINT):
+        return NoFiles(name)
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+(@[\w.-]+)?", name) and not Path(name).is_dir():
         return HubFiles(name, model_dir)
     return FolderFiles(name)
@@ -134,6 +137,22 @@ class FolderFiles:
 
     def graph(self) -> Path:
         return _graph_in(self.folder) or self.folder / _GRAPHS[0]
+
+
+class NoFiles:
+    """A model that an endpoint runs."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.folder = name, Path()
+
+    def present(self) -> bool:
+        return True
+
+    def download(self, *, progress: bool = False) -> None:
+        """There is nothing to fetch."""
+
+    def graph(self) -> Path:
+        raise ModelError(f"{self.name} has no files")
 
 
 def _graph_in(folder: Path) -> Path | None:

@@ -10,7 +10,7 @@ from wellkept.inference.files import ModelFiles
 from wellkept.models.errors import ModelError
 
 Model = TypeVar("Model")
-_RETRY_SECONDS = 60
+_RETRY_SECONDS = 30
 
 
 class Slot(Generic[Model]):
@@ -58,6 +58,11 @@ class Slot(Generic[Model]):
                 self._failure = ""
             except ModelError as error:
                 self._fail(error)
+
+    def set_aside(self, error: ModelError) -> None:
+        """It failed in use. Calls go without it for a while, and do not each wait for it."""
+        self.close()
+        self._fail(error)
 
     def close(self) -> None:
         """Let the model go. It is loaded again if it is needed."""

@@ -36,6 +36,8 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
         record.details.pop("never_for", None)
         record.details.pop("happened", None)
         record.details.pop("since", None)
+    for drawn in ("key", "openings", "courses") if record.cue != previous.cue else ():
+        record.details.pop(drawn, None)
     identify(record)
     space.save(previous, index=True)
     history.supersede(space, previous, record, "edited")

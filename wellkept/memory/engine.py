@@ -6,8 +6,9 @@ from collections.abc import Callable
 from datetime import tzinfo
 
 from wellkept.inference.catalog import JUDGE
-from wellkept.inference.embedder import Embedder, OnnxEmbedder
-from wellkept.inference.files import PinnedFiles, embedder_files
+from wellkept.inference.embedder import Embedder, onnx_embedder
+from wellkept.inference.endpoint import Endpoint
+from wellkept.inference.files import ENDPOINT, ModelFiles, PinnedFiles, embedder_files
 from wellkept.inference.judge import Judge
 from wellkept.inference.slot import Slot
 from wellkept.memory.indexer import Indexer
@@ -25,7 +26,17 @@ _CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
 
 def embedder_slot(settings: Settings, name: str | None = None, *, progress: bool = False) -> Slot[Embedder]:
     files = embedder_files(name or settings.embedder or "default", settings.model_dir)
-    return Slot(files, OnnxEmbedder, offline=settings.offline, progress=progress)
+
+    def load(files: ModelFiles) -> Embedder:
+        if not files.name.startswith(ENDPOINT):
+            return onnx_embedder(files)
+        if not (url := settings.embedder_base_url or settings.llm_base_url):
+            raise ModelError(f"{files.name} needs WELLKEPT_EMBEDDER_BASE_URL")
+        # The LLM's key goes only to the LLM's server.
+        key = settings.embedder_api_key or (settings.llm_api_key if url == settings.llm_base_url else None)
+        return Embedder(Endpoint(url, files.name.removeprefix(ENDPOINT), key, settings.llm_timeout).vectors)
+
+    return Slot(files, load, offline=settings.offline, progress=progress)
 
 
 def judge_slot(settings: Settings, *, progress: bool = False) -> Slot[Judge]:
@@ -41,6 +52,11 @@ class Engine:
         self.patient = patient
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
         self.judge = judge_slot(settings, progress=progress)
+        self.chat: Endpoint | None = None
+        if settings.llm_base_url and settings.llm_model:
+            self.chat = Endpoint(
+                settings.llm_base_url, settings.llm_model, settings.llm_api_key, settings.llm_timeout
+            )
         self._embedder = embedder_slot(settings, progress=progress)
         self.configured_embedder = self._embedder.name
         self._background, self._progress = background, progress
@@ -72,15 +88,23 @@ class Engine:
         if not (embedder := slot.get(wait=self.patient and not for_write)):
             warnings.append(f"Searching by keywords only: {slot.problem}.")
             return None
+        try:
+            self._catch_up(slot.name, embedder, where, warnings)
+            return Probe(slot.name, embedder.embed(text))
+        except ModelError as error:
+            slot.set_aside(error)
+            warnings.append(f"Searching by keywords only: the embedder failed, as {error}.")
+            return None
+
+    def _catch_up(self, name: str, embedder: Embedder, where: Filter, warnings: list[str]) -> None:
         if waiting := len(self.store.unembedded(_MOST_TO_CATCH_UP, where)):
             seconds = 0 if waiting == _MOST_TO_CATCH_UP else math.inf if self.patient else _CATCH_UP_SECONDS
             deadline = time.monotonic() + seconds
-            while self.indexer.step(slot.name, embedder, where):
+            while self.indexer.step(name, embedder, where):
                 if time.monotonic() > deadline:
                     self.index_soon()
                     warnings.append("Indexing is under way, so some memories are found by keywords only.")
                     break
-        return Probe(slot.name, embedder.embed(text))
 
     def reindex(self, name: str | None, progress: Callable[[int, int], None]) -> None:
         name = name or self.settings.embedder

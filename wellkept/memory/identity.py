@@ -16,6 +16,8 @@ def identify(record: Record) -> Record:
         words = [word.key for word in split(plain_form(record.body)) if word.key not in ARTICLES]
         when = record.details.get("happened", "")  # "I ran yesterday" is news each time.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", when, *(words or [record.body]))
+    elif record.kind is MemoryKind.TASK:
+        record.fingerprint = fingerprint(record.kind, *record.cue.lower().split(), "", *record.body.split())
     elif record.kind is not MemoryKind.MESSAGE:  # A message keeps the key that it arrived with.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", record.cue, record.body)
     return record

@@ -43,8 +43,8 @@ class Indexer:
                 return bool(waiting) and self._changed.wait()
             self._claimed.update(batch)
         try:
-            vectors = [(key, embedder.embed(text)) for key, text in batch.items()]
-            return self._store.add_vectors(name, vectors)
+            vectors = embedder.embed_all(list(batch.values()))
+            return self._store.add_vectors(name, zip(batch, vectors, strict=True))
         finally:
             with self._changed:
                 self._claimed.difference_update(batch)

@@ -18,6 +18,7 @@ def passages(record: Record) -> list[Passage]:
         texts = [
             f"{record.cue[:_CUE_CHARACTERS]}\n{text}" for text in chunks(record.body, _LESSON_CHARACTERS)
         ]
+        texts += record.details.get("openings", [])  # How the tasks began that it was learnt from.
         return [Passage(text, terms(text) + labels) for text in texts]
     cues = [Passage(text, terms(text) + labels) for text in chunks(record.cue, _CUE_CHARACTERS)]
     shared = cues[0].terms[:40] if cues else labels

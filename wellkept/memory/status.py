@@ -34,7 +34,8 @@ def status(space: Workspace) -> Status:
         models={
             role: {"name": slot.name, "state": "unavailable" if problems[role] else "ready"}
             for role, slot in slots.items()
-        },
+        }
+        | ({"llm": {"name": engine.chat.model, "state": "configured"}} if engine.chat else {}),
         backlog=overview.backlog,
         warnings=warnings,
     )

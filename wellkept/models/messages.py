@@ -18,6 +18,7 @@ from wellkept.models import limits
 from wellkept.models.arguments import Batch, Name, Time, as_names, as_string, read_as, without_blanks
 
 EVERYONE = "<all>"
+INJECTED = ("long_term_memory", "memory")  # The names under which AgentScope replays memory to the model.
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool", "developer": "system"}
 
 
@@ -89,6 +90,8 @@ class Message(BaseModel):
         if isinstance(given, BaseModel):  # Another library's message.
             given = given.model_dump(mode="json")
         if isinstance(given, Mapping):
+            if isinstance(legacy := given.get("function_call"), Mapping):  # OpenAI's older form.
+                given = {**given, "tool_calls": [legacy]}
             if not given.keys() & {"content", "tool_calls"}:
                 raise ValueError("a message needs `content`, as in {role, content}")
             given = {"time_created": given.get("timestamp") or given.get("created_at"), **given}

@@ -42,7 +42,14 @@ def _default_model_dir() -> Path:
     return platformdirs.user_cache_path("wellkept", appauthor=False) / "models"
 
 
+def _web_address(url: str) -> str:
+    if not re.match(r"https?://[^/\s]", url := url.strip()):
+        raise ValueError("must start with http:// or https://, as in http://localhost:11434/v1")
+    return url
+
+
 Folder = Annotated[Path, BeforeValidator(_absolute)]
+Url = Annotated[str, AfterValidator(_web_address)]
 
 
 class Settings(BaseSettings):
@@ -58,6 +65,12 @@ class Settings(BaseSettings):
     embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)
     offline: bool = False
+    llm_base_url: Url | None = None
+    llm_model: Name | None = None
+    llm_api_key: SecretStr | None = None
+    llm_timeout: Annotated[float, Field(gt=0, le=3600)] = 20
+    embedder_base_url: Url | None = None
+    embedder_api_key: SecretStr | None = None
     token: SecretStr | None = None
     allowed_hosts: Annotated[Names[Name], NoDecode] = []
 
@@ -69,8 +82,13 @@ def load_settings(**overrides: Any) -> Settings:
             f"{min(unknown)}: is not a setting. They are {', '.join(Settings.model_fields)}."
         )
     try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+        settings = Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         message = problem["msg"].removeprefix("Value error, ")
         raise InvalidInputError(f"WELLKEPT_{str(problem['loc'][0]).upper()}: {message}.") from None
+    if settings.llm_model and not settings.llm_base_url:
+        raise InvalidInputError("WELLKEPT_LLM_BASE_URL: is needed beside WELLKEPT_LLM_MODEL.")
+    if settings.llm_base_url and not settings.llm_model and not settings.embedder:
+        raise InvalidInputError("WELLKEPT_LLM_MODEL: is needed beside WELLKEPT_LLM_BASE_URL.")
+    return settings

@@ -1,13 +1,19 @@
 """What task memory takes and returns."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel
 
 from wellkept.models.arguments import Batch, Query, Text, read_as
+from wellkept.models.records import Record
 
 Outcome = Literal["success", "partial", "failure"]
+Source = Literal["agent", "steps", "error", "contrast", "chat", "llm"]
+
+
+def outcome_of(score: float) -> Outcome:
+    return "success" if score >= 0.8 else "partial" if score >= 0.4 else "failure"
 
 
 class NewLesson(BaseModel):
@@ -23,10 +29,22 @@ class Lesson(BaseModel):
     when_to_use: str
     content: str
     outcome: Outcome
+    source: Source
+    score: float  # The mean of the runs behind it.
+    support: int  # How often it was seen.
+    frequency: int  # How often it was reported on.
+    utility: int  # How often it helped.
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        defaults = {"outcome": "success", "source": "agent", "score": 1, "support": 1}
+        texts = {"id": record.id, "when_to_use": record.cue, "content": record.body}
+        return cls.model_validate(defaults | {"frequency": 0, "utility": 0} | record.details | texts)
 
 
 class Learnt(BaseModel):
     memories: list[Lesson]
+    tool_calls: int = 0
     warnings: list[str] = []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from wellkept.models.arguments import Batch, Name, Time, read_as, without_blanks
 
@@ -18,10 +19,11 @@ class ToolCall(BaseModel):
     tool_name: Name
     input: Annotated[JsonValue, WithJsonSchema({"type": "object"})] = {}
     output: Annotated[JsonValue, WithJsonSchema({"type": "string"})] = ""
-    success: bool = True
+    success: bool | None = None  # If it is not given, the output tells.
     time_cost: Annotated[float, Field(ge=0, description="Seconds")] | None = None
     token_cost: Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(_unknown_if_negative)] = None
     create_time: Time | None = None
+    useful: SkipJsonSchema[bool | None] = None  # The LLM's verdict on the result, if it gave one.
 
     _blanks = model_validator(mode="before")(without_blanks)
 

@@ -10,7 +10,7 @@ TOOLSETS: dict[str, list[Tool]] = {
     "answers": [answers.remember_memory, answers.resolve_memory, answers.consolidate_memories],
     "personal": [personal.record_personal_memory, personal.retrieve_personal_memory],
     "messages": [personal.add_messages, personal.get_messages],
-    "tasks": [learning.record_task_trajectory, learning.retrieve_task_memory],
+    "tasks": [learning.record_task_trajectory, learning.retrieve_task_memory, learning.prune_task_memory],
     "tools": [learning.record_tool_calls, learning.tool_guidelines],
     "manage": [
         manage.search_memories,

@@ -1,24 +1,50 @@
 """The tools of task memory and tool memory."""
 
+from typing import Annotated
+
 from wellkept.memory.facade import Memory
 from wellkept.memory.text.chunks import shorten
-from wellkept.models.arguments import Name, Names, Query, TopK
+from wellkept.models.arguments import Name, Names, Query, Share, TopK
+from wellkept.models.messages import Messages, shown_with
 from wellkept.models.tasks import NewLessons
 from wellkept.models.tool_calls import ToolCalls
 from wellkept.tools import replies
-from wellkept.tools.definition import Reply, tool
+from wellkept.tools.definition import Reply, about, tool
+
+_Run = Annotated[Messages | None, shown_with("tool_calls", "tool_call_id")]
 
 
 @tool("adds")
-def record_task_trajectory(memory: Memory, lessons: NewLessons) -> Reply:
-    """After a task, store what it taught you."""
-    return replies.results(memory.tasks.record(lessons=lessons))
+def record_task_trajectory(
+    memory: Memory,
+    task: Annotated[Query | None, about("What was to be done. Runs of one task are compared")] = None,
+    messages: Annotated[_Run, about("The run, with its tool calls and their results")] = None,
+    score: Annotated[Share | None, about("0 failed, 0.6 partial, 1 succeeded")] = None,
+    lessons: NewLessons | None = None,
+) -> Reply:
+    """After a task, learn from it: give the run with its score, your own lessons, or both."""
+    return replies.results(memory.tasks.record(messages, score, task=task, lessons=lessons))
+
+
+@tool("destroys")
+def prune_task_memory(
+    memory: Memory, min_uses: int = 5, min_utility: Share = 0.5, dry_run: bool = False
+) -> Reply:
+    """Erase the lessons that report_outcome shows to be often used and seldom of help."""
+    pruned = memory.tasks.prune(min_uses, min_utility, dry_run=dry_run)
+    listed = replies.fit(replies.clip(replies.plain(lesson), 500) for lesson in pruned)
+    return {"pruned_count": len(pruned), "dry_run": dry_run} | listed
 
 
 @tool("reads")
-def retrieve_task_memory(memory: Memory, query: Query, top_k: TopK = 5) -> Reply:
+def retrieve_task_memory(
+    memory: Memory,
+    query: Query | None = None,
+    messages: Annotated[Messages | None, shown_with(), about("Or the conversation so far")] = None,
+    top_k: TopK = 5,
+) -> Reply:
     """Before a task, recall what worked and what failed in similar ones."""
-    reply = replies.results(memory.tasks.retrieve(query, top_k=top_k))
+    reply = replies.results(memory.tasks.retrieve(query, messages=messages, top_k=top_k))
     if len(reply["prompt_context"]) > replies.PAGE:
         reply |= {"prompt_context": shorten(reply["prompt_context"], replies.PAGE), "truncated": True}
     return reply

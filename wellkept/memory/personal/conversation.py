@@ -12,11 +12,10 @@ from wellkept.memory.text.credentials import Masker
 from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
-from wellkept.models.messages import Message
+from wellkept.models.messages import INJECTED, Message
 from wellkept.models.records import LogEntry, LogFilter, Record, fingerprint
 
 ASSISTANT = "assistant"
-INJECTED = ("long_term_memory", "memory")  # The names under which AgentScope replays memory to the model.
 _PAUSE = timedelta(hours=2)  # After it, a new conversation begins.
 _LONGEST_THREAD = 200
 

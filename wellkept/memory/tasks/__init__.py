@@ -1,16 +1,29 @@
-"""Task memory: lessons, and when to use them."""
+"""Task memory: lessons from runs, and when to use them."""
 
-from wellkept.memory.answers.prompts import quote
-from wellkept.memory.identity import identify
-from wellkept.memory.text.particulars import gist
+from typing import Annotated
+
+from pydantic import Field
+
+from wellkept.memory import editing
+from wellkept.memory.assist import Assistant
+from wellkept.memory.tasks import assisted
+from wellkept.memory.tasks.drafts import Draft
+from wellkept.memory.tasks.learn import learn
+from wellkept.memory.tasks.recall import prompt_block, query_from, recall
+from wellkept.memory.tasks.run import read_run
 from wellkept.memory.threads import in_thread
-from wellkept.memory.workspace import Workspace, is_relevant
-from wellkept.models.arguments import Query, TopK, checked
-from wellkept.models.enums import MemoryKind, MemoryType
-from wellkept.models.records import ACTIVE, Record
-from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons
+from wellkept.memory.workspace import Workspace
+from wellkept.models.arguments import Query, Share, TopK, checked
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.messages import Message, Messages
+from wellkept.models.records import ACTIVE
+from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons, outcome_of
 
-_FLOOR = 0.15
+_NO_SCORE = "With no `score`, only the run's errors and tool calls were learnt from."
+_NOTHING = (
+    "The run shows no request with steps, an error or a solution to learn from, so no lesson was stored."
+)
 
 
 class TaskMemory:
@@ -18,37 +31,66 @@ class TaskMemory:
         self._space = space
 
     @checked
-    def record(self, *, lessons: NewLessons) -> Learnt:
-        """Store each lesson once."""
-        space, masker = self._space, self._space.masker()
-        stored = []
-        with space.writing():
-            for lesson in map(NewLesson.model_validate, lessons):
-                cue, body = masker.text(lesson.when_to_use), masker.text(lesson.content)
-                new = identify(space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=cue, body=body))
-                known = space.store.find(space.own(fingerprints=[new.fingerprint], states=ACTIVE))
-                stored.append(_lesson(known[0] if known else space.save(new, index=True)))
-        return Learnt(memories=stored, warnings=masker.warnings)
+    def record(
+        self,
+        messages: Messages | None = None,
+        score: Share | None = None,
+        *,
+        task: Query | None = None,
+        lessons: NewLessons | None = None,
+    ) -> Learnt:
+        """Learn from a run, store the agent's own `lessons`, or both. The run's tool calls are logged too.
+
+        A lesson that is already known gains support. Runs with the same `task` are compared with each other.
+        """
+        if not messages and not lessons:
+            raise InvalidInputError(
+                "Give `messages` with a `score`, or `lessons`, a list of {when_to_use, content}."
+            )
+        masker = self._space.masker()
+        run = read_run(task or "", [Message.model_validate(message) for message in messages or ()], masker)
+        outcome = "success" if score is None else outcome_of(score)
+        own = [
+            Draft(masker.text(one.when_to_use).strip(), masker.text(one.content).strip(), outcome, "agent")
+            for one in map(NewLesson.model_validate, lessons or ())
+        ]
+        warnings = masker.warnings
+        stored = learn(self._space, run, score, own, warnings)
+        if messages and score is None:
+            warnings.append(_NO_SCORE)
+        elif not stored:
+            warnings.append(_NOTHING)
+        return Learnt(memories=[*map(Lesson.of, stored)], tool_calls=len(run.calls), warnings=warnings)
 
     @checked
-    def retrieve(self, query: Query, *, top_k: TopK = 5) -> Advice:
-        """The lessons that bear on a task."""
-        space, advice = self._space, Advice(memories=[], prompt_context="")
-        where = space.readable(kinds=[MemoryKind.TASK], states=ACTIVE)
-        hits = space.search(gist(query), where, 30 + top_k, advice.warnings, keywords=query)
-        # A task has many words, so even its best lesson holds few of them.
-        most = max((hit.keyword for hit in hits), default=0) or 1
-        hits.sort(key=lambda hit: (hit.similarity or 0) + 0.25 * hit.keyword / most, reverse=True)
-        found = space.load([hit for hit in hits if is_relevant(hit, _FLOOR)][:top_k])
-        advice.memories = [_lesson(record) for _, record in found]
-        advice.prompt_context = "\n\n".join(
-            quote(f"{one.when_to_use}\n{one.content}") for one in advice.memories
-        )
-        return advice
+    def retrieve(
+        self, query: Query | None = None, *, messages: Messages | None = None, top_k: TopK = 5
+    ) -> Advice:
+        """The lessons that bear on a task, given as text or as the conversation so far."""
+        recent = query_from([Message.model_validate(message) for message in messages or ()])
+        if not (text := self._space.masker().text(f"{query or ''}\n{recent}").strip()):
+            raise InvalidInputError("Give `query`, the task at hand, or `messages` with some text in them.")
+        warnings: list[str] = []
+        assistant = Assistant(self._space, warnings)
+        found = recall(self._space, text, top_k + 5 * assistant.available, warnings)
+        lessons, advice = assisted.advise(assistant, text, [*map(Lesson.of, found)])
+        lessons = lessons[:top_k]
+        return Advice(memories=lessons, prompt_context=prompt_block(lessons, advice), warnings=warnings)
+
+    @checked
+    def prune(
+        self, min_uses: Annotated[int, Field(ge=1)] = 5, min_utility: Share = 0.5, *, dry_run: bool = False
+    ) -> list[Lesson]:
+        """Erase the lessons that were reported on `min_uses` times and helped in less than that share."""
+        space = self._space
+        with space.writing(index=False):
+            lessons = map(Lesson.of, space.store.find(space.own(kinds=[MemoryKind.TASK], states=ACTIVE)))
+            poor = [x for x in lessons if x.frequency >= min_uses and x.utility / x.frequency < min_utility]
+            if not dry_run:
+                editing.delete(space, [lesson.id for lesson in poor])
+        if poor and not dry_run:
+            space.store.scrub()
+        return poor
 
     arecord = in_thread(record)
     aretrieve = in_thread(retrieve)
-
-
-def _lesson(record: Record) -> Lesson:
-    return Lesson(id=record.id, when_to_use=record.cue, content=record.body, outcome="success")

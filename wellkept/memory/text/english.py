@@ -34,9 +34,10 @@ FUNCTION_WORDS = (
     | words("and or but if so then there here too very just also any some not no s t d m ll re ve")
 )
 # Without the forms that are also a present tense or a common noun: put, read, cut, set, bit, rose.
-_IRREGULAR_PAST = """was were did had went got took ran met saw bought began left came broke won made spent wrote
-    ate gave flew drove lost found sold swam sang drank rode fell built brought caught taught sent paid said
-    told wore woke threw drew grew chose spoke slept sat stood held kept heard became fought hung led lent"""
+_IRREGULAR_PAST = """was were did had went got took ran met saw bought began left came broke won made spent
+wrote ate gave flew drove lost found sold swam sang drank rode fell built brought caught taught sent paid
+said told wore woke threw drew grew chose spoke slept sat stood held kept heard became fought hung led
+lent"""
 PAST_VERB = rf"(?:\w{{2,}}[^e\W]ed|{'|'.join(_IRREGULAR_PAST.split())})"
 MONTHS = in_order("january february march april may june july august september october november december")
 WEEKDAYS = in_order("monday tuesday wednesday thursday friday saturday sunday")

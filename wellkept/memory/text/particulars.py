@@ -32,3 +32,9 @@ def gist(text: str) -> str:
     return re.sub(
         r"""<(?:email|url|date|amount|id)>|(?<!\w)['"][^'"\n]{2,40}['"](?!\w)""", "", generalise(text)
     )
+
+
+def identifiers(text: str) -> list[str]:
+    """The ids and addresses, which tell one case from another."""
+    found = _PARTICULARS.finditer(text)
+    return [m[0] for m in found if m.lastgroup in ("id", "email", "url") and not _TECHNICAL.fullmatch(m[0])]

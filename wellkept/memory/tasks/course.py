@@ -1,0 +1,136 @@
+"""The course that a run took, without its retries, its dead ends or its particulars."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from wellkept.memory.tasks import talk
+from wellkept.memory.tasks.run import Run
+from wellkept.memory.text.chunks import shorten
+from wellkept.memory.text.particulars import identifiers
+from wellkept.memory.text.terms import terms
+from wellkept.memory.tool_use.arguments import as_text, leaves
+from wellkept.memory.tool_use.failures import is_an_aside
+from wellkept.models.records import fingerprint
+from wellkept.models.tool_calls import ToolCall
+
+_LOOKS_ONLY = re.compile(
+    r"(?i)(?:^|[_.])(?:get|list|search|find|read|fetch|look_?up|query|view|show|describe|check|grep|glob|ls)"
+    r"(?![a-z])"
+)
+_MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
+
+
+class Step(BaseModel):
+    tool: str
+    text: str  # The tool with its telling arguments.
+    times: int = 1
+    values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
+
+    @property
+    def acts(self) -> bool:
+        return acts(self.tool)
+
+    def __str__(self) -> str:
+        return f"{self.text}, {self.times} times" if self.times > 1 else self.text
+
+
+class Course(BaseModel):
+    """Kept with a run's lesson, so that a later run of the task can be compared with it."""
+
+    score: float
+    opening: str
+    task: str  # A hash of the name that the caller gave the task.
+    marks: list[str]  # Hashes of the ids that the user gave.
+    steps: list[Step]
+    rule: str  # What the agent said may not be done.
+    acted_after_rule: list[str]
+    stuck_on: str
+    conditions: list[str]  # What the user required on the way.
+
+    @property
+    def checklist(self) -> list[str]:
+        quoted = [f'- "{condition}"' for condition in self.conditions]
+        return ["Check the result against what the user added on the way:", *quoted] if quoted else []
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(step.tool for step in self.steps))
+
+
+def course_of(run: Run, score: float) -> Course:
+    steps: list[Step] = []
+    outputs = [_fields(call) for call in run.calls]
+    seen = set()
+    for at, call in enumerate(run.calls):
+        if not _counts(call) or (key := (call.tool_name, as_text(call.input), as_text(call.output))) in seen:
+            continue
+        seen.add(key)
+        step = _step(run, at, outputs)
+        if steps and steps[-1].tool == step.tool and (steps[-1].text == step.text or not step.acts):
+            last = steps[-1]
+            last.times += 1
+            last.values = {
+                path: (fingerprint(*sorted([mark, step.values.get(path, ("", ""))[0]])), shown)
+                for path, (mark, shown) in last.values.items()
+            }
+        else:
+            steps.append(step)
+    rule, cited_at = talk.rule_cited(run)
+    later = [call.tool_name for call in run.calls[cited_at:] if _counts(call)]
+    return Course(
+        score=score,
+        opening=talk.opening(run),
+        task=run.task and fingerprint(*run.task.lower().split()),
+        marks=sorted({fingerprint(one)[:8] for one in identifiers("\n".join(run.said_by("user")))})[:20],
+        steps=steps if len(steps) <= _MOST_STEPS else steps[: _MOST_STEPS // 2] + steps[-_MOST_STEPS // 2 :],
+        rule=rule,
+        acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
+        stuck_on=talk.stuck_on(run),
+        conditions=talk.conditions(run),
+    )
+
+
+def acts(tool: str) -> bool:
+    """Whether it may change something, going by its name."""
+    return not _LOOKS_ONLY.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool))
+
+
+def _about(tool: str, rule: str) -> bool:
+    return bool(set(terms(tool)) & set(terms(rule)))
+
+
+def _counts(call: ToolCall) -> bool:
+    return bool(call.success) and call.output not in ([], {}) and not is_an_aside(call)
+
+
+def _fields(call: ToolCall) -> dict[str, str]:
+    """Where in the output each text stands."""
+    found = leaves(call.output) if call.success and isinstance(call.output, dict | list) else {}
+    return {leaf: path for path in reversed(found) for leaf in found[path] if isinstance(leaf, str)}
+
+
+def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
+    call = run.calls[at]
+    heard = "\n".join([run.task, *(t.text for t in run.turns if t.role == "user" and t.calls_before <= at)])
+    literal, values = [], {}
+    sourced: dict[str, str] = {}
+    for path, found in list(leaves(call.input).items())[:20]:
+        value: Any = found[0]
+        prose = isinstance(value, str) and len(value) > 100
+        shown = "" if prose else run.particulars.shown(path, value) or ""
+        values[path] = ("" if prose else fingerprint(as_text(found))[:8], shown if len(found) == 1 else "")
+        if not isinstance(value, str) or prose:
+            continue
+        if shown and "<" not in shown[:2] and not value.isupper() and "_<n>" not in shown:
+            literal.append(f"{path}={shown}")
+        elif value not in heard:
+            earlier = (n for n in range(max(0, at - _REACH), at) if value in outputs[n])
+            if (source := next(earlier, None)) is not None:
+                sourced.setdefault(path.partition(".")[0], run.calls[source].tool_name)
+    by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
+    notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
+    text = f"{call.tool_name} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else call.tool_name
+    return Step(tool=call.tool_name, text=shorten(text, 220), values=values)

@@ -1,0 +1,100 @@
+"""Storing lessons once each, and finding the earlier runs of a task."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wellkept.memory import history
+from wellkept.memory.identity import identify
+from wellkept.memory.tasks.course import Course
+from wellkept.memory.tasks.drafts import Draft
+from wellkept.memory.text.terms import terms
+from wellkept.memory.workspace import Workspace
+from wellkept.models import clock
+from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.records import ACTIVE, Record
+
+_NEAREST = 20
+_MOST_OPENINGS, _MOST_COURSES = 12, 4
+_ALIKE = 0.7  # Cosine between two tasks' openings.
+_SAME, _SAME_WITH_IDS = 0.92, 0.6
+
+
+class Neighbour(NamedTuple):
+    record: Record
+    likeness: float
+
+
+def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
+    """The lessons of the tasks most like this one. Outside a transaction."""
+    where = space.own(kinds=[MemoryKind.TASK], states=ACTIVE)
+    hits = space.search(opening, where, _NEAREST, [], for_write=True)
+    return [
+        Neighbour(record, _overlap(opening, hit.passage) if hit.similarity is None else hit.similarity)
+        for hit, record in space.load(hits)
+    ]
+
+
+def runs_of_the_task(course: Course, near: Sequence[Neighbour]) -> list[tuple[Course, Record]]:
+    """Earlier runs, each with the lesson that holds it. A name that the caller gave the task settles it."""
+
+    def same(other: Course, likeness: float) -> bool:
+        if course.task and other.task:
+            return course.task == other.task
+        if course.marks and other.marks:
+            return bool(set(course.marks) & set(other.marks)) and likeness >= _SAME_WITH_IDS
+        return likeness >= _SAME and _overlap(course.opening, other.opening) >= 0.5
+
+    return [
+        (other, record)
+        for record, likeness in near
+        for other in map(Course.model_validate, record.details.get("courses", ()))
+        if same(other, likeness)
+    ]
+
+
+def shelve(
+    space: Workspace, draft: Draft, score: float, opening: str, near: Sequence[Neighbour] = ()
+) -> Record:
+    """Inside a transaction. Returns the record that holds the lesson, which may be an earlier one."""
+    new = identify(
+        space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=draft.when_to_use, body=draft.content)
+    )
+    if draft.source == "error":
+        new.fingerprint = draft.key
+    # A lesson that was archived stays so, however often it is seen again.
+    states = [*ACTIVE, MemoryState.ARCHIVED] if draft.source != "agent" else ACTIVE
+    alike = [r.id for r, likeness in near if likeness >= _ALIKE and r.details.get("key") == draft.key != ""]
+    known = space.store.find(space.own(fingerprints=[new.fingerprint], states=states)) or space.store.find(
+        space.own(ids=alike[:1], states=ACTIVE)
+    )
+    record = known[0] if known else new
+    details, indexed = record.details, (record.body, record.details.get("openings"))
+    support = details.get("support", 1) if known else 0
+    if not known or draft.rank > details.get("rank", 0):
+        record.body = draft.content
+        details |= {"source": draft.source, "key": draft.key, "rank": draft.rank}
+    details["support"], record.at = support + 1, clock.now()
+    details["score"] = round((details.get("score", score) * support + score) / (support + 1), 4)
+    details["outcome"] = draft.outcome
+    if opening:
+        details["openings"] = list(dict.fromkeys([opening, *details.get("openings", ())]))[:_MOST_OPENINGS]
+    if draft.courses:
+        courses = [course.model_dump(mode="json") for course in draft.courses]
+        kept = [course for course in details.get("courses", ()) if course not in courses]
+        details["courses"] = (courses + kept)[:_MOST_COURSES]
+    return space.save(record, index=not known or indexed != (record.body, details.get("openings")))
+
+
+def retire_warning(space: Workspace, warning: Record, contrast: Record) -> None:
+    """Inside a transaction. Knowing where a run went wrong replaces knowing only that it did."""
+    for record in space.store.find(space.own(ids=[warning.id], states=ACTIVE)):
+        bare = (
+            record.details.get("source") in ("steps", "chat") and record.details.get("outcome") == "failure"
+        )
+        if bare and record.details.get("support") == 1:
+            history.supersede(space, record, contrast, "merged")
+
+
+def _overlap(one: str, other: str) -> float:
+    ours, theirs = set(terms(one)), set(terms(other))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

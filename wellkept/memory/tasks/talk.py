@@ -1,0 +1,121 @@
+"""What the talk in a run shows: the request, the rules that were cited, and where it got stuck."""
+
+import re
+from collections import Counter
+
+from wellkept.memory.tasks.run import Run
+from wellkept.memory.text.chunks import sentences, shorten
+from wellkept.memory.text.particulars import gist
+from wellkept.memory.text.terms import terms
+
+_WISH = re.compile(
+    r"(?i)\b(?:(?:I|we)(?:'d| would| also| just| really| still| do|'ll)* (?:like|love|need|want)"
+    r"(?: to| (?:some )?(?=help|assistance))"
+    r"|(?:I'm|I am|I was|we're) (?:also |just )?(?:looking|hoping|trying|wanting) to"
+    r"|(?:can|could|would) you(?: please| also)*(?: help(?: me)?(?: to)?)?|is it possible to"
+    r"|how (?:do|can) I|please(?: help me)?|help me) ?\b(?P<what>[^\n]+?)(?:,? please)?$"
+)
+# It agrees to something, or points back at what was said.
+_NO_TASK = re.compile(
+    r"(?i)(?:proceed|go ahead|confirm|let me know|assist\b|tell me more|feel)"
+    r"|(?:\S+ ){1,3}(?:that|this|it|so)\b(?: \S+){0,3}$"
+)
+_CONDITION = re.compile(
+    r"(?i)\b(?:only if|as long as|unless|prefer\w*|(?:don't|do not) (?:want|need)|make sure|must|at (?:most"
+    r"|least)"
+    r"|no (?:more|later|earlier) than|(?:less|more) than|\w{3,}(?<!qu)(?<!ter)(?<!gg)est|instead|without)\b"
+)
+_GREETING = re.compile(r"(?i)^(?:hi|hello|hey|thanks|thank you|sure|yes|ok|okay|good \w+)\b(?: there)?\W*")
+_OWN = {"my": "their", "our": "their", "me": "them", "us": "them", "myself": "themselves", "mine": "theirs"}
+_OWN |= {"i": "they", "i'm": "they're", "i've": "they've", "i'd": "they'd", "i'll": "they'll"}
+_OWN |= {"i am": "they are", "i was": "they were"}
+_RULE = re.compile(
+    r"(?i)\b(?:cannot|can't|unable to|not (?:be )?(?:allow\w*|eligible|possible|permit\w*|able)|ineligible"
+    r"|(?:can|may) only|only (?:be|if|allow\w*|appl\w+|available)|non-refundable)\b"
+)
+_REASON = re.compile(r"(?i)\b(?:because|since|as (?:it|the|you|they)|policy|unless|only|if)\b")
+_NO_RULE = re.compile(r"(?i)[:?]$|\bif you(?: can't| cannot|(?: are|'re) unable)")
+_SOFTENER = re.compile(
+    r"(?i)^(?:[-*\d. ]+|(?:unfortunately|however|therefore|additionally|also|but|actually|oh|well|and"
+    r"|I'm sorry|I apologi[sz]e"
+    r"|please note|note|as mentioned)(?: that)?[,:]? )+"
+)
+_ASKS_FOR = re.compile(r"(?i)\b(?:provide|need|have|give me|send|share|find) (?:your|the) (\w+ \w+)")
+_OPENING_TURNS = 2
+_LONGEST_CUE = 240
+
+
+def opening(run: Run) -> str:
+    """How the task began, for matching later ones against."""
+    text = run.task or " ".join(run.said_by("user")[:_OPENING_TURNS])
+    return shorten(" ".join(re.sub(r"<\w+>", "", gist(run.particulars.text(text[:2000]))).split()), 600)
+
+
+def when_to_use(run: Run) -> str:
+    """Empty if the run asks for nothing."""
+    if run.task:
+        return shorten(" ".join(run.particulars.text(run.task[:1000]).split()), _LONGEST_CUE)
+    spoken = [
+        _GREETING.sub("", sentence).strip(" .!?")
+        for turn in run.said_by("user")[:4]
+        for sentence in sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+    ]
+    wishes = [_as_a_task(match["what"]) for text in spoken if (match := _WISH.search(text))]
+    wishes = [wish for wish in wishes if len(terms(gist(wish))) >= 2 and not _NO_TASK.match(wish)]
+    problem = next((text for text in spoken if len(terms(gist(text))) >= 3 and "<name>" not in text), "")
+    if wishes and (not problem or _WISH.search(problem) or "<id>" in problem):
+        cue = f"When the user wants to {'; '.join(dict.fromkeys(map(_third_person, wishes[:3])))}"
+    else:
+        wanted = "".join(f", and wants to {_third_person(wish)}" for wish in wishes[:1])
+        cue = problem and f'When the user says "{problem}"{wanted}'
+    return shorten(cue, _LONGEST_CUE)
+
+
+def conditions(run: Run) -> list[str]:
+    """What the user required of the result, along the way."""
+    stated = [
+        _GREETING.sub("", _SOFTENER.sub("", sentence))
+        for turn in run.said_by("user")[1:]
+        for sentence in sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+        if _CONDITION.search(sentence) and len(sentence) <= 180 and len(terms(sentence)) >= 4
+    ]
+    return list(dict.fromkeys(stated))[:3]
+
+
+def rule_cited(run: Run) -> tuple[str, int]:
+    """The agent's clearest statement of what may not be done, if any, and how many calls came before it."""
+    rules = [
+        (rule, turn.calls_before)
+        for turn in run.turns
+        for sentence in sentences(turn.text.replace("’", "'").replace("**", ""))
+        if turn.role == "assistant" and len(sentence) <= 300 and _RULE.search(sentence)
+        for rule in [_SOFTENER.sub("", sentence)]
+        if len(terms(rule)) >= 5 and not _NO_RULE.search(rule)
+    ]
+    best, at = max(
+        rules,
+        key=lambda rule: (not re.search(r"\b(?:I|[Ww]e)\b", rule[0]), bool(_REASON.search(rule[0]))),
+        default=("", 0),
+    )
+    return run.particulars.text(best[:1].upper() + best[1:]), at
+
+
+def stuck_on(run: Run) -> str:
+    """What the agent kept asking for after its last call, if it did."""
+    last = [
+        turn.text for turn in run.turns if turn.role == "assistant" and turn.calls_before == len(run.calls)
+    ]
+    asked = Counter(thing for turn in last for thing in {found.lower() for found in _ASKS_FOR.findall(turn)})
+    return next((run.particulars.text(thing) for thing, count in asked.most_common(1) if count >= 3), "")
+
+
+def _as_a_task(wish: str) -> str:
+    if re.match(r"(?:help|assistance)\b", wish):
+        return f"get {wish}"
+    return f"get help {wish}" if re.match(r"with\b|\w{3,}ing\b", wish) else wish
+
+
+def _third_person(text: str) -> str:
+    return re.sub(
+        r"(?i)\b(?:I (?:am|was)|I'\w+|\w+)\b", lambda word: _OWN.get(word[0].lower(), word[0]), text
+    )
