@@ -44,6 +44,9 @@ def test_python_examples_run(folder, tmp_path, examples):
         [sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+    [page] = [page for page in PAGES.values() if examples[0] in page]
+    for shown in re.findall(r"```text\n(.*?)```", page, re.S):
+        assert shown in done.stdout
 
 
 @pytest.mark.parametrize("sessions", blocks("console"))

@@ -133,3 +133,69 @@ def test_ordinary_writes_do_not_load_the_judge(folder):
             memory.personal.record([fact])
         assert memory.count() == 3
         assert memory._space.engine.judge._model is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Ghent.", "We moved from Jira to Linear."),
+        ("I live in Ghent.", "I moved to Python 3.12."),
+        ("I live in Ghent.", "We moved to Slack last month."),
+        ("I live in Ghent.", "I left Ghent this morning for a conference."),
+        ("I live in Ghent.", "I live in Porto from January 2031."),
+        ("My sister lives in Oslo.", "My other sister lives in Rome."),
+        ("My sister lives in Oslo.", "My sister's boyfriend lives in Rome."),
+        ("My friend lives in Oslo.", "My friend Tom lives in Rome."),
+        ("My son is 7.", "My youngest son is 3."),
+        ("Anna is 34.", "Anna's son is 4."),
+        ("I have a dog.", "I left my dog with my neighbour."),
+        ("I smoke.", "I tried to quit smoking."),
+        ("I drink coffee.", "I finished my coffee."),
+        ("I work as a nurse.", "I work as a DJ on weekends."),
+    ],
+)
+def test_another_sense_person_or_occasion_is_no_change(memory, old, new):
+    say(memory, old, "2022-01-10")
+    assert say(memory, new, "2025-08-20").superseded == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in New York.", "I moved to New Delhi."),
+        ("I work at Bank of America.", "I work at Bank of Ireland now."),
+        ("I live in Ghent.", "I used to live in Ghent but now I live in Porto."),
+        ("I live in Ghent.", "I moved to Porto two years ago."),
+        ("I live in Ghent.", "i moved to porto"),
+        ("I live in Ghent.", "I moved to Portugal."),
+        ("I prefer tabs.", "I prefer spaces now."),
+    ],
+)
+def test_a_change_is_noticed_in_its_other_wordings(memory, old, new):
+    say(memory, old, "2022-01-10")
+    reply = say(memory, new, "2025-08-20")
+    assert [fact.content for fact in reply.superseded + [c.older for c in reply.conflicts]] == [old]
+
+
+def test_a_lone_speaker_is_the_user_and_a_successor_takes_one_place(memory):
+    say(memory, "I live in Ghent.", "2022-01-10")
+    memory.personal.record(messages=[{"content": "Just moved to Porto!", "name": "Sam"}])
+    [only] = recall(memory, "Where do I live?")
+    assert "Porto" in only
+
+
+def test_a_message_that_repeats_a_fact_goes_out_of_date_with_it(memory):
+    said = [{"id": key, "content": "I live in Ghent."} for key in "ab"]
+    memory.personal.record(messages=said, at="2022-01-10")
+    assert recall(memory, "Where do I live?") == ["I live in Ghent."]
+    say(memory, "I moved to Porto.", "2025-08-20")
+    assert recall(memory, "Where do I live?") == ["I moved to Porto."]
+
+
+@pytest.mark.parametrize("years", [(2020, 2022, 2025), (2020, 2025, 2022)])
+def test_moving_back_is_news(memory, years):
+    for year in years:
+        message = {"content": f"I live in {'Porto' if year == 2022 else 'Ghent'}."}
+        memory.personal.record(messages=[message], at=f"{year}-01-10")
+    assert recall(memory, "Where do I live?") == ["I live in Ghent."]
+    assert recall(memory, "Where do I live?", as_of="2023-01-01") == ["I live in Porto."]

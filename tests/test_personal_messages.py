@@ -34,6 +34,12 @@ def recall(memory, query, **options):
         ("Please remember that I don't eat pork", ["I don't eat pork."]),
         ("Thanks, that's great! I love it.", []),
         ("Do I live in Paris?", []),
+        ("Here is the email from Tom:\nI moved to Berlin. I work at Google.", []),
+        ('My boss wrote "Sorry. I quit today."', []),
+        ("I'm vegan. Just kidding!", []),
+        ("I'm stuck. My code is broken. I have a bug in my code.", []),
+        ("I am lactose intolerant.", ["I am lactose intolerant."]),
+        ("I play tennis on Saturday mornings.", ["I play tennis on Saturday mornings."]),
         ("If I lived in Paris, I would own a bike.", []),
         ("Pretend you are a pirate. I live on a ship called Doom.", []),
         ("I'm wondering whether Rust is hard. I need a recipe.", []),
@@ -166,3 +172,17 @@ def test_the_profile_is_a_resource_and_a_prompt_and_holds_current_facts(folder):
         other = server.request("resources/read", uri="wellkept://profile/other")["contents"][0]["text"]
     assert "Porto" in text and "- I am vegan. (2025-01-10)" in text and "Ghent" not in text
     assert "Nothing is known" in other
+
+
+def test_a_distilled_fact_is_forgotten_in_the_conversation_that_came_with_it(memory):
+    said = [{"content": "The doctors say it is epilepsy. I love catsup."}]
+    fact = memory.personal.record(["User has epilepsy."], messages=said).memories[0]
+    memory.erase(fact.id)
+    assert recall(memory, "epilepsy") == []
+    assert "catsup" in recall(memory, "catsup")[0].content
+
+
+def test_an_unknown_role_is_refused_by_its_place(memory):
+    with pytest.raises(InvalidInputError, match=r"messages\[1\].role"):
+        memory.personal.record(messages=[{"content": "I am a nurse."}, {"role": "usr", "content": "Hi"}])
+    assert memory.stats()["total"] == 0

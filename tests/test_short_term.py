@@ -100,3 +100,12 @@ def test_the_log_outlasts_the_process_until_it_is_cleared(folder):
     assert run("messages", "get", "--last", "2").stdout == "user: second\nassistant: third\n"
     assert run_json("messages", "clear", "default") == {"erased": 3}
     assert files_holding(folder, "quuxfirst") == []
+
+
+def test_a_message_given_with_no_id_can_be_found_again(memory):
+    log, message = memory.short_term(), Message(content="yo")
+    for one in (message, message, {"content": "plain"}):
+        log.add(one)
+    assert (log.count(), log.find_news([message, {"content": "plain"}])) == (2, [])
+    log.delete({"content": "plain"})
+    assert contents(log.get()) == ["yo"]

@@ -106,3 +106,15 @@ def cleanup(*, delete: Flag = False, options: Options = DEFAULTS) -> None:
     with options.open() as memory:
         counts = memory.cleanup(delete=delete)
     options.show(counts, [f"{counts['deleted']} deleted" if delete else f"{counts['expired']} expired"])
+
+
+def outcome(*memory_ids: str, helpful: bool, query: str | None = None, options: Options = DEFAULTS) -> None:
+    """Say whether memories helped.
+
+    Args:
+        query: The question that was wrongly replayed.
+    """
+    with options.open() as memory:
+        feedback = memory.report_outcome(list(memory_ids), helpful, query=query)
+    lines = [f"{one.id}  helped {one.utility} of {one.frequency}" for one in feedback]
+    options.show({"memories": feedback}, lines)

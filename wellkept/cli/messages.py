@@ -6,6 +6,7 @@ from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, File, Listed, Options, read_objects, split_commas
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.messages import EVERYONE, Message
 
 app = App(name="messages", help="Add to and read the short-term log.")
 
@@ -59,7 +60,7 @@ def get(
         found = memory.short_term(thread).get(
             last, role=role, cause_by=cause_by, contains=contains, sent_from=sent_from, send_to=send_to
         )
-    options.show({"messages": found}, map(str, found))
+    options.show({"messages": found}, map(_line, found))
 
 
 @app.command
@@ -70,3 +71,8 @@ def clear(thread: str, /, *, options: Options = DEFAULTS) -> None:
         count = log.count()
         log.clear()
     options.show({"erased": count}, [f"Erased {count}"], log.warnings)
+
+
+def _line(message: Message) -> str:
+    recipients = ", ".join(sorted(message.send_to - {EVERYONE}))
+    return f"{message.sent_from or message.role}{recipients and f' to {recipients}'}: {message.text}"

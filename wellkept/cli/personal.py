@@ -3,6 +3,7 @@
 from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, File, Listed, Options, one_line, read_objects, split_commas
+from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Fact
 
 app = App(name="personal", help="Record and recall facts about a person.")
@@ -23,6 +24,8 @@ def record(
         at: When it was said. Default: now.
         replaces: Ids of the facts that this one outdates.
     """
+    if len(facts) > 1 and all(fact.isascii() and " " not in fact for fact in facts):
+        raise InvalidInputError("Put each fact in quotation marks.")
     chat = read_objects(messages, "messages") if messages else None
     with options.open() as memory:
         result = memory.personal.record(list(facts), messages=chat, at=at, replaces=split_commas(replaces))

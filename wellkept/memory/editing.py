@@ -121,4 +121,8 @@ def delete(
         if record.kind is MemoryKind.TOOL:
             space.store.trim_log(LogFilter(space.name, "calls", record.cue))
     warnings = evidence.erase_copies(space, erased.values())
+    if retired := [record.id for record in kept if not record.superseded_by]:
+        warnings.append(
+            f"What it had superseded stays so. Set its state to active if it holds: {', '.join(retired)}."
+        )
     return Forgotten(erased=list(erased), kept=[record.id for record in kept], warnings=warnings)

@@ -109,9 +109,7 @@ class Entries:
             if is_relevant(hit, _SEARCH_FLOOR):
                 places.setdefault((hit.thread, hit.position) if hit.position is not None else hit.id, hit)
         for hit, record in space.load([*places.values()][:top_k]):
-            stale = [
-                fact for fact in evidence.drawn_from(space, [record]) if fact.current_state not in ACTIVE
-            ]
+            stale = [fact for fact in evidence.stated_in(space, record) if fact.current_state not in ACTIVE]
             record.body = evidence.text_without(record, stale)
             if not record.body:
                 continue

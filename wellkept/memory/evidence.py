@@ -20,7 +20,7 @@ def sentence_key(speaker: str | None, sentence: str) -> str:
 def without(text: str, quotes: Sequence[str]) -> str:
     """The text with an ellipsis for each quote; empty if no words are left."""
     for quote in quotes:
-        text = re.sub(f"{re.escape(quote)}[.!]*", "…", text)
+        text = re.sub(rf"{re.escape(quote)}(?!(?<=[a-z])[a-z])[.!]*", "…", text)
     return text if not quotes or re.search(r"\w", text) else ""
 
 
@@ -35,6 +35,17 @@ def drawn_from(space: Workspace, messages: Sequence[Record]) -> list[Record]:
     """The facts that these messages were the first to state."""
     places = [(m.thread, m.position) for m in messages if m.kind is MemoryKind.MESSAGE and m.thread]
     return space.store.find(space.readable(kinds=[MemoryKind.PERSONAL], places=places)) if places else []
+
+
+def stated_in(space: Workspace, message: Record) -> list[Record]:
+    """The facts that a message states, whether or not it was the first to."""
+    repeated = message.details.get("repeats")
+    return drawn_from(space, [message]) + (space.store.find(space.readable(ids=repeated)) if repeated else [])
+
+
+def subject_terms(fact: str) -> list[str]:
+    """Agents write "the user has…" for what was said as "I have…"."""
+    return [term for term in query_terms(fact[:1000]) if term != "user"]
 
 
 def erase_copies(space: Workspace, erased: Collection[Record]) -> list[str]:
@@ -60,9 +71,9 @@ def erase_copies(space: Workspace, erased: Collection[Record]) -> list[str]:
         hit.id
         for fact in facts[:10]
         for hit in space.store.search(
-            space.own(kinds=[MemoryKind.MESSAGE]), query_terms(fact.body[:1000]), None, 5
+            space.own(kinds=[MemoryKind.MESSAGE]), subject_terms(fact.body), None, 5
         )
-        if hit.keyword >= 0.6
+        if hit.keyword >= 0.45
     }
     return (
         [f"These messages use much the same words, and were kept: {', '.join(sorted(echoes))}."]

@@ -32,6 +32,8 @@ class ShortTermMemory:
     @checked
     def add_batch(self, messages: Messages) -> list[Message]:
         """Adds all or none, and returns those that were new."""
+        for message in map(Message.model_validate, messages):  # So that the caller's copy can find it again.
+            message.id = message.id or (None if self.ignore_id else uuid.uuid4().hex)
         entries, self.warnings = self._entries(messages)
         with self._space.writing(index=False):
             return _messages(self._space.store.append(entries))
@@ -61,6 +63,7 @@ class ShortTermMemory:
     def get_by_role(self, role: str) -> list[Message]:
         return self.get(role=role)
 
+    @checked
     def get_by_content(self, content: str) -> list[Message]:
         """Messages that hold the text, in the same letter case."""
         return _messages(self._space.store.read_log(replace(self._all, contains=content)))
@@ -83,6 +86,8 @@ class ShortTermMemory:
 
     def find_news(self, observed: Iterable[Any], k: int = 0) -> list[Any]:
         """Those of `observed` that are not among the last `k`."""
+        if not isinstance(k, int) or k < 0:
+            raise InvalidInputError("k: must be a whole number, 0 or more.")
         observed = list(observed)
         ids = self._ids(observed)
         known = self._space.store.read_log(self._all if k else replace(self._all, ids=ids), k or None)
@@ -125,7 +130,17 @@ class ShortTermMemory:
 
     @checked
     def _ids(self, messages: Messages) -> list[str]:
-        return [entry.id for entry in self._entries(messages)[0]]
+        """One that was given with no id stands for the newest that equals it otherwise."""
+        ids = []
+        for given, entry in zip(
+            map(Message.model_validate, messages), self._entries(messages)[0], strict=True
+        ):
+            alike = [] if given.id else self._space.store.read_log(replace(self._all, contains=entry.text))
+            equal = [
+                x.id for x in alike if (x.text, x.data | {"id": ""}) == (entry.text, entry.data | {"id": ""})
+            ]
+            ids.append(equal[-1] if equal else entry.id)
+        return ids
 
     def _entries(self, messages: Messages) -> tuple[list[LogEntry], list[str]]:
         masker, entries = self._space.masker(), []

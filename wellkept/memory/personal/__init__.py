@@ -3,7 +3,8 @@
 from datetime import datetime, time
 
 from wellkept.memory import history
-from wellkept.memory.personal import conversation, profile, reconcile
+from wellkept.memory.assist import Assistant
+from wellkept.memory.personal import assisted, conversation, profile, reconcile
 from wellkept.memory.personal.extract import observations
 from wellkept.memory.personal.facts import new_fact, show, store_once
 from wellkept.memory.personal.recall import Recall
@@ -48,10 +49,11 @@ class PersonalMemory:
         turns = conversation.read_turns(
             space, [Message.model_validate(m) for m in messages or ()], said, masker
         )
-        for turn in turns:
-            if turn.speaker != conversation.ASSISTANT:
-                turn.observations = observations(turn.text, turn.said.date())
         result = Recorded(warnings=masker.warnings)
+        assistant = Assistant(space, result.warnings)
+        for turn in (spoken := [turn for turn in turns if turn.speaker != conversation.ASSISTANT]):
+            turn.observations = observations(turn.text, turn.said.date())
+        assisted.observe(assistant, space, spoken)
         space.engine.embedder.get()
         missing = space.engine.embedder.problem or space.engine.judge.problem
         with space.writing(index=False):
@@ -60,11 +62,14 @@ class PersonalMemory:
                 if old := history.replace(space, old_id, facts[0]):
                     result.superseded.append(show(old))
             drawn, result.new_messages = conversation.store_turns(space, turns) if turns else ([], 0)
+            if turns:
+                stored = space.store.find(space.own(ids=[fact.id for fact in facts]))
+                conversation.link_to_messages(space, stored, turns)
             facts = list({fact.id: fact for fact in facts + drawn}.values())
             if missing:
                 reconcile.check_later(space, facts)
         reconcile.catch_up(space, result, wait=False)
-        reconcile.reconcile(space, facts, result)
+        reconcile.reconcile(space, facts, result, assistant)
         space.engine.index_soon()
         if missing and facts:
             result.warnings.append(f"The full check for changes comes later: {missing}.")
@@ -91,7 +96,9 @@ class PersonalMemory:
         moment = clock.parse_time(now or clock.now())
         present = moment if moment.tzinfo and now and not timezone else clock.in_zone(moment, zone)
         then = clock.in_zone(as_of, zone or present.tzinfo) if as_of else None
-        if then and then.time() == time.min:  # A date means the end of that day.
+        if (
+            then and as_of and then.time() == time.min and not clock.parse_time(as_of).tzinfo
+        ):  # A date means the end of that day.
             then = datetime.combine(then, time.max, then.tzinfo)
         reconcile.catch_up(space, Recorded(), wait=True)
         recall = Recall(space, query, present, then)

@@ -10,9 +10,10 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from enum import IntEnum
 
+from wellkept.inference.embedder import Embedder
 from wellkept.inference.judge import Judge
 from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, read_claim, same_owner
-from wellkept.memory.personal.signs import has_ended, one_value_differs, states_a_change
+from wellkept.memory.personal.signs import OneValue, has_ended, one_value, states_a_change
 
 
 class Bearing(IntEnum):
@@ -26,10 +27,26 @@ class Bearing(IntEnum):
 LONGEST = 400  # A longer text holds several facts, and one of them changing does not retire it.
 _RELATED, _JUDGED, _CLOSE = 0.25, 0.4, 0.5  # Cosines.
 _CERTAIN, _SURE, _LIKELY, _POSSIBLE = 2.0, -0.75, -2.0, -4.5  # Log-odds that they cannot both hold.
+_TOWN, _PRODUCT = "a city, a town or a village", "software, an app, a product or a company"
+_EVERYDAY = re.compile(r"(?i)(?:just )?(?:left|finished)\b")  # The judge takes these for final.
 _HINTED = re.compile(r"(?i)\b(?:again|finally|no longer|any ?more|instead|stopped|quit)\b")
 
 
-def bearing(older: str, newer: str, similarity: float, get_judge: Callable[[], Judge | None]) -> Bearing:
+def placeness(embedder: Embedder | None, name: str) -> float:
+    """Above 0 if the name is more like a town's than a product's."""
+    if not embedder:
+        return 0.0
+    town, product, named = embedder.embed_all([_TOWN, _PRODUCT, name])
+    return float(named @ (town - product))
+
+
+def bearing(
+    older: str,
+    newer: str,
+    similarity: float,
+    embedder: Embedder | None,
+    get_judge: Callable[[], Judge | None],
+) -> Bearing:
     """`get_judge` is called only for two close statements about one subject that the words do not settle."""
     if max(len(older), len(newer)) > LONGEST:
         return Bearing.NONE
@@ -41,9 +58,11 @@ def bearing(older: str, newer: str, similarity: float, get_judge: Callable[[], J
         return _retired(old)
     if new.former or new.additive:
         return Bearing.NONE
-    if owner and (differs := one_value_differs(old, new)) is not None:
-        return _retired(old) if differs else Bearing.NONE
+    if owner and (value := one_value(old, new, lambda name: placeness(embedder, name))):
+        return {OneValue.SAME: Bearing.NONE, OneValue.OTHER: _retired(old)}.get(value, Bearing.LIKELY_CHANGE)
     stated = states_a_change(new)
+    if stated and owner and old.predicate.split()[:1] == new.predicate.split()[:1] and not old.many:
+        similarity = max(similarity, _CLOSE * bool(content_of(old.predicate.partition(" ")[0])))
     another_of_many = old.many and new.many and old.negated == new.negated
     if similarity < _RELATED or another_of_many or (old.past and new.past):
         return Bearing.NONE
@@ -53,7 +72,7 @@ def bearing(older: str, newer: str, similarity: float, get_judge: Callable[[], J
     judgeable = not (old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
     if judgeable and (judge := get_judge()):
         odds = _exclusion(judge, old, new)
-        if owner and odds >= (_CERTAIN if apart else _SURE):
+        if owner and odds >= (_CERTAIN if apart else _SURE) and not _EVERYDAY.match(new.predicate):
             return _retired(old)
         if odds >= (_SURE if apart else _LIKELY):
             return Bearing.LIKELY_CHANGE

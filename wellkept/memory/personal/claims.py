@@ -13,7 +13,8 @@ def _any_of(*phrases: str) -> re.Pattern[str]:
 
 
 _RELATIVE = re.compile(
-    r"(?i)(?:(?:my|our|their|his|her) (?:[\w-]+ ){0,2}?)?(wife|husband|spouse|partner|(?:girl|boy)?friend"
+    r"(?i)(?:(?:my|our|their|his|her|\w+['’]s) (?:[\w-]+ ){0,2}?)?(wife|husband|spouse|partner|(?:girl"
+    r"|boy)?friend"
     r"|fianc[eé]e?|ex|mother|mum|mom|father|dad|parent|sister|brother|sibling|son|daughter|kid|child|children"
     r"|baby|grand(?:ma|pa|mother|father|parent|son|daughter)|aunt|uncle|cousin|niece|nephew|in-law|family"
     r"|neighbou?r|\w+mate|colleague|co-?worker|boss|manager|client|customer|landlord|teacher|student|doctor"
@@ -22,6 +23,8 @@ _RELATIVE = re.compile(
 _SAME_RELATION = {"mum": "mother", "mom": "mother", "dad": "father"}
 _THE_USER = re.compile(r"(?i)^(?:the )?user('s)?\b")
 _LEAD = re.compile(r"(?i)^(?:(?:actually|update|correction|now|well|so|these days|as of \w+)[,:]? )+")
+_BUT_NOW = re.compile(r"(?i)^.{0,100}\bused to .{1,100}?,? but (?:now,? |these days,? )?(?=(?:I|we|my) )")
+_ONE_OF_SEVERAL = re.compile(r"(?i)\b(?:other|second|third|(?:young|old|eld)(?:er|est))\b")
 _PRONOUN = re.compile(r"(?i)(?:.{0,30}?(?: and|,) )?(?:I|we)\b")
 _VERB = re.compile(
     r"(?<![\w'])(?:is|are|am|was|were|has|have|had|do|will|got|just|now|no longer|[a-z]+(?:ed|s))\b"
@@ -89,6 +92,7 @@ def content_of(text: str) -> tuple[Word, ...]:
 @functools.lru_cache(maxsize=2048)
 def read_claim(fact: str) -> Claim:
     text = _LEAD.sub("", plain_form(re.sub(r" \(\d{4}[\d/-]*\)", "", fact)).rstrip(".!"))
+    text = _BUT_NOW.sub("", text)
     text = _THE_USER.sub(lambda match: "my" if match[1] else "I", text)
     first, _, rest = text.partition(" ")
     if pronoun := _PRONOUN.match(text):
@@ -118,7 +122,7 @@ def read_claim(fact: str) -> Claim:
         is_statement=bool(opens_a_statement) and not asks and not _REQUEST.match(predicate),
         unsettled=asks or bool(_UNSETTLED.search(text)),
         temporary=bool(_TEMPORARY.search(text)),
-        former=bool(_FORMER.search(text)),
+        former=bool(_FORMER.search(text)) and not re.fullmatch(r"moved to .*ago", predicate),
         past=bool(_PAST_VERB.match(predicate)),
         additive=bool(_ADDITIVE.search(text)),
         many=bool(_MANY.search(text)),
@@ -136,7 +140,12 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
     if all(only):
         return False if same_verb or old.subject & new.subject or not old.roots & new.roots else None
     if old.relative and new.relative:
-        return old.relative == new.relative
+        # "My other sister", "my sister's boyfriend" and "my friend Tom" may each be somebody else.
+        return (
+            old.relative == new.relative and _which(old) == _which(new) and (old.names == new.names or None)
+        )
+    if any(one.relative and one.names & other.names and "'s " in one.text for one, other in pairs):
+        return False  # "Anna" and "Anna's son"
     if any(one.names and not alone for (one, _), alone in zip(pairs, only, strict=True)):
         return True
     for one, other in pairs:
@@ -148,6 +157,12 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
         if one.names and not other.subject and not one.subject & other.roots:
             return False if same_verb else None
     return True
+
+
+def _which(claim: Claim) -> list[str]:
+    subject = claim.text.removesuffix(claim.predicate).lower()
+    others = [later for later in subject.split("'s ")[1:] if _RELATIVE.match(later)]
+    return _ONE_OF_SEVERAL.findall(subject) + others
 
 
 def other_circumstances(old: Claim, new: Claim) -> bool:

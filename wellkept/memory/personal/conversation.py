@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from wellkept.memory.evidence import sentence_key, without
+from wellkept.memory.evidence import sentence_key, subject_terms, without
 from wellkept.memory.personal.extract import Observation
 from wellkept.memory.personal.facts import new_fact, store_once
+from wellkept.memory.text.chunks import sentences
 from wellkept.memory.text.credentials import Masker
+from wellkept.memory.text.terms import terms
 from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
 from wellkept.models.messages import INJECTED, Message
 from wellkept.models.records import LogEntry, LogFilter, Record, fingerprint
 
@@ -34,9 +37,13 @@ def read_turns(
     space: Workspace, messages: Sequence[Message], default_time: datetime, masker: Masker
 ) -> list[Turn]:
     turns = []
-    for message in messages:
+    for number, message in enumerate(messages):
         text = masker.text(message.text).strip()
         role = message.role.lower()
+        if role not in ("user", ASSISTANT, "system", "tool"):
+            raise InvalidInputError(
+                f"messages[{number}].role: must be user, assistant, system or tool. A speaker goes in `name`."
+            )
         if text and role in ("user", ASSISTANT) and message.name not in INJECTED:
             speaker = ASSISTANT if role == ASSISTANT else None if message.name == "user" else message.name
             said = (
@@ -51,6 +58,8 @@ def read_turns(
 
 def store_turns(space: Workspace, turns: Sequence[Turn]) -> tuple[list[Record], int]:
     """Inside a transaction. Returns the turns' facts, new or known, and how many turns were new."""
+    if len(turns) == 1:
+        _tell_from_earlier(space, turns[0])
     keys = [turn.key for turn in turns]
     said = [sentence_key(turn.speaker, one.quote) for turn in turns for one in turn.observations]
     hashes = {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", keys + said))}
@@ -72,14 +81,44 @@ def store_turns(space: Workspace, turns: Sequence[Turn]) -> tuple[list[Record], 
         message = space.new(
             kind=MemoryKind.MESSAGE, body=text, at=turn.said, fingerprint=turn.key, details=labels, **origin
         )
+        for one in wanted:
+            details = labels | {"sources": {message.id: one.quote}}
+            fact = store_once(space, new_fact(space, one.text, turn.said, details=details, **origin))
+            facts.append(fact)
+            if (fact.thread, fact.position) != (message.thread, message.position):
+                message.details["repeats"] = [*message.details.get("repeats", ()), fact.id]
         if space.engine.settings.keep_messages and text:
             space.save(message, index=True)
         else:  # Only its hash, so that sending it again adds nothing.
             space.store.append([LogEntry(workspace=space.name, log="forgotten", id=turn.key)])
-        for one in wanted:
-            details = labels | {"sources": {message.id: one.quote}}
-            facts.append(store_once(space, new_fact(space, one.text, turn.said, details=details, **origin)))
     return facts, count
+
+
+def _tell_from_earlier(space: Workspace, turn: Turn) -> None:
+    """One message by itself, much later, has been said again. Among others, it has been sent again."""
+    earlier = space.store.find(space.own(fingerprints=[turn.key]))
+    if earlier and not turn.message_id and abs(turn.said - earlier[0].at) > _PAUSE:
+        turn.key = fingerprint(turn.key, turn.said.date().isoformat())
+
+
+def link_to_messages(space: Workspace, facts: Sequence[Record], turns: Sequence[Turn]) -> None:
+    """Inside a transaction. A fact that came with its conversation is forgotten there too."""
+    keys = [turn.key for turn in turns if turn.speaker != ASSISTANT][-_LONGEST_THREAD:]
+    said = [
+        (message, sentence, set(terms(sentence)))
+        for message in (space.store.find(space.own(fingerprints=keys)) if facts else ())
+        for sentence in sentences(message.body[:6000])
+    ]
+    for fact in facts[:_LONGEST_THREAD]:
+        wanted = set(subject_terms(fact.body))
+        found = [(m, text) for m, text, words in said if wanted and len(wanted & words) >= 0.6 * len(wanted)]
+        for message, sentence in found:
+            fact.details.setdefault("sources", {}).setdefault(message.id, sentence.rstrip(".!"))
+            if fact.thread is None:
+                fact.thread, fact.position = message.thread, message.position
+                fact.details["message_id"] = message.details.get("message_id")
+        if found:
+            space.store.save(fact)
 
 
 class _Thread:

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from wellkept.memory.text.chunks import sentences
-from wellkept.memory.text.english import FUNCTION_WORDS, WEEKDAYS, words
+from wellkept.memory.text.english import FUNCTION_WORDS, PAST_VERB, WEEKDAYS, words
 from wellkept.memory.text.timeframes import timeframes
 
 
@@ -19,10 +19,15 @@ class Observation(NamedTuple):
 
 
 _LONGEST_MESSAGE = 6000  # Beyond this it is a pasted document, whose "I" is someone else.
-_QUOTED = re.compile(r'```.*?(?:```|$)|(?m:^>[^\n]*)|["“][^"”]{40,2000}["”]|\[[^\]]{0,500}\]', re.S)
+_QUOTED = re.compile(
+    r'```.*?(?:```|$)|(?m:^>[^\n]*)|["“](?:[^"”]{40,2000}|[^"”]{0,40}\bI\b[^"”]{0,40})["”]|\[[^\]]{0,500}\]',
+    re.S,
+)
 _NOT_THEIR_VOICE = re.compile(
     r"(?i)\b(?:pretend|imagine|suppose|role-?play|act as|hypothetical\w*|let's say|in character"
     r"|(?:translate|rewrite|proofread|rephrase|summari[sz]e|correct) (?:this|the following)"
+    r"|(?:fix|check) (?:the|my) (?:grammar|spelling)|(?:just|only) (?:kidding|joking)"
+    r"|(?:e-?mail|message|letter|text|note|review|wrote|writes|says|said)\b[\w ]{0,30}(?=:\s):\s+\w+"
     r"|write (?:me )?(?:a|an|the) (?:\w+ ){0,2}(?:story|poem|song|essay|letter|email|post|script))\b"
 )
 _CLAUSE_BREAK = re.compile(
@@ -45,7 +50,7 @@ _SUBJECT = re.compile(
 # Thoughts, wishes, plans, requests and moods: true for a moment, or about the chat itself.
 _PASSING = re.compile(
     r"(?i)\b(?:I|we)'(?:ll|d)\b|\b(?:I|we)(?:'m|'re|'ve| am| are| was| were| have| wasn't)? "
-    r"(?:(?:\w+ly|just|also|still|so|always|even|very|super|been|pretty|a bit|quite|kind of|100%) )*"
+    r"(?:(?:\w+ly|just|also|still|so|always|even|very|super|been|pretty|most|a bit|quite|kind of|100%) )*"
     r"(?:(?:do|did)(?:n't| not)? |not |never )?"
     r"(?:think|thought|thinking|guess|hope|hoping|wish|wonder\w*|mean\w*|see|agree|know|knew|bet|believe"
     r"|suppose|feel|felt|feeling|appreciate|understand|reali[sz]\w+|need|needed|want|wanted|wanna|planning"
@@ -53,13 +58,25 @@ _PASSING = re.compile(
     r"|(?:un)?sure|talking"
     r"|glad|happy|sorry|excited|stoked|thrilled|hyped|hooked|swamped|pumped|grateful|thankful|lucky|proud"
     r"|blessed|amazed"
-    r"|overwhelmed|inspired|motivated|determined|confident|positive|here|back|good|fine|okay|tired|hungry"
+    r"|overwhelmed|intrigued|surprised|inspired|motivated|determined|confident|positive|here|back|good|fine|okay|tired|hungry"
     r"|bored|busy|ready|confused|worried|concerned|interested|open|leaning|drawn|keen|eager|in the mood|able"
     r"|going to|gonna|gotta|got to|have to|can't (?:wait|believe|imagine)|can|could|should|will|won't|heard"
     r"|noticed|forgot|remember|said|asked|mentioned|told|chatted|talked|having (?:trouble|some|a)|keep"
     r"|staying"
     r"|(?:love|like) (?:how|that|the (?:idea|way|sound))|(?:have|had) (?:a question|no idea|fun|a blast))\b"
 )
+# What did not happen, what is only so for now, and trouble with the job in hand.
+_SLIGHT = re.compile(
+    r"(?i)\b(?:did ?n[o']t|(?:do|have) ?n[o']t (?:have|had) (?:an?|the)|a chance|for now|help me|yet$|eyeing"
+    r"|(?:have|got|had|earned|get) (?:a lot of|lots of|some|a few)|(?:some|any|a few) (?:at|in|from|on)"
+    r"|I have .* at \d[\d:]* ?[ap]m$|(?:an?|this) (?:bug|error|problem|issue)|(?:am|'m|is|are) (?:stuck|lost"
+    r"|broken|failing|done|slow|wrong)|(?:great|good|nice|amazing) (?:time|conversation|chat)"
+    r"|favou?rite was)\b"
+)
+_NO_OBJECT = re.compile(
+    r"(?i)\b(?:been practi[sc]ing (?:for|every)|(?:have|got) (?:something|a (?:\w+ )?story))\b"
+)
+_NO_SUBJECT = re.compile(rf"(?i)(?:just|recently|finally) {PAST_VERB}\b")
 _STANDING = re.compile(r"(?i)\b(?:always|never) (?:want|need)\b|\bcan(?:'t|not) (?!wait|believe|imagine)\w")
 _UNREAL = re.compile(
     r"(?i)\b(?:if|would|might|maybe|perhaps|someday|one day|hopefully|probably|kidding|joking)\b"
@@ -73,7 +90,7 @@ _OFTEN = r"(?:\w+ly |also |now |just |still |never |always |do |don't |do not |n
 _STATE = re.compile(
     r"(?i)(?:I'm|I am) (?:now |not |also |\w+ly )?(?:an? |from |into |\d|(?![a-z]+ed$)[\w-]+$|(?:married"
     r"|engaged|divorced|retired|unemployed)\b|[\w-]+(?:ic|ant|ied"
-    r"|aid) (?:to|of) )"
+    r"|aid) (?:to|of) |\w+ intolerant)|I(?:'ve been| was| have been) (?:\w+ly )?diagnosed "
     r"|(?:my|our) (?:\w+ ){1,3}(?:(?:is|are) (?!so |like |all )|lives? |works? |has an? )"
     rf"|(?:I|we)(?:'ve| have)? {_OFTEN}(?:(?:have|got) (?:an?|two|three|four|\d+) |(?:live|work|own|use"
     rf"|sold|moved"
@@ -111,17 +128,22 @@ def observations(message: str, said_on: date) -> list[Observation]:
     if len(message) > _LONGEST_MESSAGE or _NOT_THEIR_VOICE.search(message):
         return []
     return [
-        Observation(_stand_alone(clause, said_on), clause)
+        Observation(stand_alone(_with_subject(clause), said_on), clause)
         for sentence in sentences(_QUOTED.sub("\n", message))
         for clause in _statements(sentence)
-        if _is_about_the_speaker(clause.replace("’", "'"))
+        if _is_about_the_speaker(_with_subject(clause).replace("’", "'"))
     ]
+
+
+def _with_subject(clause: str) -> str:
+    return f"I {clause[0].lower()}{clause[1:]}" if _NO_SUBJECT.match(clause) else clause
 
 
 def _statements(sentence: str) -> Iterator[str]:
     if re.match(r"(?i)(?:what )?if\b", sentence):
         return
     clauses = _CLAUSE_BREAK.split(sentence)
+    clauses = clauses[:1] if re.match(r"(?i)(?:when|back when|as a)\b", sentence) else clauses
     for clause in clauses[:-1] if sentence.endswith("?") else clauses:
         clause = clause.strip()
         lead_in = _LEAD_IN.match(clause)
@@ -133,7 +155,7 @@ def _statements(sentence: str) -> Iterator[str]:
 def _is_about_the_speaker(clause: str) -> bool:
     if not 8 <= len(clause) <= 300 or not _SUBJECT.match(clause) or "?" in clause:
         return False
-    if _UNREAL.search(clause) or _ABOUT_THE_CHAT.search(clause):
+    if any(sign.search(clause) for sign in (_UNREAL, _SLIGHT, _NO_OBJECT, _ABOUT_THE_CHAT)):
         return False
     return (not _PASSING.search(clause) or bool(_STANDING.search(clause))) and _stands_alone(clause)
 
@@ -156,7 +178,7 @@ def _stands_alone(clause: str) -> bool:
     return len(concrete) >= 2 and (named or bool(_HABIT.search(clause)) or (dated and len(concrete) >= 3))
 
 
-def _stand_alone(clause: str, said_on: date) -> str:
+def stand_alone(clause: str, said_on: date) -> str:
     for frame in reversed(timeframes(clause, said_on)):
         if frame.relative:
             clause = f"{clause[: frame.span[1]]} ({frame.label}){clause[frame.span[1] :]}"

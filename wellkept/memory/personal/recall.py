@@ -10,6 +10,7 @@ from wellkept.memory.personal.facts import happened, show, valid_from
 from wellkept.memory.personal.question import Question, read_question
 from wellkept.memory.personal.ranking import Place
 from wellkept.memory.text.chunks import PASSAGE_CHARACTERS, around
+from wellkept.memory.text.terms import terms
 from wellkept.memory.workspace import Workspace, is_relevant
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.personal import Fact
@@ -17,7 +18,7 @@ from wellkept.models.records import Hit, Record
 
 # A request touches a preference only faintly ("what should I eat?", "I am allergic to nuts").
 _FLOOR = 0.15
-_IMPERSONAL_FLOOR = 0.22
+_IMPERSONAL_FLOOR = 0.28
 _CHAT_FLOOR = 0.3  # Among many messages, some come this close to anything.
 _LEAST_CONTEXT = 0.1
 _FACT_CANDIDATES, _CHAT_CANDIDATES = 30, 150
@@ -40,6 +41,7 @@ class Recall:
                 datetime.combine(days[1], time.max, self._zone),
             )
         self._records: dict[tuple[str, str], Record] = {}
+        self._taken: dict[object, str] = {}  # The kind of result that holds each place.
         self.warnings: list[str] = []
 
     def run(self, top_k: int) -> list[Fact]:
@@ -137,7 +139,9 @@ class Recall:
         valid = [version for version in versions if self._holds(version)]
         for version in reversed(valid):
             later = self._later(version, hit.strength, strengths)
-            yield from (show(fact) for fact in later)
+            yield from (show(fact) for fact in later if self._takes_a_place(fact))
+            if not self._takes_a_place(version):
+                continue
             fact = self._shown(version, hit, version.body)
             if (doubt := version.details.get("maybe_outdated_by")) in {fact.id for fact in later}:
                 fact.maybe_outdated_by = doubt
@@ -146,7 +150,7 @@ class Recall:
     def _from_message(self, hit: Hit, message: Record, place: Place) -> Iterator[Fact]:
         if not self._holds(message):
             return
-        facts = evidence.drawn_from(self._space, [message])
+        facts = evidence.stated_in(self._space, message)
         stale = [fact for fact in facts if not self._holds(fact)]
         doubted = [fact for fact in facts if "maybe_outdated_by" in fact.details]
         # Its words found this place, so what has taken over from them is what the caller is after.
@@ -154,8 +158,15 @@ class Recall:
             if any(fact.id == other.id for fact in stale + doubted) and other.strength >= hit.strength - 0.1:
                 yield from self._results(Place([other]), {})
                 return
-        if text := evidence.text_without(message, stale):
+        text = evidence.text_without(message, stale)
+        repeated = [terms(fact.body) for fact in facts if fact.id in message.details.get("repeats", ())]
+        if text and terms(text) not in repeated and self._takes_a_place(message):
             yield self._shown(message, hit, text)
+
+    def _takes_a_place(self, record: Record) -> bool:
+        """False if its message, or a fact from that message, is among the results already."""
+        place = (record.workspace, record.thread or record.id, record.position)
+        return self._taken.setdefault(place, record.kind) == record.kind
 
     def _holds(self, record: Record) -> bool:
         """Whether it was true at the time in question."""
@@ -164,6 +175,8 @@ class Recall:
             return False
         looks_back = self._period if question.about_the_past and not self._as_of else None
         if record.current_state is MemoryState.ACTIVE:
+            if self._as_of and "confirmed" in record.details and self._interrupted(record, self._as_of):
+                return False
             return not (looks_back and valid_from(record) > looks_back[1] and self._took_over(record))
         if record.details.get("superseded_because") not in ("inferred", "replaced") or not record.valid_until:
             return False
@@ -172,6 +185,13 @@ class Recall:
         if looks_back:
             return looks_back[0] < record.valid_until and valid_from(record) <= looks_back[1]
         return question.wants_history
+
+    def _interrupted(self, record: Record, then: datetime) -> bool:
+        """It held before and holds again, but something else did at that time."""
+        between = history.predecessors(self._space, record, ["inferred", "replaced"])
+        return any(
+            valid_from(record) < valid_from(one) <= then < (one.valid_until or then) for one in between
+        )
 
     def _took_over(self, record: Record) -> bool:
         return bool(history.predecessors(self._space, record, ["inferred", "replaced"]))

@@ -1,20 +1,24 @@
 """Checking a stored fact against the workspace, and acting on what it changes."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from wellkept.inference.judge import Judge
 from wellkept.memory import history
+from wellkept.memory.assist import Assistant
+from wellkept.memory.personal import assisted
 from wellkept.memory.personal.change import LONGEST, Bearing, bearing
 from wellkept.memory.personal.claims import read_claim
-from wellkept.memory.personal.facts import last_said, show, valid_from
+from wellkept.memory.personal.conversation import ASSISTANT
+from wellkept.memory.personal.facts import happened, last_said, show, valid_from
 from wellkept.memory.personal.signs import search_hint, states_a_change
 from wellkept.memory.workspace import Workspace
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.personal import Conflict, Recorded
-from wellkept.models.records import LogEntry, LogFilter, Record
+from wellkept.models.records import Hit, LogEntry, LogFilter, Record
 
 _CANDIDATES = 8
 _MOST_LINKS = 3
@@ -22,6 +26,7 @@ _SITTING = timedelta(hours=1)
 _MOST_JUDGED = 2
 _JUDGED_IN_CHAT = 0.65
 _MOST_CAUGHT_UP = 200
+_WORTH_ASKING, _MOST_ASKED = 0.4, 30  # For the LLM.
 
 
 class Link(NamedTuple):
@@ -49,9 +54,14 @@ def catch_up(space: Workspace, result: Recorded, *, wait: bool) -> None:
         space.store.trim_log(LogFilter(space.name, "unchecked", "", ids))
 
 
-def reconcile(space: Workspace, facts: Sequence[Record], result: Recorded) -> None:
+def reconcile(
+    space: Workspace, facts: Sequence[Record], result: Recorded, assistant: Assistant | None = None
+) -> None:
     """Adds what was superseded, and the open conflicts, to `result`."""
     links = {link[:2]: link for fact in facts if _takes_part(fact) for link in _links(space, fact)}
+    if assistant and assistant.available:
+        links |= {link[:2]: link for link in _second_opinions(space, assistant, [*links.values()])}
+    links = {pair: link for pair, link in links.items() if link.bearing}
     if not links:
         return
     with space.writing(index=False):
@@ -68,6 +78,15 @@ def reconcile(space: Workspace, facts: Sequence[Record], result: Recorded) -> No
                 _retire(space, older, newer, result)
             elif older.state is newer.state is MemoryState.ACTIVE:
                 _link(space, older, newer, strength, result)
+
+
+def _second_opinions(space: Workspace, assistant: Assistant, links: Sequence[Link]) -> list[Link]:
+    """The LLM settles the pairs that the local steps left open."""
+    doubtful = [link for link in links if link.bearing < Bearing.CHANGE][:_MOST_ASKED]
+    texts = {r.id: r.body for r in space.store.find(space.own(ids=[one for x in doubtful for one in x[:2]]))}
+    doubtful = [link for link in doubtful if {link.older, link.newer} <= texts.keys()]
+    verdicts = assisted.compare(assistant, [(texts[link.older], texts[link.newer]) for link in doubtful])
+    return [doubtful[number]._replace(bearing=verdict) for number, verdict in verdicts.items()]
 
 
 def _takes_part(fact: Record) -> bool:
@@ -93,7 +112,8 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
         return space.engine.judge.get() if next(judgings) <= _MOST_JUDGED else None
 
     links = []
-    for hit, other in space.load([h for h in hits if h.id != fact.id and h.speaker == fact.speaker]):
+    embedder = space.engine.embedder.get() if all(hit.similarity is not None for hit in hits) else None
+    for hit, other in space.load([h for h in hits if h.id != fact.id and _same_person(space, h, fact)]):
         if not _takes_part(other):
             continue
         older, newer = sorted((fact, other), key=_order)
@@ -103,11 +123,14 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
             older.body,
             newer.body,
             similarity,
+            embedder,
             get_judge if not in_chat or similarity >= _JUDGED_IN_CHAT else lambda: None,
         )
-        if older.at == newer.at and strength is Bearing.CHANGE and _said_together(older, newer):
+        if strength is Bearing.CHANGE and (_said_together(older, newer) or _yet_to_come(newer)):
             strength = Bearing.CONFLICT
-        if strength > (Bearing.CONFLICT if in_chat else Bearing.NONE):
+        if in_chat and strength <= Bearing.CONFLICT:
+            strength = Bearing.NONE
+        if strength or similarity >= _WORTH_ASKING:
             links.append((strength, similarity, Link(older.id, newer.id, strength)))
     ranked = [link for *_, link in sorted(links, reverse=True)]
     return [
@@ -115,9 +138,23 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
     ]
 
 
+def _same_person(space: Workspace, hit: Hit, fact: Record) -> bool:
+    """A fact with no speaker is about the user, and so is a lone speaker's."""
+    if hit.speaker == fact.speaker or (hit.speaker and fact.speaker):
+        return hit.speaker == fact.speaker
+    return len(set(space.store.speakers([space.name])) - {ASSISTANT}) == 1
+
+
+def _yet_to_come(fact: Record) -> bool:
+    begins = re.search(r"(?i)\b(?:from|starting|as of)\b", fact.body) and happened(fact)
+    return bool(begins and begins[0] > fact.at.date() and not states_a_change(read_claim(fact.body)))
+
+
 def _said_together(older: Record, newer: Record) -> bool:
     """Two facts of one breath are both meant, unless the second says that it is a change."""
-    return older.position == newer.position and not states_a_change(read_claim(newer.body))
+    return (older.at, older.position) == (newer.at, newer.position) and not states_a_change(
+        read_claim(newer.body)
+    )
 
 
 def _retire(space: Workspace, older: Record, newer: Record, result: Recorded) -> None:

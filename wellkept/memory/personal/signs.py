@@ -1,12 +1,14 @@
 """Evidence of change in the words themselves, which needs no model."""
 
 import re
+from collections.abc import Callable
+from enum import Enum, auto
 
 from wellkept.memory.personal.claims import Claim, content_of, other_circumstances
 from wellkept.memory.text.places import is_region
 
 _NOW = r"(?i:(?:(?:have|has|am|is|are|now|just|recently|currently|finally|actually) )*)"
-_NAME = r"(?P<value>(?:the )?[A-ZÀ-Þ][\w'.&-]*(?: [A-ZÀ-Þ][\w'.&-]*)*)"
+_NAME = r"(?P<value>(?:the )?[A-ZÀ-Þ][\w'.&-]*(?:(?: of)? [A-ZÀ-Þ][\w'.&-]*)*)"
 _AS_A = r"(?: as an? [\w ]{1,30}?)?"
 _THEN = r"(?= now| in\b| on\b| last|$)"
 # Attributes of which a person has one at a time, each matched at the start of the predicate.
@@ -14,7 +16,7 @@ _ONE_VALUED = {
     name: re.compile(_NOW + pattern)
     for name, pattern in {
         "home": r"(?i:(?:lives?|living|based|settled|resides?) in"
-        rf"|(?:moved|relocated)(?: house| back)?(?: from [\w ]{{1,30}}?)? to) {_NAME}",
+        rf"|(?:moved|relocated)(?: house| back)?(?: from (?P<origin>[\w ]{{1,30}}?))? to) {_NAME}",
         "employer": rf"(?i:(?:works?|working|employed){_AS_A} (?:at|for|by)"
         rf"|(?:started|got|took) (?:a new job|working){_AS_A} (?:at|for|with)) {_NAME}",
         "occupation": r"(?i:works?|working) as an? (?P<value>\w+(?: (?!at|in|for|now)\w+)?)",
@@ -36,7 +38,8 @@ _ENDINGS = [
     for pattern in (
         r"\bno longer (?P<what>[^,;]+?)(?= (?:and|but|because|since|so)\b|[,;]|$)",
         r"\bnot (?P<what>[^,;]+?) any ?(?:more|longer)\b",
-        r"\b(?:stopped|quit|gave up|given up|cancell?ed|sold|dropped(?: out of)?|left|finished|completed"
+        r"\b(?:stopped|quit|gave up|given up|cancell?ed|sold|dropped(?: out of)?|finished|completed"
+        r"|left(?! .*\b(?:with|at|on|in (?:the|my)|for (?:an?|the)|behind|today|this morning|yesterday)\b)"
         r"|ditched|got rid of|(?:resigned|retired|graduated|unsubscribed) from|stepped down (?:as|from)"
         rf"|broke up with|pulled out of|paid off) {_WHAT}",
         rf"\b(?:instead of|(?:switched|moved|changed|migrated|upgraded)\b[\w ]{{0,30}}? from"
@@ -45,7 +48,11 @@ _ENDINGS = [
         r"|moved out)\b",
     )
 ]
-_DENIED = re.compile(r"(?i)\b(?:not|never) (?:\w+ )?$")
+_DENIED = re.compile(r"(?i)\b(?:(?:not|never) (?:\w+ )?|to )$")  # "I tried to quit"
+_ON_THE_SIDE = re.compile(
+    r"(?i)\b(?:part-time|on (?:weekends|\w+days)|in the (?:evenings|summer)|at night)\b"
+)
+_A_PLACE, _NO_PLACE = 0.08, -0.1
 _CHANGED = re.compile(
     r"(?i)\b(?:switched|swapped|changed|moved|migrated|renamed|upgraded|downgraded|raised|lowered|increased"
     r"|reduced|pushed|rescheduled|postponed|promoted|transferred|went (?:up|down)|cut)\b.{0,60}\b(?:to"
@@ -73,6 +80,10 @@ def has_ended(old: Claim, new: Claim) -> bool:
         return False
     for ending in _ENDINGS:
         if (match := ending.search(new.text)) and not _DENIED.search(new.text[: match.start()]):
+            if re.match(r"(?i)finished|completed", match[0]) and not re.search(
+                r"(?i)\wing\b|student", old.text
+            ):
+                continue  # Only what was under way can be finished.
             ended = {word.root for word in content_of(match["what"])} - _LIGHT
             # It must be a fair part of the fact, and not only something that the fact mentions.
             if ended and ended <= old.roots and 3 * len(ended) >= len(old.roots - _LIGHT - old.subject):
@@ -80,26 +91,47 @@ def has_ended(old: Claim, new: Claim) -> bool:
     return False
 
 
-def one_value_differs(old: Claim, new: Claim) -> bool | None:
-    """Whether they give different values for an attribute that has one. None if that cannot be told."""
+class OneValue(Enum):
+    SAME = auto()
+    MAYBE_OTHER = auto()
+    OTHER = auto()
+
+
+def one_value(old: Claim, new: Claim, placeness: Callable[[str], float]) -> OneValue | None:
+    """How they compare on an attribute that has one value. None if that cannot be told."""
     ours, theirs = _attributes(old), _attributes(new)
     shared = sorted(ours.keys() & theirs.keys())
     if not shared or (old.subject and new.subject and not old.subject & new.subject):
         return None
-    was, now = ours[shared[0]], theirs[shared[0]]
-    if was & now or other_circumstances(old, new):
-        return False
-    if shared[0] != "home":
-        return True
-    # "In Portugal" does not undo "in Porto", and "moved to Postgres for my app" is no move of house.
-    purpose = re.search(r" (?:for (?!work|a new job|good|my (?:new )?job)|as my )", new.predicate)
-    return None if purpose or is_region(was) != is_region(now) else True
+    was, now = (_words(side[shared[0]]["value"]) for side in (ours, theirs))
+    if was <= now or now <= was or other_circumstances(old, new) or _ON_THE_SIDE.search(new.text):
+        return OneValue.SAME
+    return _homes(ours["home"], theirs["home"], placeness) if shared[0] == "home" else OneValue.OTHER
 
 
-def _attributes(claim: Claim) -> dict[str, set[str]]:
-    matches = {name: pattern.match(claim.predicate) for name, pattern in _ONE_VALUED.items()}
-    return {
-        name: set(match["value"].lower().removeprefix("the ").split())
-        for name, match in matches.items()
-        if match and not claim.negated
-    }
+def _homes(old: re.Match[str], new: re.Match[str], placeness: Callable[[str], float]) -> OneValue | None:
+    """People also move to another database or another bank."""
+    was, now, origin = _words(old["value"]), _words(new["value"]), _words(new["origin"] or "")
+    if origin and origin & was:
+        return OneValue.OTHER
+    moves = [m["value"] for m in (old, new) if re.search(r"(?i)moved(?! house)", m[0])]
+    surest = min(map(placeness, moves), default=1.0)
+    purpose = re.search(r" (?:for (?!work|a new job|good|my (?:new )?job)|as my )", new.string)
+    if surest < _NO_PLACE or (surest < _A_PLACE and (purpose or origin)):
+        return None
+    if is_region(was) != is_region(now):  # "In Portugal" does not undo "in Porto".
+        return OneValue.MAYBE_OTHER if new["value"] in moves else None
+    return OneValue.OTHER if surest >= _A_PLACE else OneValue.MAYBE_OTHER
+
+
+def _words(value: str) -> set[str]:
+    return set(value.lower().removeprefix("the ").split())
+
+
+def _attributes(claim: Claim) -> dict[str, re.Match[str]]:
+    predicate = claim.predicate
+    if predicate.islower():  # Typed with no capitals, so a last word may be a name.
+        predicate = re.sub(r"(?<= (?:in|to|at) )\w+(?=(?: now)?$)", lambda word: word[0].title(), predicate)
+        predicate = predicate if claim.text[:1].islower() else claim.predicate
+    matches = {name: pattern.match(predicate) for name, pattern in _ONE_VALUED.items()}
+    return {name: match for name, match in matches.items() if match and not claim.negated}

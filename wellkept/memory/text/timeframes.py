@@ -145,7 +145,7 @@ _PHRASES: list[tuple[re.Pattern[str], Callable[[dict[str, str], date, bool], Day
         (rf"(?:the (?:last|past)|past) (?:{_COUNT} )?{_UNIT}s?(?! of\b)", _recent),
         (rf"last {_COUNT} {_UNIT}s", _recent),
         (rf"{_COUNT} {_UNIT}s? (?P<ago>ago|back)", _distance),
-        (rf"(?:{_WHICH}|on) {_WEEKDAY}", _weekday),
+        (rf"(?:{_WHICH}|on) {_WEEKDAY}(?! (?:morning|afternoon|evening|night)s)", _weekday),
         (rf"(?:{_WHICH}|over the) weekend", _weekday),
         (rf"(?<!the )(?<!my ){_WHICH} (?P<unit>week|month|year)", _adjacent),
     )

@@ -67,7 +67,7 @@ class Particulars:
     """The ids and names that some calls reveal, so that they can be left out of any text about them."""
 
     def __init__(self, values: Iterable[Any], said: str = "") -> None:
-        self._private = dict.fromkeys(_CODE.findall(said), "<id>")
+        self._private = dict.fromkeys(_CODE.findall(said) + _CARD.findall(said), "<id>")
         for full, first in _INTRODUCTION.findall(said):
             self._private |= dict.fromkeys((full or first).split(), "<name>")
         texts: set[str] = set()

@@ -119,7 +119,7 @@ def describe_cure(failed: ToolCall, cure: ToolCall, particulars: Particulars) ->
         elif numbers and f"{new[path][0]:g}" in named:
             changes.append(f"setting {path} to the figure in the error")
         elif was and now and was != now and len(new[path]) == len(old[path]) == 1:
-            changes.append(f"changing {path} from {was} to {now}")
+            changes.append(f"giving {path}={now} in place of {was}")
         else:
             others.append(path)
     changes += [f"choosing another {' and '.join(others)}"] * bool(others)
