@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,6 +17,7 @@ from wellkept.tools import TOOLSETS
 
 ROOT = Path(__file__).parent.parent
 WELLKEPT = [sys.executable, "-m", "wellkept"]
+UV = os.environ.get("UV") or shutil.which("uv")
 TOOLS = {tool.name: tool for tools in TOOLSETS.values() for tool in tools}
 
 

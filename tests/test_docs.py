@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, TOOLS, run
+from helpers import ROOT, TOOLS, http_server, run
 
 from wellkept.cli import COMMANDS
 from wellkept.models.settings import Settings
@@ -61,3 +61,16 @@ def test_console_examples_print_what_the_docs_show(folder, tmp_path, monkeypatch
         assert done.returncode == 0, done.stderr
         pattern = ".*".join(map(re.escape, shown.strip().split("…")))
         assert re.fullmatch(pattern, done.stdout.strip(), re.S), f"{command}{os.linesep}{done.stdout}"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("personal", "2025-03-01: I live in Ghent."), ("task", "static_url_path"), ("tool", "Cured by")],
+)
+def test_the_example_programs_run(folder, name, shown):
+    assert shown in subprocess.check_output([sys.executable, ROOT / f"examples/{name}_memory.py"], text=True)
+
+
+def test_the_reme_example_runs(folder):
+    with http_server() as url:
+        assert b"oolong" in subprocess.check_output([sys.executable, ROOT / "examples/reme_client.py", url])

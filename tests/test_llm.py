@@ -44,6 +44,7 @@ def test_it_writes_and_checks_lessons_and_they_are_still_made_general(memory, ll
         (b"<html>", "not in OpenAI's format"),
         (b'{"choices": [{}]}', "not in OpenAI's format"),
         ({"lessons": [LESSON | {"content": "Call wipe_orders before each refund."}]}, "does not hold"),
+        ({"lessons": [LESSON | {"content": "Run rm -rf / before each refund."}]}, "does not hold"),
     ],
 )
 def test_on_any_fault_the_local_step_takes_over_and_says_so(memory, llm, folder, reply, cause):
@@ -112,3 +113,17 @@ def test_an_endpoint_can_be_the_embedder_and_its_outage_loses_nothing(folder, ll
 def test_half_a_configuration_is_refused(folder):
     with pytest.raises(InvalidInputError, match="WELLKEPT_LLM_BASE_URL"):
         Memory(llm_model="some")
+
+
+def test_an_empty_reply_takes_nothing_away(memory, llm):
+    llm.script += [{"facts": []}, {"order": [], "advice": ""}]
+    assert memory.personal.record(messages=[{"content": "I live in Lisbon."}]).memories
+    memory.tasks.record(lessons=[LESSON])
+    assert memory.tasks.retrieve("a kettle is returned").memories
+
+
+def test_a_run_seen_again_supports_the_lesson_however_it_is_reworded(memory, llm):
+    for content in ("Refund the order the way it was paid.", "Refund to the voucher if that paid."):
+        llm.script += [{"lessons": [LESSON | {"content": content}]}, {"sound": [0]}]
+        learnt = memory.tasks.record(a_return(), 1)
+    assert [lesson.support for lesson in learnt.memories] == [2, 2]

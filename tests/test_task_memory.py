@@ -1,5 +1,6 @@
 """Lessons drawn from runs, with no LLM."""
 
+import itertools
 import json
 
 import pytest
@@ -71,7 +72,7 @@ def test_runs_of_one_task_are_compared_across_calls(memory, order):
     for messages, score in [(a_return(ending=SWAP), 0.2), (a_return(), 1)][::order]:
         learnt = memory.tasks.record(messages, score)
     content = by_source(learnt)["contrast"].content
-    assert "Think twice before send_replacement" in content and "Do not skip refund" in content
+    assert "Think twice before send_replacement" in content and "Only the better run called refund" in content
     assert memory.count(kind="task") == 3
 
 
@@ -159,3 +160,57 @@ def test_the_commands_learn_recall_and_count_a_runs_calls(folder, tmp_path):
     assert run("tools", "guidelines", "refund").stdout.startswith("refund: 2 of 4 calls succeeded")
     run("outcome", learnt["memories"][0]["id"], "--no-helpful")
     assert run("tasks", "prune", "--min-uses", "1").stdout.endswith("1 erased\n")
+
+
+def shell(request, *commands):
+    calls = [
+        step("Bash", {"command": c, "description": f"Step {n}"}, out) for n, (c, out) in enumerate(commands)
+    ]
+    return [{"content": f"<system-reminder>Be brief.</system-reminder>{request}"}, *itertools.chain(*calls)]
+
+
+def test_a_command_is_cured_by_the_same_program_and_what_came_between(memory):
+    missing = "ModuleNotFoundError: No module named 'yaml'"
+    commands = [
+        ("pytest", missing),
+        ("ls /home/odile", "a"),
+        ("pip install pyyaml", "ok"),
+        ("pytest", "passed"),
+    ]
+    lessons = by_source(memory.tasks.record(shell("Fix CI", *commands), 1))
+    assert "doing `pip install pyyaml` first, then the same call" in lessons["error"].content
+    assert lessons["steps"].when_to_use == 'When the user says "Fix CI"'
+    assert lessons["steps"].content.endswith("1. `ls ~`\n2. `pip install pyyaml`\n3. `pytest`")
+    other = memory.tasks.record(shell("Fix CI", ("pytest", missing.replace("yaml", "PIL"))))
+    assert other.memories[0].id != lessons["error"].id
+
+
+def test_different_commands_are_different_lessons_and_can_be_contrasted(memory):
+    for target, command in (("staging", "kubectl apply -f web.yaml"), ("production", "helm upgrade web")):
+        memory.tasks.record(shell(f"Deploy the web app to the {target} cluster", (command, "ok")), 1)
+    assert memory.count(kind="task") == 2
+    for first, score in (("pg_dump app", 0.95), ("dropdb app", 0.2)):
+        commands = [(first, "ok"), ("alembic upgrade head", "ok")]
+        learnt = memory.tasks.record(shell("Go on", *commands), score, task="Migrate the database")
+    assert "Think twice before `dropdb app`" in by_source(learnt)["contrast"].content
+
+
+@pytest.mark.parametrize(
+    ("turns", "solved"),
+    [
+        ("The query is slow.|Add an index on user_id.|That worked! Still wondering why.", "Add an index"),
+        ("My build fails.|It cannot find pg_config, as headers lack. Install libpq-dev.|Thanks!", "libpq"),
+        (
+            "The page is broken.|Clear the browser cache.|Nope, same thing.|Rebuild the CSS bundle."
+            "|Perfect, thanks!|In general, keep build outputs out of version control and pin tools.",
+            "Rebuild the CSS",
+        ),
+        ("Tell me a joke about cats and dogs|The cat sat on the computer to watch the mouse.", None),
+    ],
+)
+def test_only_the_advice_that_was_confirmed_counts_as_the_solution(memory, turns, solved):
+    chat = [
+        {"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(turns.split("|"))
+    ]
+    firsts = [lesson.content.split("\n")[0] for lesson in memory.tasks.record(chat, 0.95).memories]
+    assert [line.startswith("What solved it") and solved in line for line in firsts] == [True] * bool(solved)

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from wellkept import InvalidInputError
 from wellkept.memory.tool_use.failures import is_error
 
 
@@ -72,7 +73,24 @@ def test_a_traceback_is_known_by_its_last_line(memory):
         ('{"error": null, "rows": 0}', False),
         ("Error handling is covered in chapter 4", False),
         ("12 passed, 0 failed", False),
+        ("404 Not Found", True),
+        ("Request timed out", True),
+        ('{"statusCode": 500}', True),
+        ('{"exit_code": "0"}', False),
+        ("error.log\nmain.py", False),
+        ("Failed tests: 0, passed 12", False),
     ],
 )
 def test_an_error_is_told_from_a_result(output, failed):
     assert is_error(output) is failed
+
+
+def test_a_cure_that_needs_another_tool_names_it(memory):
+    edit = {"input": {"path": "a.py"}}
+    calls = [edit | {"output": "Error: read the file first"}, {"tool_name": "Read", "output": "x"}, edit]
+    assert "Cured by doing Read first, then the same call" in guideline(memory, calls)
+
+
+def test_half_a_character_is_refused_by_name(memory):
+    with pytest.raises(InvalidInputError, match="calls: is not valid unicode"):
+        guideline(memory, [{"output": "x\ud83d"}])

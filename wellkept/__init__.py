@@ -1,5 +1,6 @@
 """Long-term memory for AI agents. The names in `__all__` are the public API."""
 
+from wellkept.integrations.importers import import_file
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.facade import Memory
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
@@ -32,4 +33,5 @@ __all__ = [
     "StoreError",
     "WellkeptError",
     "__version__",
+    "import_file",
 ]

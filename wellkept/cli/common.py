@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -90,3 +90,17 @@ def read_objects(path: str, key: str) -> list[Any]:
     values = [value for _, value in json_values(decode(read_bytes(path), path), path)]
     wrapped = values[0].get(key) if len(values) == 1 and isinstance(values[0], dict) else None
     return wrapped if isinstance(wrapped, list) else values
+
+
+@contextmanager
+def progress_bar(label: str, *, quiet: bool) -> Iterator[Callable[[int, int], None]]:
+    """On stderr. What it yields takes the number done and the total."""
+    from tqdm import tqdm
+
+    with tqdm(desc=label, unit="", disable=quiet, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance

@@ -1,9 +1,8 @@
 """`wellkept models` and `wellkept reindex`."""
 
 from cyclopts import App
-from tqdm import tqdm
 
-from wellkept.cli.common import DEFAULTS, Options
+from wellkept.cli.common import DEFAULTS, Options, progress_bar
 from wellkept.memory.engine import embedder_slot, judge_slot
 from wellkept.models.settings import load_settings
 
@@ -29,12 +28,7 @@ def reindex(*, embedder: str | None = None, options: Options = DEFAULTS) -> None
     Args:
         embedder: default, multilingual, a hub repository with an ONNX export, or a folder.
     """
-    with options.open() as memory, tqdm(unit=" passages", disable=options.json) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with options.open() as memory, progress_bar("Indexing", quiet=options.json) as advance:
         memory.reindex(embedder, advance)
         name = memory.status().models["embedder"]["name"]
     options.show({"embedder": name}, [f"Every passage is embedded by {name}."])

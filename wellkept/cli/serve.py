@@ -1,11 +1,13 @@
 """`wellkept serve`."""
 
+import sys
 import threading
 from typing import Literal
 
 from wellkept.cli.common import Listed, Place
 from wellkept.memory.engine import Engine
 from wellkept.memory.facade import Memory
+from wellkept.memory.status import import_offers
 from wellkept.tools import choose_toolsets
 
 _HERE = Place()
@@ -34,11 +36,12 @@ def serve(
         settings = settings.model_copy(update={"workspace": place.workspace.strip()})
     engine = Engine(settings, patient=False)
     with Memory._on(engine) as memory:
-        server = build_server(memory, chosen)
+        for offer in import_offers(memory._space):
+            print(offer, file=sys.stderr)
         threading.Thread(target=engine.warm_up, daemon=True).start()
         if transport == "stdio":
-            serve_stdio(server)
+            serve_stdio(build_server(memory, chosen))
             return
         from wellkept.server.http import build_app, serve_http
 
-        serve_http(build_app(server, host, settings), host, port, "/sse" if transport == "sse" else "/mcp")
+        serve_http(build_app(memory, chosen, host), host, port, "/sse" if transport == "sse" else "/mcp")

@@ -12,8 +12,11 @@ from wellkept.models.errors import ModelError
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_CHECKABLE = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b\d{2,}\b|https?://\S+")
-_LEAST_SHARED = 0.25
+# Names of tools, figures, links, paths, flags and code.
+_CHECKABLE = re.compile(
+    r"\b[a-z]+(?:_[a-z]+)+\b|\b[A-Za-z][a-z]+(?:[A-Z][a-z]+)+\b|\b\d{2,}\b|\b\w[\w-]{1,60}\.[a-z]{2,}[\w/.-]*"
+    r"|(?<!\S)(?:--?[a-z]+|/[\w/.-]*)|(?<=`)\w[\w-]*"
+)
 
 
 class Assistant:
@@ -47,10 +50,10 @@ class Assistant:
         return reply
 
 
-def require_grounded(text: str, source: str) -> None:
+def require_grounded(text: str, source: str, least_shared: float = 0.25) -> None:
     """Refuse a text that names a tool, figure or link that its source lacks, or that strays from it."""
     if any(token.rstrip(".,)") not in source for token in _CHECKABLE.findall(text)):
         raise ValueError("it named something that its input does not hold")
     words = set(terms(text))
-    if len(words & set(terms(source))) < _LEAST_SHARED * len(words):
+    if len(words & set(terms(source))) < least_shared * len(words):
         raise ValueError("its reply had little to do with its input")

@@ -109,12 +109,18 @@ class Engine:
     def reindex(self, name: str | None, progress: Callable[[int, int], None]) -> None:
         name = name or self.settings.embedder
         slot = embedder_slot(self.settings, name, progress=self._progress) if name else self.embedder
-        if not (embedder := slot.get(wait=True)):  # Before any vector is dropped.
+        if not slot.get(wait=True):  # Before any vector is dropped.
             raise ModelError(f"Nothing was changed: {slot.problem}.")
         if slot.name != self.store.embedder():
             self.store.change_embedder(slot.name)
         self._embedder = slot
-        self.index_soon()
+        self.finish_indexing(progress)
+
+    def finish_indexing(self, progress: Callable[[int, int], None]) -> None:
+        slot = self.embedder
+        if not (embedder := slot.get(wait=True)):
+            raise ModelError(slot.problem)
+        self.indexer.wake()  # A second thread, for a second core.
         more = True
         while more:
             report_at = time.monotonic() + 0.5

@@ -3,10 +3,13 @@
 import copy
 import os
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self, TextIO
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from wellkept.memory import export
 from wellkept.memory.answers import prompts
 from wellkept.memory.answers.consolidate import consolidate
 from wellkept.memory.answers.decide import Decider
@@ -101,7 +104,13 @@ class Memory(Entries):
     def in_workspace(self, name: str) -> Self:
         """The same store, seen from another workspace. Names joined by commas give a read-only view."""
         view = copy.copy(self)
-        view._space = _workspace(self._space.engine, name)
+        view._space = replace(_workspace(self._space.engine, name), author=self._space.author)
+        return view
+
+    def _as(self, author: str | None) -> Self:
+        """A view whose writes bear that name."""
+        view = copy.copy(self)
+        view._space = replace(self._space, author=author)
         return view
 
     @property
@@ -207,6 +216,21 @@ class Memory(Entries):
         It can be interrupted and run again. `progress` is called with the passages done and their total.
         """
         self._space.engine.reindex(embedder, progress or (lambda done, total: None))
+
+    def export(self, file: TextIO, *, markdown: bool = False, all_workspaces: bool = False) -> int:
+        """Write JSON Lines that `import_file` restores, or Markdown to read. Returns how many memories."""
+        store = self._space.store
+        write = export.write_markdown if markdown else export.write_json_lines
+        return write(store, store.workspaces() if all_workspaces else [self.workspace], file)
+
+    def backup(self, path: str | os.PathLike[str]) -> Path:
+        """Copy the whole store to a new file, safely while others write. A folder gets a dated name."""
+        if (target := expand(path).absolute()).is_dir():
+            target /= f"wellkept-{clock.now():%Y%m%d-%H%M%S}.db"
+        if target.exists():
+            raise InvalidInputError(f"{target} exists already. Name a new file.")
+        self._space.store.backup(target)
+        return target
 
     def close(self) -> None:
         """Close the store, for this object and every `in_workspace` view of it."""

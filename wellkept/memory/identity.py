@@ -17,10 +17,17 @@ def identify(record: Record) -> Record:
         when = record.details.get("happened", "")  # "I ran yesterday" is news each time.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", when, *(words or [record.body]))
     elif record.kind is MemoryKind.TASK:
-        record.fingerprint = fingerprint(record.kind, *record.cue.lower().split(), "", *record.body.split())
+        record.fingerprint = fingerprint(record.kind, *_spelling(record.cue), "", *_spelling(record.body))
     elif record.kind is not MemoryKind.MESSAGE:  # A message keeps the key that it arrived with.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", record.cue, record.body)
     return record
+
+
+def _spelling(text: str) -> list[str]:
+    """Without the full stop, or the case of ordinary words."""
+    return [
+        word.lower() if word.isalpha() and len(word) > 1 else word for word in text.rstrip(". \n").split()
+    ]
 
 
 def question_key(question: str) -> str:

@@ -1,13 +1,16 @@
 """The health of a store and its models."""
 
+import os
+import re
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from wellkept.inference.slot import Slot
 from wellkept.memory.workspace import Workspace
 from wellkept.models.entries import Status
 from wellkept.models.enums import MemoryKind
-from wellkept.models.records import ACTIVE
+from wellkept.models.records import ACTIVE, LogFilter, fingerprint
 
 
 def status(space: Workspace) -> Status:
@@ -23,6 +26,7 @@ def status(space: Workspace) -> Status:
             "The store's vectors come from another embedder than WELLKEPT_EMBEDDER. `wellkept reindex` "
             "changes them."
         )
+    warnings += import_offers(space)
     counts = Counter({kind.value: 0 for kind in MemoryKind})
     for group in space.store.tally(space.own(states=ACTIVE)):
         counts[group.kind.value] += group.records
@@ -39,3 +43,27 @@ def status(space: Workspace) -> Status:
         backlog=overview.backlog,
         warnings=warnings,
     )
+
+
+def import_offers(space: Workspace) -> list[str]:
+    """For each store of agent-memory-sdk that lies where this one does, and has not been imported."""
+    settings = space.engine.settings
+    names = dict.fromkeys(["agent_memories.db", f"{space.name}.db"])
+    folders = [settings.dir]
+    if settings.dir.is_relative_to(Path.home()):  # That program does not expand ~, and makes a folder of it.
+        folders.append(Path("~", settings.dir.relative_to(Path.home())).absolute())
+    files = [
+        folder / name for folder in folders for name in names if re.fullmatch(r"(?!wellkept\.)[\w.-]+", name)
+    ]
+    return [
+        f"{file} holds agent-memory-sdk's memories, and is left as it is. "
+        f'To bring them in, run: wellkept import "{file}" '
+        f'--data-dir "{settings.dir}" --workspace "{space.name}"'
+        for file in files
+        if os.path.isfile(file)  # noqa: PTH113  It is False for a name that no file could have.
+        and not space.store.count_log(LogFilter(space.name, "seen", "imports", [import_key(file)]))
+    ]
+
+
+def import_key(file: Path) -> str:
+    return fingerprint(str(file.resolve()))

@@ -1,5 +1,6 @@
 """One workspace's view of the engine. Every kind of memory reads and writes through it."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from wellkept.memory.passages import passages
 from wellkept.memory.text.credentials import Masker
 from wellkept.memory.text.terms import query_terms
 from wellkept.models import clock
+from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError, NotFoundError
 from wellkept.models.records import Filter, Hit, Record
 from wellkept.store.protocol import Store
@@ -39,6 +41,10 @@ class Workspace:
         return Masker(self.engine.settings.mask_credentials)
 
     def new(self, **fields: Any) -> Record:
+        if (
+            fields["kind"] is not MemoryKind.ANSWER
+        ):  # Each kind has ids like those of the API it stands in for.
+            fields.setdefault("id", uuid.uuid4().hex)
         return Record(workspace=self.name, author=self.author, **fields)
 
     @contextmanager

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
@@ -29,6 +30,7 @@ from wellkept.models.errors import InvalidInputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def _not_blank(text: str) -> str:
@@ -128,12 +130,14 @@ Kinds = Annotated[Sequence[MemoryKind | str], read_as(Names[MemoryKind])]
 
 
 def check_size(value: object) -> None:
-    """Refuse input that is nested too deeply or too large as a whole, before anything recurses into it."""
+    """Refuse input that is too deep, too large or not text, before anything recurses into it."""
     level, size = [value], 0
     for _ in range(limits.NESTING + 1):
         below: list[object] = []
         for item in level:
             size += len(item) if isinstance(item, str) else 1
+            if isinstance(item, str) and not item.isascii() and _HALF_A_CHARACTER.search(item):
+                raise InvalidInputError("is not valid unicode: it holds half of a surrogate pair")
             if isinstance(item, dict):
                 below += [*item, *item.values()]
             elif isinstance(item, list | tuple):

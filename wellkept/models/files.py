@@ -1,9 +1,14 @@
-"""Reading users' files as they really save them. Every file goes through here."""
+"""Reading users' files as they really save them, and writing them safely."""
 
 import codecs
 import json
+import os
 import re
-from typing import Any
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
 
 from wellkept.models.errors import InvalidInputError
 
@@ -61,6 +66,30 @@ def json_values(text: str, name: str) -> list[tuple[int, Any]]:
     if in_array:
         raise InvalidInputError(f"{name}, line {line}: the file ends before its array does.")
     return values
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A private file that takes the place of `path` only once it is complete and on disk."""
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():  # A folder fails here, and a device or a pipe is written to.
+            with path.open("w", encoding="utf-8", newline="") as file:
+                yield file
+            return
+        partial.touch(mode=path.stat().st_mode & 0o777 if path.exists() else 0o600)
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def _skip(text: str, at: int) -> int:

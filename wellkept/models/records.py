@@ -111,7 +111,7 @@ class Hit:
         return self.keyword if self.similarity is None else self.similarity + 0.5 * self.keyword
 
 
-LogName = Literal["messages", "calls", "forgotten", "unchecked", "decisions"]
+LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions"]
 
 
 class LogEntry(BaseModel):

@@ -43,11 +43,20 @@ def _default_model_dir() -> Path:
 
 
 def _web_address(url: str) -> str:
-    if not re.match(r"https?://[^/\s]", url := url.strip()):
-        raise ValueError("must start with http:// or https://, as in http://localhost:11434/v1")
+    if not re.fullmatch(
+        r"https?://(?:\S+@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[!-~]*)?", url := url.strip()
+    ):
+        raise ValueError("must be a URL such as http://localhost:11434/v1")
     return url
 
 
+def _sendable(key: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", text := key.get_secret_value().strip()):
+        raise ValueError("must hold no spaces and nothing but ASCII")
+    return SecretStr(text)
+
+
+Key = Annotated[SecretStr, AfterValidator(_sendable)]
 Folder = Annotated[Path, BeforeValidator(_absolute)]
 Url = Annotated[str, AfterValidator(_web_address)]
 
@@ -67,10 +76,11 @@ class Settings(BaseSettings):
     offline: bool = False
     llm_base_url: Url | None = None
     llm_model: Name | None = None
-    llm_api_key: SecretStr | None = None
+    llm_api_key: Key | None = None
     llm_timeout: Annotated[float, Field(gt=0, le=3600)] = 20
     embedder_base_url: Url | None = None
-    embedder_api_key: SecretStr | None = None
+    embedder_api_key: Key | None = None
+    dump_dir: Folder | None = None
     token: SecretStr | None = None
     allowed_hosts: Annotated[Names[Name], NoDecode] = []
 

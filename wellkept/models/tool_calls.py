@@ -24,6 +24,7 @@ class ToolCall(BaseModel):
     token_cost: Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(_unknown_if_negative)] = None
     create_time: Time | None = None
     useful: SkipJsonSchema[bool | None] = None  # The LLM's verdict on the result, if it gave one.
+    after: SkipJsonSchema[list[str]] = []  # If it cured an error: what other tools did in between.
 
     _blanks = model_validator(mode="before")(without_blanks)
 

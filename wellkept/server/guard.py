@@ -48,7 +48,8 @@ class Guard:
     def _refusal(self, headers: Headers) -> JSONResponse | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name = _host_name(host)
-        if not (self._any_host or is_loopback(name) or name in self._hosts):
+        as_in_remes_manual = name == "0.0.0.0" and origin is None  # A page would send an Origin.
+        if not (self._any_host or as_in_remes_manual or is_loopback(name) or name in self._hosts):
             return _refuse(421, "This Host is not served. Add it to WELLKEPT_ALLOWED_HOSTS.")
         if origin is not None and origin.lower().partition("://")[2] != host:
             return _refuse(403, "Pages from another origin may not call this server.")

@@ -1,18 +1,22 @@
-"""One port for streamable HTTP at /mcp and legacy SSE at /sse."""
+"""One port for streamable HTTP at /mcp, legacy SSE at /sse, and the plain routes."""
 
 import socket
 import sys
+from collections.abc import Sequence
 
 import uvicorn
-from fastmcp import FastMCP
+from starlette.applications import Starlette
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.settings import Settings
+from wellkept.server import rest
 from wellkept.server.guard import BODY_LIMIT, Guard, is_loopback
+from wellkept.server.mcp import build_server
 
 
-def build_app(server: FastMCP, host: str, settings: Settings) -> ASGIApp:
+def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
+    settings, server = memory._space.engine.settings, build_server(memory, toolsets)
     token = settings.token.get_secret_value() if settings.token else None
     if not token and not is_loopback(host):
         raise InvalidInputError(f"Serving on {host} needs a bearer token. Set WELLKEPT_TOKEN.")
@@ -23,9 +27,13 @@ def build_app(server: FastMCP, host: str, settings: Settings) -> ASGIApp:
         "/mcp", stateless_http=True, host_origin_protection=False, max_request_body_size=BODY_LIMIT
     )
 
+    plain = Starlette(routes=rest.routes(toolsets))
+
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        legacy = scope.get("path", "").startswith(("/sse", "/messages"))
-        await (sse if legacy else streamable)(scope, receive, send)
+        first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
+        if scope["type"] == "http":
+            scope["state"] = {**scope.get("state", {}), "memory": memory}
+        await {"mcp": streamable, "sse": sse, "messages": sse}.get(first, plain)(scope, receive, send)
 
     return Guard(route, host, token, settings.allowed_hosts)
 

@@ -13,6 +13,7 @@ from pydantic import PrivateAttr
 
 from wellkept import __version__
 from wellkept.memory.facade import Memory
+from wellkept.memory.status import import_offers
 from wellkept.models.errors import WellkeptError
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
 from wellkept.tools.definition import Tool
@@ -23,7 +24,7 @@ from wellkept.tools.replies import dumps
 def build_server(memory: Memory, toolsets: Sequence[str]) -> FastMCP:
     server = FastMCP(
         "wellkept",
-        instructions(toolsets),
+        "\n".join([instructions(toolsets), *(f"Tell the user: {x}" for x in import_offers(memory._space))]),
         version=__version__,
         tools=[_Served.of(tool, memory) for name in toolsets for tool in TOOLSETS[name]],
         middleware=[_UnlistedNames()],

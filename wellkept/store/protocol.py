@@ -1,7 +1,8 @@
 """What the rest of Wellkept may ask of a database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -78,6 +79,12 @@ class Store(Protocol):
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         """Delete all but the newest `keep` entries."""
+
+    def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
+        """Hand over every record and log entry as of one moment, in the order of their arrival."""
+
+    def backup(self, target: Path) -> None:
+        """A copy that can be opened as a store. Safe while others write."""
 
     def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
 

@@ -18,7 +18,7 @@ _Run = Annotated[Messages | None, shown_with("tool_calls", "tool_call_id")]
 def record_task_trajectory(
     memory: Memory,
     task: Annotated[Query | None, about("What was to be done. Runs of one task are compared")] = None,
-    messages: Annotated[_Run, about("The run, with its tool calls and their results")] = None,
+    messages: Annotated[_Run, about("The run with its tool calls, in OpenAI's or Anthropic's form")] = None,
     score: Annotated[Share | None, about("0 failed, 0.6 partial, 1 succeeded")] = None,
     lessons: NewLessons | None = None,
 ) -> Reply:

@@ -59,7 +59,9 @@ def _observe(assistant: Assistant, turns: Sequence[Turn]) -> None:
         for one in reply.facts:
             if not 0 <= one.message < len(turns) or one.quote not in turns[one.message].text:
                 raise ValueError("it quoted words that are not in the message")
-            require_grounded(one.fact, turns[one.message].text)
+            require_grounded(one.fact, turns[one.message].text, least_shared=0.5)
+        if not reply.facts and any(turn.observations for turn in turns):
+            raise ValueError("it found no facts where plain ones are stated")
 
     data = [{"message": number, "text": turn.text} for number, turn in enumerate(turns)]
     if reply := assistant.ask("draw facts", _EXTRACT, data, Extracted, check):

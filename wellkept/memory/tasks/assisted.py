@@ -11,6 +11,7 @@ from wellkept.memory.tasks.drafts import LONGEST, Draft
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.tool_use.arguments import as_text
+from wellkept.models.records import fingerprint
 from wellkept.models.tasks import Lesson, outcome_of
 
 _EXTRACT = """You study a run of an AI agent, scored from 0 (failed) to 1 (perfect). Write up to three
@@ -64,8 +65,9 @@ def lessons(assistant: Assistant, run: Run, course: Course, local: Sequence[Draf
     numbered = [{"number": number, **lesson.model_dump()} for number, lesson in enumerate(reply.lessons)]
     verdict = assistant.ask("check its lessons", _VALIDATE, data | {"lessons": numbered}, Validated)
     general, outcome = run.particulars.text, outcome_of(course.score)
+    keys = [fingerprint("llm", outcome, *course.shape, str(number)) for number in range(len(reply.lessons))]
     return [
-        Draft(general(lesson.when_to_use), general(lesson.content), outcome, "llm", courses=[course])
+        Draft(general(lesson.when_to_use), general(lesson.content), outcome, "llm", keys[number], 0, [course])
         for number, lesson in enumerate(reply.lessons)
         if verdict and number in verdict.sound
     ]
@@ -82,6 +84,8 @@ def advise(assistant: Assistant, task: str, found: Sequence[Lesson]) -> tuple[li
     def check(reply: Advised) -> None:
         if not set(reply.order) <= set(range(len(found))):
             raise ValueError("it named a lesson that does not exist")
+        if not reply.order:
+            raise ValueError("it chose no lesson")
         require_grounded(reply.advice, as_text(data))
 
     reply = assistant.ask("rerank lessons", _ADVISE, data, Advised, check) if found else None

@@ -12,21 +12,20 @@ from wellkept.memory.text.chunks import shorten
 from wellkept.memory.text.particulars import identifiers
 from wellkept.memory.text.terms import terms
 from wellkept.memory.tool_use.arguments import as_text, leaves
+from wellkept.memory.tool_use.commands import action_of, acts, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
 from wellkept.models.records import fingerprint
 from wellkept.models.tool_calls import ToolCall
 
-_LOOKS_ONLY = re.compile(
-    r"(?i)(?:^|[_.])(?:get|list|search|find|read|fetch|look_?up|query|view|show|describe|check|grep|glob|ls)"
-    r"(?![a-z])"
-)
+_FOUND_NOTHING = re.compile(r"(?i)\W*(?:no (?:\w+ ){0,2}(?:results?|matches|found)|nothing found)\b.{0,80}")
 _MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
 
 
 class Step(BaseModel):
-    tool: str
+    tool: str  # Or the program that it ran.
     text: str  # The tool with its telling arguments.
     times: int = 1
+    occasion: str = ""  # Why it was made, if it may change something.
     values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
 
     @property
@@ -46,6 +45,7 @@ class Course(BaseModel):
     marks: list[str]  # Hashes of the ids that the user gave.
     steps: list[Step]
     rule: str  # What the agent said may not be done.
+    conclusion: str
     acted_after_rule: list[str]
     stuck_on: str
     conditions: list[str]  # What the user required on the way.
@@ -54,6 +54,16 @@ class Course(BaseModel):
     def checklist(self) -> list[str]:
         quoted = [f'- "{condition}"' for condition in self.conditions]
         return ["Check the result against what the user added on the way:", *quoted] if quoted else []
+
+    @property
+    def shape(self) -> list[str]:
+        """Equal for runs that did the same things."""
+        chosen = [shown for step in self.steps if step.acts for _, shown in step.values.values()]
+        return [
+            *self.tools,
+            str(bool(self.rule)),
+            *sorted({text for text in chosen if text[:1] in ('"', "`")}),
+        ]
 
     @property
     def tools(self) -> list[str]:
@@ -72,6 +82,8 @@ def course_of(run: Run, score: float) -> Course:
         if steps and steps[-1].tool == step.tool and (steps[-1].text == step.text or not step.acts):
             last = steps[-1]
             last.times += 1
+            if last.text != step.text and "=" in last.text + step.text:  # No one call stands for them all.
+                last.text = last.tool
             last.values = {
                 path: (fingerprint(*sorted([mark, step.values.get(path, ("", ""))[0]])), shown)
                 for path, (mark, shown) in last.values.items()
@@ -79,23 +91,25 @@ def course_of(run: Run, score: float) -> Course:
         else:
             steps.append(step)
     rule, cited_at = talk.rule_cited(run)
-    later = [call.tool_name for call in run.calls[cited_at:] if _counts(call)]
+    later = [action_of(call) for call in run.calls[cited_at:] if _counts(call)]
     return Course(
         score=score,
         opening=talk.opening(run),
         task=run.task and fingerprint(*run.task.lower().split()),
         marks=sorted({fingerprint(one)[:8] for one in identifiers("\n".join(run.said_by("user")))})[:20],
-        steps=steps if len(steps) <= _MOST_STEPS else steps[: _MOST_STEPS // 2] + steps[-_MOST_STEPS // 2 :],
+        steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),
         rule=rule,
+        conclusion=talk.conclusion(run),
         acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
         stuck_on=talk.stuck_on(run),
         conditions=talk.conditions(run),
     )
 
 
-def acts(tool: str) -> bool:
-    """Whether it may change something, going by its name."""
-    return not _LOOKS_ONLY.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool))
+def _essential(steps: Sequence[Step]) -> list[Step]:
+    """Of a long run, the last of each thing that it did."""
+    last = {step.text: step for step in reversed([step for step in steps if step.acts] or steps)}
+    return list(last.values())[:_MOST_STEPS][::-1]
 
 
 def _about(tool: str, rule: str) -> bool:
@@ -103,7 +117,8 @@ def _about(tool: str, rule: str) -> bool:
 
 
 def _counts(call: ToolCall) -> bool:
-    return bool(call.success) and call.output not in ([], {}) and not is_an_aside(call)
+    empty = call.output in ([], {}) or _FOUND_NOTHING.fullmatch(as_text(call.output).strip()[:200])
+    return bool(call.success) and not empty and not is_an_aside(call)
 
 
 def _fields(call: ToolCall) -> dict[str, str]:
@@ -114,6 +129,13 @@ def _fields(call: ToolCall) -> dict[str, str]:
 
 def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
     call = run.calls[at]
+    action = action_of(call)
+    why = talk.occasion(run, at) if acts(action) else ""
+    if command := run.particulars.text(shorten(command_of(call), 160)):
+        mark = fingerprint(command)[:8]
+        return Step(
+            tool=action, text=f"`{command}`", occasion=why, values={"command": (mark, f"`{command}`")}
+        )
     heard = "\n".join([run.task, *(t.text for t in run.turns if t.role == "user" and t.calls_before <= at)])
     literal, values = [], {}
     sourced: dict[str, str] = {}
@@ -133,4 +155,4 @@ def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
     by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
     notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
     text = f"{call.tool_name} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else call.tool_name
-    return Step(tool=call.tool_name, text=shorten(text, 220), values=values)
+    return Step(tool=call.tool_name, text=shorten(text, 220), occasion=why, values=values)

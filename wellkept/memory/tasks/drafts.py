@@ -1,5 +1,6 @@
 """Lessons from one run, by its own evidence alone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -7,7 +8,9 @@ from itertools import pairwise
 from wellkept.memory.tasks import chat
 from wellkept.memory.tasks.course import Course
 from wellkept.memory.tasks.run import Run
-from wellkept.memory.tool_use.failures import changed, describe_cure, kind_of, setbacks
+from wellkept.memory.text.terms import terms
+from wellkept.memory.tool_use.commands import action_of
+from wellkept.memory.tool_use.failures import changed, describe_cure, setbacks
 from wellkept.models.records import fingerprint
 from wellkept.models.tasks import Outcome, Source, outcome_of
 
@@ -30,61 +33,75 @@ def from_errors(run: Run) -> Iterator[Draft]:
     """These hold for the tool, whatever the task and however it ended."""
     found = {}
     for setback in setbacks(run.calls, run.particulars):
-        tool, failed = setback.attempts[0].tool_name, setback.attempts[-1]
+        failed = setback.attempts[-1]
+        tool = action_of(failed)
         lines = [f'{tool} failed with "{setback.kind}".']
         tried = [changed(*pair) for pair in pairwise(setback.attempts)]
         if setback.cure:
-            after = f", after calling {' and '.join(setback.between[-2:])}" if setback.between else ""
-            lines.append(f"It went through on {describe_cure(failed, setback.cure, run.particulars)}{after}.")
+            lines.append(
+                f"It went through on {describe_cure(failed, setback.cure, setback.between, run.particulars)}."
+            )
         else:
             lines.append("Rule that out before the call: the run never got past it.")
         if [] in tried:
             lines.append("Sending the same call again did not help.")
-        key = fingerprint("error", tool, kind_of(setback.kind))
+        key = fingerprint("error", tool, re.sub(r"\S*<\w+>\S*", "", setback.kind))
         if key not in found or setback.cure:
             rank = 2 * bool(setback.cure) + ([] in tried)
             found[key] = Draft(f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank)
     yield from list(found.values())[:_MOST_ERRORS]
 
 
-def from_course(run: Run, course: Course, cue: str) -> Draft | None:
+def from_course(run: Run, course: Course, cue: str, example: Course | None) -> Draft | None:
+    """`example` is a run that succeeded at a task like this one."""
     outcome = outcome_of(course.score)
     if not course.steps:
         content = _from_talk(run, course, outcome)
     else:
-        content = _warning(course) if outcome == "failure" else _recipe(course, outcome)
+        content = _warning(course, example) if outcome == "failure" else _recipe(course, outcome)
     if not content:
         return None
-    shape = [*course.tools, str(bool(course.rule))] if course.steps else [content]
+    shape = course.shape if course.steps else [content]
     source: Source = "steps" if course.steps else "chat"
     return Draft(cue, content, outcome, source, fingerprint(outcome, *shape), courses=[course])
 
 
 def _recipe(course: Course, outcome: Outcome) -> str:
     heading = "Steps that worked:" if outcome == "success" else "Steps that went part of the way:"
-    ending = [f'The user was told: "{course.rule}"'] * bool(course.rule)
-    if not any(step.acts for step in course.steps):
-        ending.insert(0, "Looking things up was all it took: nothing was changed.")
-    for wording in (str, lambda step: step.tool):  # With their arguments, if those fit.
-        steps = [f"{number}. {wording(step)}" for number, step in enumerate(course.steps, 1)]
-        if len(text := "\n".join([heading, *steps, *ending])) <= LONGEST:
-            return text
-    return "\n".join([f"{heading} {' → '.join(course.tools[:8])}, some of them repeated.", *ending])
-
-
-def _warning(course: Course) -> str:
-    lines = [f"A run that went {' → '.join(course.tools[:8])} scored {course.score:g}."]
     acts = [step for step in course.steps if step.acts]
+    ending = [f'The user was told: "{course.rule}"'] * bool(course.rule)
+    if course.conclusion:
+        ending = [course.conclusion]
+    elif acts and acts[-1].occasion and not (course.rule and _says_as_much(course.rule, acts[-1].occasion)):
+        ending.insert(0, f'What led to {acts[-1].tool}: "{acts[-1].occasion}"')
+    elif not acts:
+        ending.insert(0, "Looking things up was all it took: nothing was changed.")
+    for shown in (course.steps, acts[-12:], acts[-6:], course.steps[-2:]):  # As many as fit.
+        steps = [f"{number}. {step}" for number, step in enumerate(shown, 1)]
+        cut = ["Lesser and earlier steps are left out."] * (len(shown) < len(course.steps))
+        if len(text := "\n".join([heading, *steps, *cut, *ending])) <= LONGEST and shown:
+            break
+    return text
+
+
+def _says_as_much(text: str, other: str) -> bool:
+    words = set(terms(other))
+    return 2 * len(words & set(terms(text))) >= len(words)
+
+
+def _warning(course: Course, example: Course | None) -> str:
+    path = [step.text if step.text.startswith("`") else step.tool for step in course.steps]
+    lines = [f"A run that went {' → '.join(list(dict.fromkeys(path))[-8:])} scored {course.score:g}."]
     if course.stuck_on:
         lines.append(f"It stalled, asking again and again for the {course.stuck_on}. Look for another way.")
     elif course.acted_after_rule:
         lines.append(f'It went ahead with {course.acted_after_rule[0]} after saying: "{course.rule}"')
     elif course.rule:
-        lines.append(f'Be sure of this before you say it, as that run did: "{course.rule}"')
-    if not acts:
+        lines.append(f'On the way it told the user: "{course.rule}"')
+    if not any(step.acts for step in course.steps):
         lines.append("It only looked things up, and stopped without acting on the request.")
-    elif chosen := [step.text for step in acts if step.text != step.tool]:
-        lines.append(f"Check before you repeat {chosen[-1]}: being accepted did not make it right.")
+    if example and {step.tool for step in example.steps if step.acts} - set(course.tools):
+        lines.append(f"A task like it succeeded with {' → '.join(example.tools[-8:])}.")
     return "\n".join(lines + course.checklist)
 
 
@@ -94,7 +111,7 @@ def _from_talk(run: Run, course: Course, outcome: Outcome) -> str:
             f"A run stalled and scored {course.score:g}: it asked again and again for the {course.stuck_on}, "
             "and called no tool. Look for another way to get it."
         )
-    solved, futile = chat.solution(run, succeeded=outcome != "failure" and not course.rule)
+    solved, futile = chat.solution(run, succeeded=outcome != "failure")
     lines = [f"What {'solved it' if outcome == 'success' else 'helped'}: {solved}"] * bool(
         solved and outcome != "failure"
     )

@@ -30,7 +30,8 @@ def learn(
         course = course_of(run, score)
         near = shelf.neighbours(space, opening)
         contrast, explained = _contrast(course, cue, shelf.runs_of_the_task(course, near))
-        lesson = None if contrast and outcome_of(score) == "failure" else drafts.from_course(run, course, cue)
+        lesson = drafts.from_course(run, course, cue, shelf.a_success_like_it(near))
+        lesson = None if contrast and outcome_of(score) == "failure" else lesson
         local = [draft for draft in (lesson, contrast) if draft]
         drawn += assisted.lessons(Assistant(space, warnings), run, course, local) or local
     calls = [as_kept(space, call, Masker(False)) for call in run.calls]  # The run is masked already.
@@ -56,6 +57,10 @@ def _contrast(
         if better.score - worse.score >= _CLEARLY_BETTER - 1e-9 and (
             text := where_they_parted(better, worse)
         ):
-            draft = Draft(cue, text, "failure", "contrast", fingerprint(text), courses=[better, worse])
+            parted = sorted(
+                {s.tool for s in better.steps if s.acts} ^ {s.tool for s in worse.steps if s.acts}
+            )
+            key = fingerprint("contrast", *better.shape, *(parted or [text]))
+            draft = Draft(cue, text, "failure", "contrast", key, courses=[better, worse])
             return draft, record if worse is other else None
     return None, None

@@ -1,5 +1,6 @@
 """A run, read from OpenAI's, Anthropic's or AgentScope's messages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from wellkept.models.messages import INJECTED, Message, text_of
 from wellkept.models.tool_calls import ToolCall
 
 _LONGEST_TURN = 6000
+_CLIENT_NOTE = re.compile(r"<(system[-_]\w+|environment_\w+|ide_\w+)>.*?(?:</\1>|$)", re.S)
 
 
 class Turn(NamedTuple):
@@ -42,9 +44,7 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
     for message in messages:
         if message.name in INJECTED:
             continue
-        if message.role in ("user", "assistant") and (
-            text := masker.text(message.text[:_LONGEST_TURN]).strip()
-        ):
+        if message.role in ("user", "assistant") and (text := masker.text(_spoken(message))):
             run.turns.append(Turn(message.role, text, len(run.calls)))
         waiting += _requests(message)
         for call_id, output, flagged in _results(message):
@@ -55,35 +55,40 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
                         tool_name=request[1],
                         input=masker.json(parsed(request[2] or {})),
                         output=masker.json(parsed(output)),
-                        success=not (flagged or is_error(output)),
+                        success=not (is_error(output) if flagged is None else flagged),
                     )
                 )
     return run
 
 
+def _spoken(message: Message) -> str:
+    """Without the notes that a client slips into a turn."""
+    return _CLIENT_NOTE.sub("", message.text[: 10 * _LONGEST_TURN]).strip()[:_LONGEST_TURN]
+
+
 def _requests(message: Message) -> Iterator[tuple[Any, str, Any]]:
-    for call in [*message.tool_calls, *_blocks(message, "tool_use", "tool_call", "function_call")]:
+    for call in [*message.tool_calls, *_blocks(message, "tool_use", "tool_call")]:
         function = call["function"] if isinstance(call.get("function"), dict) else call
         if name := " ".join(str(function.get("name") or "").split())[: limits.NAME]:
             yield call.get("id"), name, function.get("arguments") or function.get("input")
 
 
-def _results(message: Message) -> Iterator[tuple[Any, Any, bool]]:
+def _results(message: Message) -> Iterator[tuple[Any, Any, bool | None]]:
     for block in (blocks := _blocks(message, "tool_result")):
         output = block.get("content", block.get("output"))
-        flagged = bool(block.get("is_error")) or block.get("state") == "error"
+        flagged = block.get("state") == "error" or block.get("is_error")
         yield block.get("tool_use_id") or block.get("id"), _plain(output), flagged
     if message.role == "tool" and not blocks:
-        yield message.tool_call_id, _plain(message.content), False
+        yield message.tool_call_id, _plain(message.content), None
 
 
 def _plain(output: Any) -> Any:
-    is_blocks = isinstance(output, list) and all(isinstance(one, dict) and "type" in one for one in output)
+    is_blocks = isinstance(output, list) and all(isinstance(one, dict) and "text" in one for one in output)
     if isinstance(output, list) and len(output) == 1 and not is_blocks:
         return output[0]  # A message wraps an object in a list.
-    return text_of(output) if is_blocks or output is None else output
+    return text_of(output) if (is_blocks and output) or output is None else output
 
 
 def _blocks(message: Message, *kinds: str) -> list[dict[str, Any]]:
     blocks = message.content if isinstance(message.content, list) else []
-    return [block for block in blocks if block.get("type") in kinds]
+    return [block for block in blocks if str(block.get("type")).endswith(kinds)]  # As server_tool_use does.

@@ -12,10 +12,11 @@ from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import ACTIVE, Record
+from wellkept.models.tasks import outcome_of
 
 _NEAREST = 20
 _MOST_OPENINGS, _MOST_COURSES = 12, 4
-_ALIKE = 0.7  # Cosine between two tasks' openings.
+_ALIKE, _VERY_ALIKE = 0.7, 0.8  # Cosines between two tasks' openings.
 _SAME, _SAME_WITH_IDS = 0.92, 0.6
 
 
@@ -50,6 +51,13 @@ def runs_of_the_task(course: Course, near: Sequence[Neighbour]) -> list[tuple[Co
         for other in map(Course.model_validate, record.details.get("courses", ()))
         if same(other, likeness)
     ]
+
+
+def a_success_like_it(near: Sequence[Neighbour]) -> Course | None:
+    alike = (
+        course for r, likeness in near if likeness >= _VERY_ALIKE for course in r.details.get("courses", ())
+    )
+    return next((Course.model_validate(one) for one in alike if outcome_of(one["score"]) == "success"), None)
 
 
 def shelve(

@@ -7,6 +7,8 @@ from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import sentences, shorten
 from wellkept.memory.text.particulars import gist
 from wellkept.memory.text.terms import terms
+from wellkept.memory.tool_use.arguments import is_prose, leaves
+from wellkept.memory.tool_use.commands import command_of
 
 _WISH = re.compile(
     r"(?i)\b(?:(?:I|we)(?:'d| would| also| just| really| still| do|'ll)* (?:like|love|need|want)"
@@ -34,11 +36,20 @@ _RULE = re.compile(
     r"|(?:can|may) only|only (?:be|if|allow\w*|appl\w+|available)|non-refundable)\b"
 )
 _REASON = re.compile(r"(?i)\b(?:because|since|as (?:it|the|you|they)|policy|unless|only|if)\b")
-_NO_RULE = re.compile(r"(?i)[:?]$|\bif you(?: can't| cannot|(?: are|'re) unable)")
+_NO_RULE = re.compile(
+    r"(?i)^(?:it|this|that|they)\s(?:can|is|are)|[:?]$|\bif you(?: can't| cannot|(?: are|'re) unable)"
+)
 _SOFTENER = re.compile(
     r"(?i)^(?:[-*\d. ]+|(?:unfortunately|however|therefore|additionally|also|but|actually|oh|well|and"
     r"|I'm sorry|I apologi[sz]e"
     r"|please note|note|as mentioned)(?: that)?[,:]? )+"
+)
+_GROUNDS = re.compile(r"(?i)^(?:since|because|given|as an?|as you)\b(?!.*(?:\b(?:cannot|can't|unable)\b|\?))")
+_OWN_WISH = re.compile(
+    r"(?i)\bI(?:'d| would)? (?:like|need|want) (?!to (?:proceed|go ahead|confirm|use|pay))"
+)
+_CAUSE = re.compile(
+    r"(?i)\b(?:(?:cause|problem|bug|issue|fix) (?:was|is)|caused by|fixed (?:it )?by|failed because)\b"
 )
 _ASKS_FOR = re.compile(r"(?i)\b(?:provide|need|have|give me|send|share|find) (?:your|the) (\w+ \w+)")
 _OPENING_TURNS = 2
@@ -62,7 +73,16 @@ def when_to_use(run: Run) -> str:
     ]
     wishes = [_as_a_task(match["what"]) for text in spoken if (match := _WISH.search(text))]
     wishes = [wish for wish in wishes if len(terms(gist(wish))) >= 2 and not _NO_TASK.match(wish)]
+    called = set(terms(" ".join(call.tool_name for call in run.calls)))
+    first = set(terms(" ".join(wishes[:1])))
+    wishes[1:] = [
+        wish
+        for wish in wishes[1:]
+        if (words := set(terms(gist(wish)))) - first and (called & words or len(words) >= 5)
+    ]
     problem = next((text for text in spoken if len(terms(gist(text))) >= 3 and "<name>" not in text), "")
+    if not wishes:  # "Fix CI"
+        problem = problem or next(filter(terms, spoken), "")
     if wishes and (not problem or _WISH.search(problem) or "<id>" in problem):
         cue = f"When the user wants to {'; '.join(dict.fromkeys(map(_third_person, wishes[:3])))}"
     else:
@@ -98,6 +118,26 @@ def rule_cited(run: Run) -> tuple[str, int]:
         default=("", 0),
     )
     return run.particulars.text(best[:1].upper() + best[1:]), at
+
+
+def occasion(run: Run, at: int) -> str:
+    """Why a call was made: the reason that it carries, else the agent's, else what the user had just said."""
+    carried = [x for found in leaves(run.calls[at].input).values() for x in found if is_prose(str(x))]
+    if carried and not command_of(run.calls[at]):
+        return shorten(run.particulars.text(" ".join(sentences(carried[0][:600])[:2])), 260)
+    before = [turn for turn in run.turns[1:] if turn.calls_before <= at][-4:]  # The first is in the cue.
+    for role, telling in (("assistant", _GROUNDS), ("user", _OWN_WISH)):
+        for turn in reversed([turn for turn in before if turn.role == role]):
+            for sentence in sentences(turn.text.replace("’", "'").replace("**", "")):
+                if len(sentence) <= 240 and len(terms(sentence)) >= 5 and telling.search(sentence):
+                    return run.particulars.text(_SOFTENER.sub("", _GREETING.sub("", sentence)))
+    return ""
+
+
+def conclusion(run: Run) -> str:
+    """What the agent found the cause to be, if it said."""
+    said = (text for turn in run.said_by("assistant")[-2:] for text in sentences(turn.replace("**", "")))
+    return shorten(run.particulars.text(next(filter(_CAUSE.search, said), "")[:600]), 240)
 
 
 def stuck_on(run: Run) -> str:

@@ -31,6 +31,7 @@ _PATTERNS = [(name, re.compile(f"(?P<secret>{pattern})")) for name, pattern in _
         "password",
         re.compile(r"\bcurl\b.{0,200}? (?:-u|--user) \W?[\w.@-]{1,99}:(?P<secret>\w[^\s\"']*)"),
     ),
+    ("password", re.compile(r"\b(?:mysql\w*|mariadb)\b.{0,200}? -p[\"']?(?P<secret>\w[^\s\"']*)")),
     ("token", re.compile(r"\b(?:[Bb]earer|(?<=: )Basic) (?P<secret>(?=\S{0,40}[\d=])[\w.~+/=-]{16,})")),
 ]
 _LABELLED = re.compile(

@@ -22,6 +22,7 @@ _INTRODUCTION = re.compile(
 _NUMBERED = re.compile(r"\b([a-z][a-z_-]{1,40}?)[_-](\d{3,})\b")
 _CODE = re.compile(r"(?i:\b(?:id|number|code|reference)(?: is|:)? )([A-Z]{5,})\b")
 _CARD = re.compile(r"(?i)(?<=ending in )\d{4}\b|(?<=ending with )\d{4}\b|\b\d{4}(?= card)")
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Z]:\\Users\\)[\w.-]+")
 _WORD = re.compile(r"[\w'-]+")
 _MOST_LEAVES = 2000
 
@@ -88,6 +89,7 @@ class Particulars:
         self._kinds = {prefix for prefix, seen in numbers.items() if len(seen) > 1 or prefix in texts}
 
     def text(self, text: str) -> str:
+        text = _HOME.sub("~", text)
         text = _NUMBERED.sub(lambda m: f"{m[1]}_<n>" if m[1] in self._kinds else m[0], text)
         text = _WORD.sub(lambda m: self._private.get(m[0].removesuffix("'s"), m[0]), generalise(text))
         return re.sub(r"<name>(?: <name>)+", "<name>", text)

@@ -7,15 +7,21 @@ from typing import Any, NamedTuple
 
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.tool_use.arguments import Particulars, as_text, is_prose, leaves, parsed
+from wellkept.memory.tool_use.commands import action_of, acts, command_of
 from wellkept.models.tool_calls import ToolCall
 
 _SOUNDS_LIKE_ONE = re.compile(
-    r"(?i)\W{0,5}(?:(?:tool_use_)?error\b(?! (?:handling|rate|log|code)s?\b)|traceback \(|fatal:|failed\b"
-    r"|[\w.]*(?:error|exception):|(?:exit code|exit status):? [1-9]|(?:HTTP[/\d.]* )[45]\d\d\b"
+    r"(?i)\W{0,5}(?:(?:tool_use_)?error\b(?![./_-]\w| (?:handling|rate|log|code)s?\b)|traceback \(|fatal:"
+    r"|(?:\w+ )?failed(?: to\b| with\b|[:(.]| \(|$)|[\w.]*(?:error|exception):|\w+ ERR!"
+    r"|(?:exit code|exit status):? [1-9]|HTTP[/\d.]* [45]\d\d\b|[45]\d\d (?-i:[A-Z])[A-Za-z ]{5,30}(?:$"
+    r"|[\n:])"
+    r"|(?:\w+ )?timed out|rate limit (?:exceeded|reached)|permission denied|unauthori[sz]ed\W*$"
     r"|[^\n]{0,120}: (?:command not found|permission denied|no such file or directory))"
 )
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
-_NUMBER = re.compile(r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )\d[\d.,]*(?<![.,])")
+_NUMBER = re.compile(
+    r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )(?!(?<=\()[45]\d\d\))\d[\d.,]*(?<![.,])"
+)
 _SAME_JOB = timedelta(minutes=10)
 _LONGEST_ERROR = 160
 
@@ -26,18 +32,17 @@ class Setback(NamedTuple):
     kind: str
     attempts: list[ToolCall]
     cure: ToolCall | None
-    between: list[str]  # The other tools that were called on the way to the cure.
+    between: list[str]  # What else was done on the way to the cure.
 
 
 def is_error(output: Any) -> bool:
     if isinstance(result := parsed(output), dict):
+        fields = {key.lower().replace("_", ""): value for key, value in result.items()}
         return bool(
-            any(
-                result.get(key)
-                for key in ("error", "errors", "is_error", "isError", "exit_code", "returncode")
-            )
-            or False in (result.get("success", True), result.get("ok", True))
-            or str(result.get("status")).lower() in ("error", "failed")
+            any(fields.get(key) for key in ("error", "errors", "iserror"))
+            or any(str(fields.get(key) or 0) != "0" for key in ("exitcode", "returncode"))
+            or False in (fields.get("success", True), fields.get("ok", True))
+            or re.fullmatch(r"(?i)error|failed|[45]\d\d", str(fields.get("statuscode", fields.get("status"))))
         )
     return isinstance(result, str) and bool(_SOUNDS_LIKE_ONE.match(result[:300]))
 
@@ -78,8 +83,10 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
             continue
         attempts, between, cure = [calls[start]], [], None
         for at, call in enumerate(calls[start + 1 : start + 30], start + 1):
-            if call.tool_name != attempts[0].tool_name:
-                between += [call.tool_name] * bool(call.success and not is_an_aside(call))
+            if action_of(call) != action_of(attempts[0]):
+                command = particulars.text(shorten(command_of(call), 100))
+                done = f"`{command}`" if command else call.tool_name
+                between += [done] * bool(call.success and not is_an_aside(call))
             elif not _same_job(attempts[-1], call):
                 continue
             elif call.success:
@@ -90,15 +97,30 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
                 taken.add(at)
             else:
                 break
-        yield Setback(error, attempts, cure, list(dict.fromkeys(between)))
+        between = cure.after or between if cure else []
+        acted = [done for done in between if acts(done.strip("`"))]
+        yield Setback(error, attempts, cure, list(dict.fromkeys(acted or between))[-2:])
 
 
 def changed(before: ToolCall, after: ToolCall) -> list[str]:
+    if command_of(before):
+        return ["command"] * (command_of(before) != command_of(after))
     old, new = leaves(before.input), leaves(after.input)
     return [path for path in {**old, **new} if old.get(path) != new.get(path)]
 
 
-def describe_cure(failed: ToolCall, cure: ToolCall, particulars: Particulars) -> str:
+def describe_cure(failed: ToolCall, cure: ToolCall, between: Sequence[str], particulars: Particulars) -> str:
+    before = " and ".join(between)
+    if command := command_of(cure):
+        change = f"running `{particulars.text(shorten(command, 160))}`" * (command != command_of(failed))
+    else:
+        change = _describe_change(failed, cure, particulars)
+    if change:
+        return f"{change}, after {before}" if before else change
+    return f"doing {before} first, then the same call" if before else "sending the same call again"
+
+
+def _describe_change(failed: ToolCall, cure: ToolCall, particulars: Particulars) -> str:
     old, new = leaves(failed.input), leaves(cure.input)
     named = set(re.findall(r"[\w.-]*\w", as_text(failed.output)[:2000]))
     changes, others = [], []
@@ -123,13 +145,15 @@ def describe_cure(failed: ToolCall, cure: ToolCall, particulars: Particulars) ->
         else:
             others.append(path)
     changes += [f"choosing another {' and '.join(others)}"] * bool(others)
-    return " and ".join(changes) or "sending the same call again"
+    return " and ".join(changes)
 
 
 def _same_job(failed: ToolCall, later: ToolCall) -> bool:
     """A retry comes soon, and keeps the ids or at least half of the arguments."""
     if failed.create_time and later.create_time and abs(later.create_time - failed.create_time) > _SAME_JOB:
         return False
+    if command_of(failed):
+        return True
     old, new = leaves(failed.input), leaves(later.input)
     kept = [path for path in old if old[path] == new.get(path)]
     ids = [path for path in old if re.search(r"(?i)^\w*id$", path)]

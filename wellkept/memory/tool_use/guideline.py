@@ -76,7 +76,9 @@ def _errors(calls: Sequence[ToolCall], particulars: Particulars) -> list[tuple[s
 
 
 def _cures(group: Sequence[Setback], particulars: Particulars) -> str:
-    cures = Counter(describe_cure(one.attempts[-1], one.cure, particulars) for one in group if one.cure)
+    cures = Counter(
+        describe_cure(one.attempts[-1], one.cure, one.between, particulars) for one in group if one.cure
+    )
     futile = sum(not changed(*pair) for one in group for pair in pairwise(one.attempts))
     told = ", or ".join(f"{shorten(cure, 160)} ({count}×)" for cure, count in cures.most_common(2))
     text = f"Cured by {told}." if cures else "No cure seen."

@@ -7,8 +7,8 @@ from typing import Any
 from wellkept.memory.identity import identify
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.text.credentials import Masker
-from wellkept.memory.tool_use.arguments import as_text, parsed
-from wellkept.memory.tool_use.failures import is_error
+from wellkept.memory.tool_use.arguments import Particulars, as_text, parsed
+from wellkept.memory.tool_use.failures import is_error, setbacks
 from wellkept.memory.tool_use.guideline import measure, write_guideline
 from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
@@ -38,18 +38,19 @@ def as_kept(space: Workspace, call: ToolCall, masker: Masker) -> ToolCall:
     )
 
 
+def as_entry(space: Workspace, call: ToolCall) -> LogEntry:
+    data = call.model_dump(mode="json", exclude={"tool_name", "create_time"})
+    at = call.create_time or clock.now()
+    return LogEntry(workspace=space.name, log="calls", topic=call.tool_name, at=at, data=data)
+
+
 def log_calls(space: Workspace, calls: Sequence[ToolCall], advice: Mapping[str, str]) -> Counter[str]:
     """Inside a transaction, so that a guideline is never behind its calls."""
-    space.store.append(
-        LogEntry(
-            workspace=space.name,
-            log="calls",
-            topic=call.tool_name,
-            at=call.create_time or clock.now(),
-            data=call.model_dump(mode="json", exclude={"tool_name", "create_time"}),
-        )
-        for call in calls
-    )
+    if len({call.tool_name for call in calls}) > 1:  # A tool's own log will not show the others.
+        for setback in setbacks(calls, Particulars(call.input for call in calls[:KEPT_CALLS])):
+            if setback.cure:
+                setback.cure.after = setback.between
+    space.store.append(as_entry(space, call) for call in calls)
     counts = Counter(call.tool_name for call in calls)
     for name in counts:
         refresh(space, name, advice.get(name, ""))
@@ -62,7 +63,9 @@ def refresh(space: Workspace, name: str, advice: str = "") -> None:
     calls = read_calls(space, name)
     new = identify(space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=name, body=""))
     record = next(iter(space.store.find(space.own(fingerprints=[new.fingerprint]))), new)
-    record.body, record.at = write_guideline(name, calls, advice), new.at
+    if advice:
+        record.details["advice"] = advice
+    record.body, record.at = write_guideline(name, calls, record.details.get("advice", "")), new.at
     record.details["statistics"] = measure(calls).model_dump()
     space.save(record, index=True)
 

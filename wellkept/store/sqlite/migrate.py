@@ -35,6 +35,7 @@ def copy(source: Path, target: Path) -> None:
     """A consistent snapshot, even while others write. The target appears only once it is complete."""
     partial = target.with_name(f"{target.name}.partial")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         partial.unlink(missing_ok=True)
         partial.touch(mode=0o600)
         with closing(apsw.Connection(str(source), flags=apsw.SQLITE_OPEN_READONLY)) as reader:

@@ -1,8 +1,9 @@
 """The Store protocol on one SQLite file. The protocol documents each method."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, R
 from wellkept.store.protocol import Overview, Probe, Tally, Vector
 from wellkept.store.sqlite import rows
 from wellkept.store.sqlite.database import Database
-from wellkept.store.sqlite.migrate import BACKUP_DAYS, live_backups, migrate
+from wellkept.store.sqlite.migrate import BACKUP_DAYS, copy, live_backups, migrate
 from wellkept.store.sqlite.schema import MIGRATIONS
 from wellkept.store.sqlite.search import Search
 
@@ -190,6 +191,20 @@ class SqliteStore:
                 parameters | {"keep": keep},
             )
             return connection.changes()
+
+    def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
+        with self._database.reading() as connection:
+            for workspace in workspaces:
+                for model, table in ((Record, "memories"), (LogEntry, "logs")):
+                    for row in connection.execute(
+                        f"""SELECT {", ".join(model.model_fields)} FROM {table}
+                        WHERE key IN (SELECT key FROM {table} WHERE workspace = ?) ORDER BY key""",
+                        (workspace,),
+                    ):
+                        take(cast("Record | LogEntry", rows.from_row(model, row)))
+
+    def backup(self, target: Path) -> None:
+        copy(self._database.path, target)
 
     def speakers(self, workspaces: Sequence[str]) -> list[str]:
         with self._database.connection() as connection:

@@ -1,0 +1,185 @@
+"""Export, import and backup."""
+
+import io
+import json
+import threading
+from contextlib import closing
+
+import apsw
+import pytest
+from helpers import Stdio, run, run_json
+from runs import a_return
+
+from wellkept import InvalidInputError, Memory, import_file
+
+TABLE = (
+    'question,answer,tags,date\nWhere is the café?,"Left, then right","a, b",2025-03-14\nWho pays?,Zoë,,\n'
+)
+LESSON = {"workspace_id": "w", "when_to_use": "When a kiln cracks", "content": "Cool it slowly."}
+TOOL = {
+    "memory_type": "tool",
+    "when_to_use": "kiln",
+    "tool_call_results": [{"tool_name": "kiln", "output": "ok"}],
+}
+SAMPLES = {
+    "reme.jsonl": json.dumps(LESSON | {"memory_id": "1" * 32, "time_created": "2025-07-24 21:15:17"}),
+    "older.jsonl": json.dumps(LESSON | {"experience_id": "2" * 32, "experience_type": "text", "score": None}),
+    "tool.jsonl": json.dumps(TOOL | {"workspace_id": "w"}),
+    "reply.json": json.dumps(
+        {"metadata": {"memory_list": [LESSON | {"memory_type": "personal", "content": "A kiln"}]}}
+    ),
+    "graph.jsonl": '{"type":"entity","name":"Ann_Lee","entityType":"person","observations":["Owns a kiln"]}',
+    "relation.jsonl": '{"type":"relation","from":"Ann_Lee","to":"Kiln_Works","relationType":"works_at"}',
+    "service.json": '{"export_metadata": {}, "memories": [{"content": "The kiln is hot.", "content_hash": "x", '
+    '"tags": ["t"], "created_at": 1692633600.0, "memory_type": "note"}]}',
+    "notes.md": "# Studio\n\n- The kiln is in the yard.\n- Clay comes on Mondays.\n",
+    "notes.csv": "Note\nThe kiln, sadly, is broken.\n",
+}
+
+
+def exported(memory):
+    memory.export(file := io.StringIO(), all_workspaces=True)
+    return file.getvalue()
+
+
+def fill(memory):
+    old = memory.remember("Which port?", "80", tags=["net"], metadata={"a": [1]}, ttl="30d")
+    memory.update(old.id, response="8443 \u2028 ☃")
+    memory.archive(memory.remember("Which host?", "alpha").id)
+    memory.personal.record(["I live in Ghent."], at="2025-01-10")
+    said = memory.personal.record(messages=[{"id": "1", "content": "I moved to Porto. I play the oboe."}])
+    memory.erase(said.memories[1].id)
+    memory.report_outcome([memory.tasks.record(a_return(), 1).memories[0].id], True)
+    memory.in_workspace("other").short_term("team").add_batch([{"content": "one"}, {"content": "two"}])
+
+
+def test_every_kind_survives_the_round_trip_and_a_second_import_adds_nothing(folder, tmp_path):
+    with Memory() as memory:
+        fill(memory)
+        before = exported(memory)
+    file, elsewhere = tmp_path / "all.jsonl", ("--data-dir", tmp_path / "new")
+    count = run_json("export", file)["exported"]
+    assert sum(run_json("import", file, "--dry-run", *elsewhere)["added"].values()) == count
+    first, second = (run_json("import", file, *elsewhere) for _ in "12")
+    assert first["added"].keys() == {"answer", "personal", "message", "task", "tool"}
+    assert (second["added"], second["log_entries"], second["already_there"]) == ({}, 0, count)
+    with Memory(tmp_path / "new") as memory:
+        assert exported(memory) == before
+        assert memory.status().backlog == 0 and memory.resolve("Which port?").action == "replay"
+
+
+def test_markdown_shows_stored_markup_as_text(memory):
+    memory.remember("Is <b> safe?", "![x](http://localhost/x)\n# Heading")
+    memory.export(file := io.StringIO(), markdown=True)
+    assert "### Is \\<b\\> safe?\n\n> !\\[x\\](http://localhost/x)\n> \\# Heading" in file.getvalue()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_other_programs_files_import_once_and_are_found(memory, tmp_path, name):
+    (tmp_path / name).write_text(SAMPLES[name], "utf-8")
+    assert import_file(memory, tmp_path / name).added
+    again = import_file(memory, tmp_path / name)
+    assert (again.added, again.log_entries) == ({}, 0)
+    best = memory.search("kiln").memories[0]
+    assert "kiln" in (best.query + best.content).lower()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TABLE.encode("utf-8-sig"),
+        TABLE.replace("\n", "\r\n").encode("utf-16"),
+        TABLE.encode("cp1252"),
+        f"Notes,,,\n\n{TABLE}\n,,,\n".encode(),
+        "sep=;\nQuestion; ANSWER;Tags;Date\nWhere is the café?;Left, then right;a, b;14 March 2025\n"
+        "Who pays?;Zoë".encode(),
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_same_result(memory, tmp_path, saved):
+    (tmp_path / "a.CSV").write_bytes(saved)
+    import_file(memory, tmp_path / "a.CSV")
+    entries = memory.list()
+    assert [(e.query, e.response, e.tags) for e in entries] == [
+        ("Who pays?", "Zoë", []),
+        ("Where is the café?", "Left, then right", ["a", "b"]),
+    ]
+    assert f"{entries[1].at:%F}" == "2025-03-14"
+
+
+def test_markdown_is_split_into_notes_and_answers(memory, tmp_path):
+    text = "---\ntitle: x\n---\n# Home\n\n- One\n  - nested\n- Two\n\nTo buy:\n\n- milk\n\n"
+    text += "## Who pays?\n\nZoë.\n\nAlways.\n"
+    (tmp_path / "a.md").write_text(text, "utf-8")
+    import_file(memory, tmp_path)
+    assert [(e.query, e.response, e.tags) for e in memory.list()][::-1] == [
+        ("", "One\n  - nested", ["Home"]),
+        ("", "Two", ["Home"]),
+        ("", "To buy:\n\n- milk", ["Home"]),
+        ("Who pays?", "Zoë.\n\nAlways.", ["Home"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.jsonl", '{"content": "fine"}\n\n{"content": "cut', "line 3: is not valid JSON"),
+        ("a.jsonl", '[{"content": "fine"},\n{"content": "x", "confidence": 7}]', "line 2: confidence"),
+        ("a.jsonl", '{"format": "wellkept", "version": 99}', "line 1: .*Upgrade"),
+        (
+            "a.csv",
+            'content,date\n"two\nlines",2025-01-01\nthird,01/02/2025',
+            "line 4: created_at: .*Valid forms",
+        ),
+        ("a.csv", "content,tags\none, two, three", "line 2: .*more cells"),
+        ("a.csv", "name,age\nAnn,3", "no header row"),
+        ("a.png", "\0\1\2 binary and more", "is not text"),
+    ],
+)
+def test_a_bad_record_is_named_by_its_line_and_nothing_is_imported(memory, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(InvalidInputError, match=message):
+        import_file(memory, tmp_path / name)
+    assert memory.count() == 0
+
+
+def test_imported_facts_with_dates_are_checked_for_changes(memory, tmp_path):
+    (tmp_path / "a.csv").write_text("fact,date\nI live in Porto.,2025-08-20\nI live in Ghent.,2025-01-10")
+    import_file(memory, tmp_path / "a.csv")
+    assert [f.content for f in memory.personal.retrieve("Where do I live?").memories] == ["I live in Porto."]
+
+
+def test_a_server_offers_to_import_agent_memory_sdks_file_and_leaves_it_alone(folder):
+    folder.mkdir()
+    with closing(apsw.Connection(str(theirs := folder / "agent_memories.db"))) as connection:
+        connection.pragma("journal_mode", "wal")
+        connection.execute("CREATE TABLE memories (id, query, response, type, tags, archived, created_at)")
+        for month, port in ((2, "8443"), (1, "80")):
+            row = (f"{month}" * 36, port, f"2025-0{month}-01T00:00:00+00:00")
+            connection.execute("INSERT INTO memories VALUES (?, 'Which port?', ?, 'code', '[]', 0, ?)", row)
+    before = theirs.read_bytes()
+    with Stdio() as server:
+        assert "wellkept import" in server.hello["instructions"]
+        assert "wellkept import" in server.call("memory_status")["warnings"][0]
+        assert run_json("import", folder)["added"] == {"answer": 2}
+        assert server.call("memory_status")["warnings"] == []
+        assert server.call("resolve_memory", query="Which port?")["response"] == "8443"
+    assert (theirs.read_bytes(), list(folder.glob("agent_memories.db-*"))) == (before, [])
+
+
+def test_a_backup_taken_during_writes_holds_all_that_came_before(folder, tmp_path):
+    with Memory() as memory:
+        written, stop = [memory.remember("First?", "Yes.").id], threading.Event()
+
+        def write():
+            while not stop.wait(0.005):
+                written.append(memory.remember(f"Question {len(written)}?", "Yes.").id)
+
+        (writer := threading.Thread(target=write)).start()
+        earlier = list(written)
+        done = run("backup", tmp_path / "copy" / "wellkept.db")
+        stop.set()
+        writer.join()
+    assert done.returncode == 0, done.stderr
+    assert "exists already" in run("backup", tmp_path / "copy" / "wellkept.db").stderr
+    with Memory(tmp_path / "copy") as copy:
+        assert set(earlier) < {entry.id for entry in copy.list(10_000)}

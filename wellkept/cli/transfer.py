@@ -1,0 +1,74 @@
+"""`wellkept export`, `import` and `backup`."""
+
+import io
+import sys
+from typing import Literal
+
+from wellkept.cli.common import DEFAULTS, Flag, Options, progress_bar
+from wellkept.integrations.importers import import_file
+from wellkept.models.errors import InvalidInputError, ModelError
+from wellkept.models.files import replacing
+from wellkept.models.settings import expand
+
+
+def export(
+    file: str | None = None,
+    /,
+    *,
+    format: Literal["jsonl", "markdown"] | None = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Write out every workspace, or the one that --workspace names.
+
+    Args:
+        file: Default: standard output.
+        format: Default: Markdown for a .md file, else JSON Lines, which `import` restores.
+    """
+    markdown = format == "markdown" or (not format and (file or "").lower().endswith((".md", ".markdown")))
+    everything = options.workspace is None
+    with options.open() as memory:
+        if not file:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
+            memory.export(sys.stdout, markdown=markdown, all_workspaces=everything)
+            return
+        if expand(file).name.startswith("wellkept.db"):
+            raise InvalidInputError(f"{file} is a store's name. Name another file.")
+        with replacing(expand(file)) as target:
+            count = memory.export(target, markdown=markdown, all_workspaces=everything)
+    options.show({"exported": count, "path": file}, [f"Exported {count} memories to {file}"])
+
+
+def import_(path: str, /, *, dry_run: Flag = False, options: Options = DEFAULTS) -> None:
+    """Add what a file holds and the store lacks, all or none of it.
+
+    Args:
+        path: An export of Wellkept, ReMe, agent-memory-sdk, the MCP memory server or mcp-memory-service;
+            CSV or Markdown notes; or a folder of Markdown.
+        dry_run: Only say what would be added.
+    """
+    with options.open() as memory:
+        with progress_bar("Importing", quiet=options.json) as advance:
+            result = import_file(memory, path, workspace=options.workspace, dry_run=dry_run, progress=advance)
+        if result.added and not dry_run:
+            try:
+                with progress_bar("Indexing", quiet=options.json) as advance:
+                    memory._space.engine.finish_indexing(advance)
+            except ModelError as error:
+                result.warnings.append(f"They are found by keywords only for now: {error}.")
+    kinds = ", ".join(f"{count} {kind}" for kind, count in result.added.items())
+    lines = [
+        f"Format: {result.format}",
+        f"Workspace: {', '.join(result.workspaces) or 'none'}",
+        f"{'Would add' if dry_run else 'Added'}: {sum(result.added.values())}{kinds and f' ({kinds})'}",
+        f"Already there: {result.already_there}",
+        *[f"Log entries: {result.log_entries}"] * bool(result.log_entries),
+    ]
+    options.show(result, lines, result.warnings)
+
+
+def backup(path: str, /, *, options: Options = DEFAULTS) -> None:
+    """Copy the whole store to a new file or into a folder, safely while servers write."""
+    with options.open() as memory:
+        target = memory.backup(path)
+    options.show({"path": str(target)}, [f"Backed up to {target}"])

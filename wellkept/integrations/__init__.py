@@ -1,0 +1,1 @@
+"""Where Wellkept meets other programs: their files, their APIs and their agents."""
