@@ -32,8 +32,3 @@ def test_the_real_package_works_with_a_scripted_model(line):
 
 def test_the_example_runs(folder):
     assert "peanuts" in run_with("v1", "examples/agentscope_memory.py")
-
-
-def test_importing_the_library_does_not_import_the_server():
-    script = "import sys, wellkept; print({'fastmcp', 'mcp', 'openai', 'onnxruntime'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

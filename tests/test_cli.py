@@ -53,5 +53,5 @@ def test_eval_marks_the_action_and_the_memory_strictly(tmp_path):
 
 
 def test_importing_the_library_does_not_import_the_server():
-    script = "import sys, wellkept; print({'fastmcp', 'mcp', 'onnxruntime'} & sys.modules.keys())"
+    script = "import sys, wellkept; print({'fastmcp', 'mcp', 'openai', 'onnxruntime'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

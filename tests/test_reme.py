@@ -197,3 +197,12 @@ def test_react_reads_only_its_workspace_and_is_bounded(folder):
         llm.script += [calls("memory_status")] * 20
         assert fetch(f"{url}/react", {"query": "Loop"})[1]["success"] is False
         assert len(llm.requests) == 3 + 8
+
+
+def test_a_dump_carries_the_messages_and_a_comma_is_part_of_a_name(post):
+    post.workspace += ", John"
+    said = [{"messages": [{"content": "I live in Oslo."}, {"content": "The cabin's wifi is called Fjord5."}]}]
+    post("summary_personal_memory", trajectories=said)
+    for action in ("dump", "delete", "load"):
+        assert post("vector_store", action=action, path="./")["success"]
+    assert "Fjord5" in post("retrieve_personal_memory", query="wifi at the cabin")["answer"]

@@ -53,7 +53,7 @@ async def test_an_agent_remembers_and_recalls(url, transport, era):
 
 
 def test_the_oldest_revision_gets_instructions_hints_and_the_unlisted_name(folder, tmp_path):
-    (tmp_path / ".env").write_text("FASTMCP_TRANSPORT=nonsense\nWELLKEPT_WORKSPACE=stray\n")
+    (tmp_path / ".env").write_text("WELLKEPT_WORKSPACE=stray\n")
     with Stdio(revision="2024-11-05", cwd=tmp_path) as server:
         assert server.hello["protocolVersion"] == "2024-11-05"
         assert "resolve_memory" in server.hello["instructions"]
@@ -61,13 +61,16 @@ def test_the_oldest_revision_gets_instructions_hints_and_the_unlisted_name(folde
         entry = server.call("remember_memory", query="Where is the café?", response="Next door.")
         assert server.call("get_memory_by_id", memory_id=entry["id"])["workspace"] == "default"
     assert hints["resolve_memory"]["readOnlyHint"] and not hints["remember_memory"]["readOnlyHint"]
-    assert [name for name, hint in hints.items() if hint["destructiveHint"]] == ["forget_memory"]
+    assert [name for name, hint in hints.items() if hint["destructiveHint"]] == [
+        "prune_task_memory",
+        "forget_memory",
+    ]
     assert server.process.returncode == 0
 
 
 def test_toolsets_choose_the_tools_and_the_instructions():
     with Stdio([*WELLKEPT, "serve", "--toolsets", "personal,Tasks"]) as server:
-        assert len(server.request("tools/list")["tools"]) == 4
+        assert len(server.request("tools/list")["tools"]) == 5
         assert "resolve_memory" not in server.hello["instructions"]
     assert "answers, personal" in run("serve", "--toolsets", "everything").stderr
 

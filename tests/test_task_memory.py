@@ -214,3 +214,11 @@ def test_only_the_advice_that_was_confirmed_counts_as_the_solution(memory, turns
     ]
     firsts = [lesson.content.split("\n")[0] for lesson in memory.tasks.record(chat, 0.95).memories]
     assert [line.startswith("What solved it") and solved in line for line in firsts] == [True] * bool(solved)
+
+
+def test_a_failure_recalls_the_instructions_that_bind_its_call(memory):
+    rules = "Staff must wear a badge at all times.\nYou must never send a replacement for an opened item."
+    [lesson] = memory.tasks.record(
+        [{"role": "system", "content": rules}, *a_return(ending=SWAP)[1:]], 0
+    ).memories
+    assert "never send a replacement" in lesson.content and "badge" not in lesson.content

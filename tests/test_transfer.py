@@ -16,6 +16,7 @@ TABLE = (
     'question,answer,tags,date\nWhere is the café?,"Left, then right","a, b",2025-03-14\nWho pays?,Zoë,,\n'
 )
 LESSON = {"workspace_id": "w", "when_to_use": "When a kiln cracks", "content": "Cool it slowly."}
+FACT = {"workspace_id": "w", "memory_type": "personal", "content": "user owns a kiln"}
 TOOL = {
     "memory_type": "tool",
     "when_to_use": "kiln",
@@ -25,12 +26,10 @@ SAMPLES = {
     "reme.jsonl": json.dumps(LESSON | {"memory_id": "1" * 32, "time_created": "2025-07-24 21:15:17"}),
     "older.jsonl": json.dumps(LESSON | {"experience_id": "2" * 32, "experience_type": "text", "score": None}),
     "tool.jsonl": json.dumps(TOOL | {"workspace_id": "w"}),
-    "reply.json": json.dumps(
-        {"metadata": {"memory_list": [LESSON | {"memory_type": "personal", "content": "A kiln"}]}}
-    ),
+    "reply.json": json.dumps({"metadata": {"memory_list": [FACT]}}),
     "graph.jsonl": '{"type":"entity","name":"Ann_Lee","entityType":"person","observations":["Owns a kiln"]}',
     "relation.jsonl": '{"type":"relation","from":"Ann_Lee","to":"Kiln_Works","relationType":"works_at"}',
-    "service.json": '{"export_metadata": {}, "memories": [{"content": "The kiln is hot.", "content_hash": "x", '
+    "service.json": '{"memories": [{"content": "The kiln is hot.", "content_hash": "x", '
     '"tags": ["t"], "created_at": 1692633600.0, "memory_type": "note"}]}',
     "notes.md": "# Studio\n\n- The kiln is in the yard.\n- Clay comes on Mondays.\n",
     "notes.csv": "Note\nThe kiln, sadly, is broken.\n",
@@ -130,6 +129,8 @@ def test_markdown_is_split_into_notes_and_answers(memory, tmp_path):
             'content,date\n"two\nlines",2025-01-01\nthird,01/02/2025',
             "line 4: created_at: .*Valid forms",
         ),
+        ("a.json", '{"memories": [\n{"content": "a"},\n{"content": " "}]}', r"line 3 \(record 2\)"),
+        ("a.csv", "question,answer,notes\nWhich port?,,ask Bob", "line 2: has a question but no answer"),
         ("a.csv", "content,tags\none, two, three", "line 2: .*more cells"),
         ("a.csv", "name,age\nAnn,3", "no header row"),
         ("a.png", "\0\1\2 binary and more", "is not text"),
@@ -183,3 +184,37 @@ def test_a_backup_taken_during_writes_holds_all_that_came_before(folder, tmp_pat
     assert "exists already" in run("backup", tmp_path / "copy" / "wellkept.db").stderr
     with Memory(tmp_path / "copy") as copy:
         assert set(earlier) < {entry.id for entry in copy.list(10_000)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "# Ann\n- Allergic to nuts\n# Bob\n- Allergic to nuts"),
+        ("a.md", "# Staging\n## Which port?\n8080\n# Production\n## Which port?\n443"),
+        ("a.md", "<!-- c --> The door code is 12\n\nTwo"),
+        ("a.csv", "person,content\nAnn,Vegetarian\nBob,Vegetarian"),
+        ("a.csv", "id,content,date\ncustomer-00000001,One,31.12.2024\ncustomer-00000001,Two,3/14/2025"),
+        ("a.csv", "Content\nI like tea\nNote"),
+    ],
+)
+def test_records_that_only_look_the_same_are_both_kept(memory, tmp_path, name, text):
+    (tmp_path / name).write_text(text, "utf-8")
+    import_file(memory, tmp_path / name)
+    assert memory.count() == 2
+
+
+def test_remes_guideline_is_kept_as_advice(memory, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(TOOL | {"workspace_id": "w", "content": "Fire it slowly."}))
+    import_file(memory, tmp_path / "a.jsonl")
+    memory.tools.record([{"tool_name": "kiln"}])
+    assert "2 of 2" in (text := memory.tools.guidelines()[0].text) and "Fire it slowly." in text
+
+
+def test_an_export_replaces_no_file_unasked_and_a_cut_one_is_noticed(folder, tmp_path):
+    file = tmp_path / "all.jsonl"
+    assert "nothing to export" in run("export", file).stderr
+    run("remember", "Which port?", "80")
+    run("export", file)
+    assert "--overwrite" in run("export", file).stderr
+    file.write_text("".join(file.read_text().splitlines(True)[:-1]))
+    assert "cut short" in run("import", file).stderr

@@ -124,3 +124,21 @@ async def test_agentscopes_models_become_the_llm_and_the_embedder(tmp_path):
         ) as memory:
             await memory.record([user("Now tea, I like")])
     assert {request["model"] for request in llm.requests} == {"chat", "embed"}
+
+
+async def test_a_bad_turn_does_not_break_later_replies(tmp_path):
+    async with ToolLongTermMemory(vector_store_dir=tmp_path) as memory:
+        agent = agent_with(memory, Scripted())
+        with pytest.warns(UserWarning, match="time_cost"):
+            await agent(user('{"tool_name": "search", "time_cost": "2s"}'))
+        assert (await agent(user("hello"))).get_text_content() == "Done."
+
+
+async def test_a_request_is_not_lost_to_a_clarifying_question(tmp_path):
+    model = Scripted(TextBlock(type="text", text="Which city?"), use("get_weather", city="Oslo"))
+    async with TaskLongTermMemory(vector_store_dir=tmp_path) as memory:
+        agent = agent_with(memory, model, "static_control")
+        for text in ("I need the weather forecast for my trip.", "Oslo please"):
+            await agent(user(text))
+    with Memory(tmp_path) as stored:
+        assert ["forecast" in lesson.query for lesson in stored.list(kind="task")] == [True]

@@ -1,5 +1,6 @@
 """The `wellkept` command."""
 
+import io
 import os
 import sys
 
@@ -28,6 +29,7 @@ COMMANDS = {
     "export": ("transfer:export", "Write memories out as JSON Lines or Markdown."),
     "import": ("transfer:import_", "Bring in an export, another server's file, or notes."),
     "backup": ("transfer:backup", "Copy the store, safely while servers write."),
+    "doctor": ("doctor:doctor", "Check the store and the models, and rebuild what can be."),
     "eval": ("measure:evaluate", "Mark decisions against data sets."),
     "benchmark": ("measure:benchmark", "Time decisions in a scratch store."),
     "reindex": ("models:reindex", "Embed the store, with another embedder if one is named."),
@@ -40,6 +42,8 @@ for _name, (_target, _summary) in COMMANDS.items():
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may not have every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(_options_last(sys.argv[1:]))
     except WellkeptError as error:

@@ -1,5 +1,6 @@
 """`wellkept serve`."""
 
+import gc
 import sys
 import threading
 from typing import Literal
@@ -29,8 +30,7 @@ def serve(
         port: 0 takes a free one.
         toolsets: Groups of tools to offer, with commas. Default: all.
     """
-    from wellkept.server.mcp import build_server, serve_stdio
-
+    gc.disable()  # Importing makes many objects and no garbage.
     chosen, settings = choose_toolsets(toolsets or ()), place.settings()
     if place.workspace:
         settings = settings.model_copy(update={"workspace": place.workspace.strip()})
@@ -39,6 +39,10 @@ def serve(
         for offer in import_offers(memory._space):
             print(offer, file=sys.stderr)
         threading.Thread(target=engine.warm_up, daemon=True).start()
+        from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
+
+        gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
+        gc.enable()
         if transport == "stdio":
             serve_stdio(build_server(memory, chosen))
             return

@@ -16,6 +16,7 @@ def export(
     /,
     *,
     format: Literal["jsonl", "markdown"] | None = None,
+    overwrite: Flag = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Write out every workspace, or the one that --workspace names.
@@ -23,6 +24,7 @@ def export(
     Args:
         file: Default: standard output.
         format: Default: Markdown for a .md file, else JSON Lines, which `import` restores.
+        overwrite: Replace the file if it exists.
     """
     markdown = format == "markdown" or (not format and (file or "").lower().endswith((".md", ".markdown")))
     everything = options.workspace is None
@@ -34,9 +36,14 @@ def export(
             return
         if expand(file).name.startswith("wellkept.db"):
             raise InvalidInputError(f"{file} is a store's name. Name another file.")
+        if expand(file).is_file() and not overwrite:
+            raise InvalidInputError(f"{file} exists already. Name a new file, or give --overwrite.")
+        names = memory._space.store.workspaces()
+        if not (names if everything else memory.workspace in names):
+            raise InvalidInputError("There is nothing to export. Check --data-dir and --workspace.")
         with replacing(expand(file)) as target:
             count = memory.export(target, markdown=markdown, all_workspaces=everything)
-    options.show({"exported": count, "path": file}, [f"Exported {count} memories to {file}"])
+    options.show({"exported": count, "path": file}, [f"Exported {count} to {file}"])
 
 
 def import_(path: str, /, *, dry_run: Flag = False, options: Options = DEFAULTS) -> None:

@@ -1,5 +1,7 @@
 """A model that may not be there yet: fetched in the background, loaded on first use."""
 
+import ctypes
+import sys
 import threading
 import time
 import weakref
@@ -15,8 +17,17 @@ _RETRY_SECONDS = 30
 
 class Slot(Generic[Model]):
     def __init__(
-        self, files: ModelFiles, load: Callable[[ModelFiles], Model], *, offline: bool, progress: bool
+        self,
+        files: ModelFiles,
+        load: Callable[[ModelFiles], Model],
+        *,
+        offline: bool,
+        progress: bool,
+        idle_seconds: float | None = None,
     ) -> None:
+        """After `idle_seconds` without use, the model is let go."""
+        self._idle_seconds = idle_seconds
+        self._used_at = 0.0
         self.files = files
         self.name = files.name
         self._load = load
@@ -32,6 +43,7 @@ class Slot(Generic[Model]):
 
     def get(self, *, wait: bool = False) -> Model | None:
         """The model, or None with the reason in `problem`. Only `wait` ever waits for a download."""
+        self._used_at = time.monotonic()
         if model := self._model:
             return model
         if time.monotonic() < self._retry_at:
@@ -44,6 +56,9 @@ class Slot(Generic[Model]):
             if self._model is None and self.files.present():
                 try:
                     self._model, self._failure = self._load(self.files), ""
+                    self._used_at = time.monotonic()
+                    if self._idle_seconds:
+                        threading.Thread(target=self._let_go, args=[self._idle_seconds], daemon=True).start()
                 except ModelError as error:
                     self._fail(error)
             return self._model
@@ -81,6 +96,13 @@ class Slot(Generic[Model]):
         if self._fetching.locked():
             return f"{self.name.partition('@')[0]} is being downloaded"
         return f"{self.name.partition('@')[0]} is not downloaded yet (`wellkept models download` fetches it)"
+
+    def _let_go(self, idle_seconds: float) -> None:
+        while self._model and (left := self._used_at + idle_seconds - time.monotonic()) > 0:
+            time.sleep(left)
+        self.close()
+        if sys.platform == "linux":  # glibc keeps freed memory unless it is asked for it.
+            getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
 
     def _fail(self, error: ModelError) -> None:
         self._failure, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS

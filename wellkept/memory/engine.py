@@ -40,7 +40,8 @@ def embedder_slot(settings: Settings, name: str | None = None, *, progress: bool
 
 
 def judge_slot(settings: Settings, *, progress: bool = False) -> Slot[Judge]:
-    return Slot(PinnedFiles(JUDGE, settings.model_dir), Judge, offline=settings.offline, progress=progress)
+    files, idle = PinnedFiles(JUDGE, settings.model_dir), settings.judge_idle_seconds
+    return Slot(files, Judge, offline=settings.offline, progress=progress, idle_seconds=idle)
 
 
 class Engine:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from wellkept.memory.answers.prompts import quote
@@ -11,6 +11,7 @@ from wellkept.models.records import Filter, LogEntry, Record
 from wellkept.store.protocol import Store
 
 VERSION = 1
+MARKDOWN_MARK = "<!-- Written by Wellkept, for reading. -->"
 _HEADINGS = {
     MemoryKind.PERSONAL: "Facts",
     MemoryKind.ANSWER: "Answers",
@@ -20,7 +21,15 @@ _HEADINGS = {
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]")
 
 
+Take = Callable[[Record | LogEntry], object]
+
+
 def write_json_lines(store: Store, workspaces: Sequence[str], file: TextIO) -> int:
+    return write_items(lambda take: store.dump(workspaces, take), file)
+
+
+def write_items(dump: Callable[[Take], object], file: TextIO) -> int:
+    """Returns how many of them were memories."""
     count = 0
 
     def write(item: Record | LogEntry) -> None:
@@ -29,12 +38,14 @@ def write_json_lines(store: Store, workspaces: Sequence[str], file: TextIO) -> i
         file.write(f'{{"{"memory" if isinstance(item, Record) else "entry"}":{item.model_dump_json()}}}\n')
 
     file.write(json.dumps({"format": "wellkept", "version": VERSION}) + "\n")
-    store.dump(workspaces, write)
+    dump(write)
+    file.write(json.dumps({"format": "wellkept", "end": True}) + "\n")
     return count
 
 
 def write_markdown(store: Store, workspaces: Sequence[str], file: TextIO) -> int:
     count = 0
+    file.write(f"{MARKDOWN_MARK}\n\n")
     for workspace in workspaces:
         file.write(f"# {_as_text(workspace)}\n")
         for kind, heading in _HEADINGS.items():

@@ -107,6 +107,10 @@ class Memory(Entries):
         view._space = replace(_workspace(self._space.engine, name), author=self._space.author)
         return view
 
+    def _in_one(self, name: str) -> Self:
+        """For callers to whom a comma is part of a name."""
+        return self.in_workspace(name.replace(",", "%2C"))
+
     def _as(self, author: str | None) -> Self:
         """A view whose writes bear that name."""
         view = copy.copy(self)
@@ -225,7 +229,7 @@ class Memory(Entries):
 
     def backup(self, path: str | os.PathLike[str]) -> Path:
         """Copy the whole store to a new file, safely while others write. A folder gets a dated name."""
-        if (target := expand(path).absolute()).is_dir():
+        if (target := expand(path).absolute()).is_dir() or os.fspath(path).endswith(("/", os.sep)):
             target /= f"wellkept-{clock.now():%Y%m%d-%H%M%S}.db"
         if target.exists():
             raise InvalidInputError(f"{target} exists already. Name a new file.")

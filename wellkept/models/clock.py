@@ -41,6 +41,11 @@ def _parse(value: object) -> datetime | None:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
+    if numeric := re.match(r"(\d\d?)([./-])(\d\d?)\2\d{4}\b", text[:80]):
+        first, second = int(numeric[1]), int(numeric[3])
+        if numeric[2] != "." and first != second and max(first, second) <= 12:
+            return None
+        return parser.parse(text[:80], dayfirst=second <= 12, tzinfos=_known_offset)
     if len(text) > 80 or not re.match(r"\d{4}[-/.]\d|(?=.*[A-Za-z]{3}).*\b\d{4}\b", text):
         return None
     return parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_known_offset)

@@ -20,5 +20,9 @@ class StoreError(WellkeptError):
     """The database could not be read or written."""
 
 
+class DamagedStoreError(StoreError):
+    """The database's own structure is broken."""
+
+
 class ModelError(WellkeptError):
     """A model is missing, damaged or out of reach."""

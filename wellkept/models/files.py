@@ -30,7 +30,9 @@ def decode(content: bytes, name: str) -> str:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         # Falling back would garble a file that is UTF-8 but for one damaged byte.
-        if encoding != "utf-8-sig" or not content.decode("utf-8", "ignore").isascii() or 0 in content:
+        # Whole words of high bytes are some other alphabet's code page.
+        western = content.decode("utf-8", "ignore").isascii() and not re.search(rb"[\xc0-\xff]{4}", content)
+        if encoding != "utf-8-sig" or not western or 0 in content:
             line = content[: error.start].count(b"\n") + 1
             raise InvalidInputError(
                 f"{name}, line {line}: is not valid text. Save the file as UTF-8."

@@ -73,6 +73,7 @@ class Settings(BaseSettings):
     keep_messages: bool = True
     embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)
+    judge_idle_seconds: Annotated[float, Field(ge=0, le=1e6)] = 120
     offline: bool = False
     llm_base_url: Url | None = None
     llm_model: Name | None = None

@@ -5,7 +5,10 @@ import sys
 from collections.abc import Sequence
 
 import uvicorn
+from mcp.server.sse import SseServerTransport
+from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wellkept.memory.facade import Memory
@@ -20,20 +23,26 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
     token = settings.token.get_secret_value() if settings.token else None
     if not token and not is_loopback(host):
         raise InvalidInputError(f"Serving on {host} needs a bearer token. Set WELLKEPT_TOKEN.")
-    sse = server.http_app(
-        "/sse", transport="sse", host_origin_protection=False, max_request_body_size=BODY_LIMIT
+    unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # Our guard does that.
+    streamable = server.streamable_http_app(
+        stateless_http=True, transport_security=unguarded, max_request_body_size=BODY_LIMIT
     )
-    streamable = server.http_app(
-        "/mcp", stateless_http=True, host_origin_protection=False, max_request_body_size=BODY_LIMIT
-    )
+    sse = SseServerTransport("/messages/", security_settings=unguarded, max_request_body_size=BODY_LIMIT)
 
+    async def stream(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "GET":  # Clients try streamable HTTP first, and fall back on this reply.
+            return await Response(status_code=405, headers={"Allow": "GET"})(scope, receive, send)
+        async with sse.connect_sse(scope, receive, send) as (reader, writer):
+            return await server.run(reader, writer, server.create_initialization_options())
+
+    transports: dict[str, ASGIApp] = {"mcp": streamable, "sse": stream, "messages": sse.handle_post_message}
     plain = Starlette(routes=rest.routes(toolsets))
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
         if scope["type"] == "http":
             scope["state"] = {**scope.get("state", {}), "memory": memory}
-        await {"mcp": streamable, "sse": sse, "messages": sse}.get(first, plain)(scope, receive, send)
+        await transports.get(first, plain)(scope, receive, send)
 
     return Guard(route, host, token, settings.allowed_hosts)
 

@@ -1,15 +1,17 @@
-"""The tools as an MCP server."""
+"""The tools as an MCP server, on the SDK's low-level API.
+
+The tools check their own arguments, more leniently than a framework would, and a framework's import alone
+would add a third to the start-up time.
+"""
 
 import asyncio
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
-from fastmcp import FastMCP
-from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from fastmcp.tools import Tool as McpTool
-from fastmcp.tools import ToolResult
-from mcp.types import CallToolRequestParams, TextContent, ToolAnnotations
-from pydantic import PrivateAttr
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
 
 from wellkept import __version__
 from wellkept.memory.facade import Memory
@@ -20,66 +22,120 @@ from wellkept.tools.definition import Tool
 from wellkept.tools.personal import profile_text
 from wellkept.tools.replies import dumps
 
+Context = ServerRequestContext[Any]
 
-def build_server(memory: Memory, toolsets: Sequence[str]) -> FastMCP:
-    server = FastMCP(
+_PROFILE = "wellkept://profile"
+_ABOUT_PROFILE: dict[str, Any] = {"name": "profile", "description": profile_text.__doc__}
+
+
+def build_server(memory: Memory, toolsets: Sequence[str]) -> Server[Any]:
+    handlers = _Handlers(memory, toolsets)
+    offers = [f"Tell the user: {offer}" for offer in import_offers(memory._space)]
+    server: Server[Any] = Server(
         "wellkept",
-        "\n".join([instructions(toolsets), *(f"Tell the user: {x}" for x in import_offers(memory._space))]),
         version=__version__,
-        tools=[_Served.of(tool, memory) for name in toolsets for tool in TOOLSETS[name]],
-        middleware=[_UnlistedNames()],
-        dereference_schemas=False,
+        instructions="\n".join([instructions(toolsets), *offers]),
+        get_tool_input_schema=lambda name: tool.schema if (tool := handlers.tools.get(name)) else None,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
     )
-    if "personal" in toolsets:
-        _offer_profile(server, memory)
+    server.middleware.clear()  # It holds only the SDK's tracing.
     return server
 
 
-def _offer_profile(server: FastMCP, memory: Memory) -> None:
-    def profile(workspace: str = "") -> str:
-        return profile_text(memory.in_workspace(workspace) if workspace.strip() else memory)
+def serve_stdio(server: Server[Any]) -> None:
+    async def serve() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
 
-    about = profile_text.__doc__
-    server.resource("wellkept://profile", name="profile", description=about)(lambda: profile())
-    server.resource("wellkept://profile/{workspace}", name="workspace profile", description=about)(profile)
-    server.prompt(profile, description=about)
+    asyncio.run(serve())
 
 
-def serve_stdio(server: FastMCP) -> None:
-    server.run("stdio", show_banner=False, log_level="WARNING")  # The banner checks online for updates.
+class _Handlers:
+    def __init__(self, memory: Memory, toolsets: Sequence[str]) -> None:
+        self._memory = memory
+        self._has_profile = "personal" in toolsets
+        self.tools = {tool.name: tool for name in toolsets for tool in TOOLSETS[name]}
 
+    async def list_tools(self, *_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in self.tools.values()])
 
-class _Served(McpTool):
-    """Bypasses fastmcp's argument checks, which refuse much of what real clients send."""
-
-    _tool: Tool = PrivateAttr()
-    _memory: Memory = PrivateAttr()
-
-    @classmethod
-    def of(cls, tool: Tool, memory: Memory) -> "_Served":
-        hints = ToolAnnotations(
-            read_only_hint=tool.effect == "reads",
-            destructive_hint=tool.effect == "destroys",
-            open_world_hint=False,
-        )
-        served = cls(name=tool.name, description=tool.description, parameters=tool.schema, annotations=hints)
-        served._tool, served._memory = tool, memory
-        return served
-
-    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if not (tool := self.tools.get(UNLISTED_NAMES.get(params.name, params.name))):
+            return _failure(f"There is no tool {params.name[:60]!r}. The tools are {', '.join(self.tools)}.")
         try:
-            reply = await asyncio.to_thread(self._tool.call, self._memory, arguments)
+            reply = await asyncio.to_thread(tool.call, self._memory_for(context), params.arguments or {})
         except WellkeptError as error:
-            return ToolResult([TextContent(type="text", text=str(error))], is_error=True)
-        return ToolResult([TextContent(type="text", text=dumps(reply))], reply)
+            return _failure(str(error))
+        return types.CallToolResult(content=[types.TextContent(text=dumps(reply))], structured_content=reply)
+
+    async def list_resources(self, *_: object) -> types.ListResourcesResult:
+        profile = types.Resource(uri=_PROFILE, mime_type="text/plain", **_ABOUT_PROFILE)
+        return types.ListResourcesResult(resources=[profile] * self._has_profile)
+
+    async def list_templates(self, *_: object) -> types.ListResourceTemplatesResult:
+        profile = types.ResourceTemplate(uri_template=f"{_PROFILE}/{{workspace}}", **_ABOUT_PROFILE)
+        return types.ListResourceTemplatesResult(resource_templates=[profile] * self._has_profile)
+
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        uri = str(params.uri)
+        text = await self._profile(
+            context, f"{uri}/".startswith(f"{_PROFILE}/"), unquote(uri[len(_PROFILE) + 1 :])
+        )
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=uri, text=text, mime_type="text/plain")]
+        )
+
+    async def list_prompts(self, *_: object) -> types.ListPromptsResult:
+        profile = types.Prompt(
+            arguments=[types.PromptArgument(name="workspace", required=False)], **_ABOUT_PROFILE
+        )
+        return types.ListPromptsResult(prompts=[profile] * self._has_profile)
+
+    async def get_prompt(
+        self, context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        text = await self._profile(
+            context, params.name == "profile", (params.arguments or {}).get("workspace", "")
+        )
+        return types.GetPromptResult(
+            messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
+        )
+
+    async def _profile(self, context: Context, is_named: bool, workspace: str) -> str:
+        if not (is_named and self._has_profile):
+            raise MCPError(types.INVALID_PARAMS, "There is no such resource or prompt.")
+        try:
+            memory = self._memory_for(context)
+            return await asyncio.to_thread(
+                profile_text, memory.in_workspace(workspace) if workspace.strip() else memory
+            )
+        except WellkeptError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+
+    def _memory_for(self, context: Context) -> Memory:
+        """Over HTTP, the guard has put the caller's own view on the request."""
+        memory: Memory = self._memory if context.request is None else context.request.state.memory
+        return memory
 
 
-class _UnlistedNames(Middleware):
-    async def on_call_tool(
-        self,
-        context: MiddlewareContext[CallToolRequestParams],
-        call_next: CallNext[CallToolRequestParams, ToolResult],
-    ) -> ToolResult:
-        if name := UNLISTED_NAMES.get(context.message.name):
-            context = context.copy(message=context.message.model_copy(update={"name": name}))
-        return await call_next(context)
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.effect == "reads",
+        destructive_hint=tool.effect == "destroys",
+        open_world_hint=False,
+    )
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
+    )
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)

@@ -112,7 +112,7 @@ def _run_flow(memory: Memory, request: Request, given: Any) -> Response:
             for problem in error.errors()[:20]
         ]
         return _failure(explain(error), 422, detail=detail)
-    reply = flow(memory.in_workspace(body.workspace_id) if body.workspace_id.strip() else memory, body)
+    reply = flow(memory._in_one(body.workspace_id) if body.workspace_id.strip() else memory, body)
     return JSONResponse(
         reply.model_dump(mode="json", exclude={"messages"} if reply.messages is None else None)
     )

@@ -86,6 +86,12 @@ class Store(Protocol):
     def backup(self, target: Path) -> None:
         """A copy that can be opened as a store. Safe while others write."""
 
+    def check(self) -> list[str]:
+        """How the indexes disagree with the rows. Raises DamagedStoreError if the file is unsound."""
+
+    def clear_indexes(self) -> None:
+        """Inside a transaction, which must then save every record with its passages."""
+
     def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
 
     def workspaces(self) -> list[str]: ...

@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
+from pydantic import ValidationError
+
 from wellkept.integrations.agentscope import endpoints
 from wellkept.memory.facade import Memory
 from wellkept.memory.personal.conversation import ASSISTANT
@@ -16,7 +18,7 @@ from wellkept.memory.text.credentials import Masker
 from wellkept.memory.tool_use.arguments import as_text, parsed
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError, WellkeptError
-from wellkept.models.messages import INJECTED, Message
+from wellkept.models.messages import INJECTED, Message, text_of
 from wellkept.models.records import LogEntry, LogFilter
 
 Kind = Literal["personal", "task", "tool"]
@@ -49,10 +51,8 @@ class Core:
 
     async def open(self) -> None:
         if not self._memory:
-            memory = await asyncio.to_thread(
-                Memory, self._folder, workspace=self._workspace, **self._settings
-            )
-            self._memory = memory._as(self._author)
+            memory = await asyncio.to_thread(Memory, self._folder, **self._settings)
+            self._memory = (memory._in_one(self._workspace) if self._workspace else memory)._as(self._author)
 
     async def close(self) -> None:
         if memory := self._memory:
@@ -61,6 +61,8 @@ class Core:
 
     async def learn(self, messages: Sequence[dict[str, Any]], score: float | None) -> None:
         """From the turns that are new, and not of our own making."""
+        if score is not None and not 0 <= score <= 1:
+            raise InvalidInputError("score: must be from 0 to 1.")
         if self.records:
             await self._quietly(self._learn, [_without_our_blocks(message) for message in messages], score)
 
@@ -109,23 +111,32 @@ class Core:
         space, topic = memory._space, "+".join(self.kinds)
         log = LogFilter(space.name, "seen", topic, [message["id"] for message in given])
         seen = {entry.id for entry in space.store.read_log(log)}
-        new = [Message.model_validate(m) for m in given if m["id"] not in seen and m["name"] not in INJECTED]
-        if not new:
+        given = [message for message in given if message["name"] not in INJECTED]
+        if not (unseen := [message for message in given if message["id"] not in seen]):
             return
-        if "personal" in self.kinds:
-            memory.personal.record(messages=new)
-        if "task" in self.kinds:  # Which logs the run's tool calls too.
-            memory.tasks.record(new, score)
-        if "tool" in self.kinds:
-            made = [] if "task" in self.kinds else read_run("", new, Masker(False)).calls
-            calls: list[Any] = [*made, *_written_calls([message.text for message in new])]
-            if calls:
-                memory.tools.record(calls)
+        try:
+            self._learn_from(memory, given, unseen, score)
+        except (InvalidInputError, ValidationError) as error:  # Or it would fail again after every reply.
+            warnings.warn(f"Wellkept could not learn from this turn: {str(error)[:300]}", stacklevel=2)
         with space.writing(index=False):
             space.store.append(
-                LogEntry(workspace=space.name, log="seen", topic=topic, id=str(m.id)) for m in new
+                LogEntry(workspace=space.name, log="seen", topic=topic, id=m["id"]) for m in unseen
             )
             space.store.trim_log(LogFilter(space.name, "seen", topic), keep=_MOST_SEEN)
+
+    def _learn_from(
+        self, memory: Memory, whole: list[dict[str, Any]], unseen: list[dict[str, Any]], score: float | None
+    ) -> None:
+        new = [Message.model_validate(message) for message in unseen]
+        if "personal" in self.kinds:
+            memory.personal.record(messages=new)
+        made = read_run("", new, Masker(False)).calls
+        if "task" in self.kinds:  # Which logs the run's tool calls too.
+            memory.tasks.record([*_lead_up(whole, unseen[0]), *new] if made else new, score)
+        if "tool" in self.kinds:
+            calls: list[Any] = _written_calls([message.text for message in new])
+            if calls := calls if "task" in self.kinds else [*made, *calls]:
+                memory.tools.record(calls)
 
     def _note(self, memory: Memory, thinking: str, content: list[str], score: float) -> str:
         if not content:
@@ -144,7 +155,7 @@ class Core:
         return f"Recorded {memory.tools.record(calls).recorded} call(s)."
 
     def _recall(self, memory: Memory, text: str, limit: int) -> str:
-        parts, text = [], text[: limits.QUERY]
+        parts, text = [], text[: limits.QUERY].encode(errors="replace").decode()
         if "personal" in self.kinds:
             facts = memory.personal.retrieve(text, top_k=min(2 * limit, limits.TOP_K)).memories
             parts += [
@@ -160,6 +171,14 @@ class Core:
                 hit.content for hit in memory.search(text, kinds=["tool"], top_k=limit).memories
             ]
         return "\n".join(filter(None, parts))
+
+
+def _lead_up(whole: list[dict[str, Any]], first_new: dict[str, Any]) -> list[dict[str, Any]]:
+    """The earlier turns in which the agent only asked about the request."""
+    start = end = whole.index(first_new)
+    while start >= 2 and whole[start - 2]["role"] == "user" and "?" in text_of(whole[start - 1]["content"]):
+        start -= 2
+    return [message | {"content": text_of(message["content"])} for message in whole[start:end]]
 
 
 def _names(text: str, tool: str) -> bool:
@@ -179,5 +198,6 @@ def _without_our_blocks(message: dict[str, Any]) -> dict[str, Any]:
     content = message["content"]
     if isinstance(content, list):
         content = [block for block in content if block.get("name") not in OWN_TOOLS]
+    whole = json.dumps(content, default=str, ensure_ascii=False).encode(errors="replace")  # No half emoji.
     fields = {key: message.get(key) for key in ("id", "name", "role", "timestamp", "created_at")}
-    return fields | {"content": json.loads(json.dumps(content, default=str))}
+    return fields | {"content": json.loads(whole)}

@@ -22,6 +22,7 @@ class _LongTermMemory(LongTermMemoryBase):
         run_name: str | None = None,
         model: Any = None,
         embedding_model: Any = None,
+        reme_config_path: object = None,  # Accepted, so that ReMe's callers work, and not used.
         *,
         vector_store_dir: str | os.PathLike[str] | None = None,
         mode: Mode = "both",

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from wellkept.integrations.importers.formats import read
 from wellkept.memory.facade import Memory
 from wellkept.memory.personal.reconcile import check_later
 from wellkept.memory.restore import Item, restore
@@ -41,6 +40,8 @@ def import_file(
     Wellkept's own exports go back to their workspaces, and other files to that of `memory`, unless
     `workspace` names one. `progress` is called with the memories done and their total.
     """
+    from wellkept.integrations.importers.formats import read  # A server's start does not pay for it.
+
     space = (memory.in_workspace(workspace) if workspace else memory)._space
     source = read(space, expand(path))
     by_workspace: dict[str, list[Item]] = {}

@@ -1,5 +1,6 @@
 """Telling what a file is by its content, and naming a bad record by its line."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from wellkept.integrations.importers import native, notes, objects, tables
 from wellkept.integrations.reme.objects import from_reme
+from wellkept.memory.export import MARKDOWN_MARK
 from wellkept.memory.restore import Item
 from wellkept.memory.text.credentials import Masker
 from wellkept.memory.workspace import Workspace
@@ -39,6 +41,7 @@ class Source:
 
 def read(space: Workspace, path: Path) -> Source:
     source, masker, origins = Source(), space.masker(), set()
+    ended = True
     for file in _files(path):
         for kind, (place, value) in _records(file):
             name, reader = _reader(kind, value)
@@ -46,6 +49,7 @@ def read(space: Workspace, path: Path) -> Source:
             source.format = name if source.format == "empty" else source.format
             source.items += items
             source.database = file if kind == "agent-memory-sdk" else None
+            ended = reader is not native.read or "end" in value
             if reader is from_reme:
                 origins.add(str(value.get("workspace_id") or space.name))
             if reader is not native.read:
@@ -57,9 +61,13 @@ def read(space: Workspace, path: Path) -> Source:
                     and objects.is_dated(item)
                 ]
     source.warnings = masker.warnings + ["The file holds no memories."] * (not source.items)
-    if others := sorted(origins - {space.name}):
+    if not ended:
+        source.warnings.append("The export lacks its last line, so it may have been cut short.")
+    if len(origins) > 1:
+        source.warnings.append(f"The file's {len(origins)} ReMe workspaces all went into this one.")
+    elif origins - {space.name}:
         source.warnings.append(
-            f"ReMe's clients will look for these in {others[0]!r}: name it as the workspace."
+            f"ReMe's clients will look for these in {min(origins)!r}: name it as the workspace."
         )
     return source
 
@@ -80,16 +88,27 @@ def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, place:
 
 def json_records(text: str, name: str) -> Iterator[Placed]:
     """With their keys in lower case, and taken out of any object that only wraps a list of them."""
-    for line, value in json_values(text, name):
+    for line, value in (values := json_values(text, name)):
         value = _lowered(value)
         inner = value.get("metadata") if isinstance(value, dict) else None
         holder = inner if isinstance(inner, dict) and "memory_list" in inner else value
         keys = ("memories", "memory_list", "entities", "relations") if isinstance(holder, dict) else ()
-        lists = [holder[key] for key in keys if isinstance(holder.get(key), list)]
+        lists = [key for key in keys if isinstance(holder.get(key), list)]
         if not lists:
             yield f"line {line}", value
-        for number, item in enumerate((item for listed in lists for item in listed), 1):
-            yield f"record {number} of the list from line {line}", _lowered(item)
+        for key in lists:
+            lines = _lines_of_items(text, key) if len(values) == 1 else []
+            for number, item in enumerate(holder[key]):
+                own = lines[number] if len(lines) == len(holder[key]) else line
+                yield f"line {own} (record {number + 1})", _lowered(item)
+
+
+def _lines_of_items(text: str, key: str) -> list[int]:
+    if not (start := re.search(rf'(?i)"{key}"\s*:\s*(?=\[)', text)):
+        return []
+    end = json.JSONDecoder().raw_decode(text, start.end())[1]
+    above = text.count("\n", 0, start.end())
+    return [above + line for line, _ in json_values(text[start.end() : end], key)]
 
 
 def _files(path: Path) -> list[Path]:
@@ -119,6 +138,12 @@ def _records(file: Path) -> Iterator[tuple[str, Placed]]:
         )
         return
     text, suffix = decode(content, str(file)), file.suffix.lower()
+    if text.startswith(MARKDOWN_MARK):
+        raise InvalidInputError(f"{file} is an export for reading. Import takes the JSON Lines one.")
+    if fenced := suffix not in _NOTES and re.fullmatch(
+        r"(?s)(\s*)```\w*(\n.*)```\s*", text
+    ):  # Out of a chat.
+        text = fenced[1] + fenced[2]
     if "\0" in text:
         raise InvalidInputError(f"{file} is not text. Import takes {_FORMATS}.")
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):

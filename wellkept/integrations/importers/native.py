@@ -22,7 +22,7 @@ _COURSES = TypeAdapter(list[Course])
 
 def read(space: Workspace, line: dict[str, Any], masker: Masker) -> list[Item]:
     if "format" in line:
-        if line.get("version") not in range(1, VERSION + 1):
+        if "end" not in line and line.get("version") not in range(1, VERSION + 1):
             raise ValueError(f"this export is newer than version {VERSION}. Upgrade Wellkept")
         return []
     item = checked_record(line["memory"]) if "memory" in line else _checked_entry(line["entry"])

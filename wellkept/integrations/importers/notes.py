@@ -1,6 +1,7 @@
 """Markdown as notes: each paragraph or list item is one, and a question as a heading has its answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,21 +9,26 @@ from wellkept.models import limits
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)+---[ \t]*\n")
 _BULLET = re.compile(r"\A\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_COMMENT = re.compile(r"\A<!--.*?-->", re.S)
 _BLOCKS = ("paragraph_open", "blockquote_open", "html_block", "fence", "code_block")
 
 
 def split(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
     text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
     lines = text.split("\n")
-    for headings, spans in _sections(text, lines):
+    sections = list(_sections(text, lines))
+    asked = Counter(headings[-1] for headings, _ in sections if headings)
+    for headings, spans in sections:
         tags = [heading[: limits.NAME] for heading in headings if not heading.endswith("?")]
         pieces = ["\n".join(line.rstrip() for line in lines[start:end]).strip() for start, end in spans]
         if spans and headings and headings[-1].endswith("?"):
+            # One question under two headings is two questions.
+            question = ": ".join(headings if asked[headings[-1]] > 1 else headings[-1:])
             answer = "\n".join(lines[spans[0][0] : spans[-1][1]]).strip()
-            yield f"line {spans[0][0] + 1}", {"query": headings[-1], "response": answer, "tags": tags}
+            yield f"line {spans[0][0] + 1}", {"query": question, "response": answer, "tags": tags}
             continue
         for (start, _), piece in zip(spans, pieces, strict=True):
-            if content := _BULLET.sub("", piece):
+            if content := _BULLET.sub("", _COMMENT.sub("", piece)).strip():
                 yield f"line {start + 1}", {"content": content, "tags": tags}
 
 
@@ -46,7 +52,7 @@ def _sections(text: str, lines: list[str]) -> Iterator[tuple[list[str], list[lis
         ):
             if spans and (introduced or token.type in ("fence", "code_block")):
                 spans[-1][1] = token.map[1]
-            elif not lines[token.map[0]].lstrip().startswith("<!--"):
+            else:
                 spans.append(list(token.map))
             if token.type != "list_item_open":
                 introduced = lines[token.map[1] - 1].rstrip().endswith(":")

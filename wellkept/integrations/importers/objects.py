@@ -1,5 +1,6 @@
 """A record with named fields, as an answer, a lesson or a fact."""
 
+import json
 import re
 from typing import Annotated, Any
 
@@ -25,6 +26,7 @@ _OTHER_NAMES = {
     "tags": "tag labels",
 }
 _FIELD_OF = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
+_UUID = re.compile(r"(?i)[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}")
 _FIRST_PERSON = re.compile(r"(?i)(?:I|my|we|our)\b")
 
 
@@ -71,6 +73,8 @@ def from_fields(space: Workspace, given: dict[str, Any], masker: Masker) -> list
     for key, value in sorted(without_blanks(given).items(), key=lambda pair: field_name(pair[0]) != pair[0]):
         named[key if field_name(key) in named else field_name(key)] = value
     fields = Fields.model_validate(named)
+    if fields.query and not fields.response and "response" in map(field_name, given):
+        raise ValueError("has a question but no answer")
     if not (text := fields.response or fields.content):
         raise ValueError("has no text. Give `content`, or `query` and `response`")
     zone = space.engine.zone
@@ -87,10 +91,11 @@ def from_fields(space: Workspace, given: dict[str, Any], masker: Masker) -> list
         record.created_at = created
         record.updated_at = clock.in_zone(fields.updated_at or created, zone)
     record.expires_at = fields.expires_at and clock.in_zone(fields.expires_at, zone)
-    # Row numbers make poor ids: the next file has the same ones.
-    record.id = (
-        fields.id if fields.id and len(fields.id) >= 16 else fingerprint(cue, body, str(fields.created_at))
-    )
+    # The file's own id may be a row number, or a customer's. Only a UUID is taken to name the memory.
+    everything = json.dumps(named, sort_keys=True, default=str)
+    record.id = fields.id if fields.id and _UUID.fullmatch(fields.id) else fingerprint(everything)
+    if fields.id and fields.id != record.id:
+        record.metadata["id"] = fields.id
     return [record]
 
 
@@ -109,6 +114,8 @@ def _fill_in(record: Record, fields: Fields, masker: Masker) -> None:
     record.metadata = masker.json((fields.model_extra or {}) | fields.metadata)
     if fields.archived or fields.state.lower() in ("archived", "deleted", "superseded"):
         record.state = MemoryState.ARCHIVED
+    elif fields.state.lower() not in list(MemoryState):  # Such as Texas.
+        record.metadata["state"] = fields.state
     if fields.requires_verification:
         record.details["requires_verification"] = True
     if fields.response and fields.content and fields.content != fields.response:

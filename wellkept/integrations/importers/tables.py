@@ -45,16 +45,18 @@ def rows(text: str, name: str) -> Iterator[tuple[str, dict[str, str]]]:
 
 def _header(text: str) -> tuple[str, int, list[str]] | None:
     """The delimiter, the line and the cells of the row that names the most known columns."""
-    best, found = (0, 0), None
+    best, found, filled, after_a_blank = (0, 0), None, 0, False
     for number, line in enumerate(islice(_lines(text, 0), _HEADER_WITHIN), 1):
         for delimiter in ",;\t|":
             cells = next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True), [])
             known = {field_name(cell) for cell in cells} & Fields.model_fields.keys()
             rank = (len(known), sum(map(bool, cells)))
-            # Of equals, the later: the first was then a title such as "Notes".
-            follows = found is not None and rank == best and number > found[1] and best == (1, 1)
+            # A title such as "Notes" can pass for a header, until a blank line and the real one follow.
+            follows = after_a_blank and rank == best == (1, 1) and filled == 1
             if known & {"content", "response"} and (rank > best or follows):
                 best, found = rank, (delimiter, number, [cell.strip().lower() for cell in cells])
+        after_a_blank = not line.strip()
+        filled += not after_a_blank
     if found and len(found[2]) == 1:  # One column: a comma is part of the text.
         return "\x1f", found[1], found[2]
     return found

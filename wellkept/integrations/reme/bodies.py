@@ -37,6 +37,14 @@ class Trajectory(BaseModel):
 
 class Summary(Body):
     trajectories: Batch[Trajectory] = []
+
+
+class Conversation(BaseModel):
+    messages: Batch[Message] = []
+
+
+class Conversations(Body):
+    trajectories: Batch[Conversation] = []
     messages: Batch[Message] = []
     user_name: str = "user"
 

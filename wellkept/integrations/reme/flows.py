@@ -73,7 +73,7 @@ def delete_task_memory(memory: Memory, body: bodies.Pruning) -> Envelope:
     return _reply("", [], deleted_memory_ids=ids, **updated(len(ids), 0))
 
 
-def summary_personal_memory(memory: Memory, body: bodies.Summary) -> Envelope:
+def summary_personal_memory(memory: Memory, body: bodies.Conversations) -> Envelope:
     """Draw facts from conversations."""
     said = [*(message for run in body.trajectories for message in run.messages), *body.messages]
     new = [
@@ -170,7 +170,8 @@ def _reply(answer: str, warnings: list[str], **metadata: Any) -> Envelope:
 def _learn(memory: Memory, run: bodies.Trajectory) -> Learnt:
     task = str(run.metadata.get("query") or "").strip() or None
     texts = [message.text for message in run.messages if message.text.strip()]
-    if len(texts) > 1 and all(m.role == "user" and isinstance(m.content, str) for m in run.messages):
+    worded = len(texts) > 1 and all(len(text.split()) >= 4 for text in texts)
+    if worded and all(m.role == "user" and isinstance(m.content, str) for m in run.messages):
         # ReMe's AgentScope class sends a lesson this way: the reasoning, then each point.
         lesson = {"when_to_use": task or texts[0], "content": "\n".join(texts[1:])}
         return memory.tasks.record(score=run.score, lessons=[lesson])

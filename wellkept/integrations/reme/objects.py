@@ -46,6 +46,7 @@ class RemeMemory(BaseModel):
     target: Name = "user"
     metadata: Metadata = {}
     tool_call_results: Batch[ToolCall] = []
+    messages: list[Record] = []  # In a dump of ours: the workspace's messages.
 
     _blanks = model_validator(mode="before")(without_blanks)
 
@@ -53,7 +54,7 @@ class RemeMemory(BaseModel):
 def to_reme(space: Workspace, record: Record) -> dict[str, Any]:
     metadata, details = dict(record.metadata), record.details
     shown: dict[str, Any] = {
-        "workspace_id": record.workspace,
+        "workspace_id": record.workspace.replace("%2C", ","),
         "memory_id": record.id,
         "memory_type": record.kind.value if record.kind in KINDS else "personal",
         "when_to_use": record.cue or str(metadata.get("keywords") or record.body[:200]),
@@ -95,9 +96,21 @@ def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[
     if given.memory_type == "personal":
         record = new_fact(space, body, at, speaker=None if given.target == "user" else given.target)
     elif given.memory_type == "tool":
-        body = write_guideline(cue, calls) if calls else body or f"There is no history for {cue}."
+        # A guideline that we wrote is made again. One that ReMe's LLM wrote stays as advice.
+        advice = (
+            "" if body.startswith(f"{cue}: ") else " ".join(body.partition("## Statistics")[0].split()[:150])
+        )
+        for call, result in zip(
+            calls, list(fields.get("tool_call_results") or ())[-len(calls) :], strict=False
+        ):
+            call.useful = (
+                False
+                if isinstance(result, dict) and result.get("evaluation") and not result.get("score")
+                else None
+            )
+        body = write_guideline(cue, calls, advice) if calls else body or f"There is no history for {cue}."
         record = identify(space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=cue, body=body, at=at))
-        record.details = {"statistics": measure(calls).model_dump()} if calls else {}
+        record.details = {"advice": advice} | ({"statistics": measure(calls).model_dump()} if calls else {})
     else:
         record = identify(
             space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=cue, body=body, at=at)
@@ -111,7 +124,8 @@ def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[
     entries = [as_entry(space, call) for call in calls]
     for number, entry in enumerate(entries):
         entry.id = fingerprint(record.id, str(number), str(given.tool_call_results[number - len(calls)]))
-    return [record, *entries]
+    said = [one for one in given.messages if one.kind is MemoryKind.MESSAGE]
+    return [record, *entries, *(one.model_copy(update={"workspace": space.name}) for one in said)]
 
 
 def local_time(space: Workspace, time: datetime) -> str:

@@ -41,7 +41,7 @@ def _list(memory: Memory, *_: object) -> list[dict[str, object]]:
 def _copy(memory: Memory, body: StoreAction, _: list[str]) -> object:
     if not body.src_workspace_id.strip():
         raise InvalidInputError("src_workspace_id: is required for copy.")
-    space, source = memory._space, memory.in_workspace(body.src_workspace_id)._space
+    space, source = memory._space, memory._in_one(body.src_workspace_id)._space
     records = source.store.find(source.own(kinds=_WITH_EVIDENCE))[::-1]
     if not records:
         raise InvalidInputError(f"src_workspace_id: {source.name!r} holds nothing to copy.")
@@ -71,8 +71,16 @@ def _delete_ids(memory: Memory, body: StoreAction, warnings: list[str]) -> None:
 
 def _dump(memory: Memory, body: StoreAction, _: list[str]) -> object:
     path = _file(memory._space, body)
-    if not (found := _list(memory)):
+    space, found = memory._space, _list(memory)
+    # ReMe has no place for messages. They ride on a line, in a field that it ignores.
+    said = [
+        m.model_dump(mode="json") for m in reversed(space.store.find(space.own(kinds=[MemoryKind.MESSAGE])))
+    ]
+    if said and not found:
+        raise InvalidInputError(f"{space.name!r} holds only messages. `wellkept export` writes those out.")
+    if not found:
         raise InvalidInputError(f"workspace_id: {memory.workspace!r} holds nothing, so no dump was written.")
+    found[-1] |= {"messages": said} if said else {}
     with replacing(path) as file:
         file.writelines(json.dumps(one, ensure_ascii=False) + "\n" for one in found)
     return {"size": len(found)}
@@ -97,11 +105,11 @@ def _load(memory: Memory, body: StoreAction, warnings: list[str]) -> object:
         _empty(space)
         restore([(space, [*kept, *items])])
     warnings += masker.warnings + space.store.scrub()
-    return {"size": len(records)}
+    return {"size": sum(record.kind in KINDS for record in records)}
 
 
 def _unchanged(space: Workspace, loaded: Sequence[Record]) -> list[Record]:
-    """A dump has no history and no evidence. Where it agrees with the store, the fuller record stays."""
+    """A dump has no history. Where it agrees with the store, the fuller record stays."""
     stored = {record.id: record for record in space.store.find(space.own(kinds=KINDS[:2], states=ACTIVE))}
     kept = []
     for record in loaded:
@@ -110,8 +118,7 @@ def _unchanged(space: Workspace, loaded: Sequence[Record]) -> list[Record]:
                 key: record.details[key] for key in ("frequency", "utility") if key in record.details
             }
             kept += [known, *history.predecessors(space, known)]
-    sources = [message for record in kept for message in record.details.get("sources", ())]
-    return kept + space.store.find(space.own(ids=sources))
+    return kept
 
 
 def _empty(space: Workspace) -> int:

@@ -28,6 +28,7 @@ LONGEST = 400  # A longer text holds several facts, and one of them changing doe
 _RELATED, _JUDGED, _CLOSE = 0.25, 0.4, 0.5  # Cosines.
 _CERTAIN, _SURE, _LIKELY, _POSSIBLE = 2.0, -0.75, -2.0, -4.5  # Log-odds that they cannot both hold.
 _TOWN, _PRODUCT = "a city, a town or a village", "software, an app, a product or a company"
+_HOPELESS = -6.0  # In one direction. The other is then not worth its time.
 _EVERYDAY = re.compile(r"(?i)(?:just )?(?:left|finished)\b")  # The judge takes these for final.
 _HINTED = re.compile(r"(?i)\b(?:again|finally|no longer|any ?more|instead|stopped|quit)\b")
 
@@ -69,7 +70,8 @@ def bearing(
     if not (old.is_statement and new.is_statement):
         return Bearing.NONE
     apart = not owner or old.many or other_circumstances(old, new) or (not stated and _parallel(old, new))
-    judgeable = not (old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
+    denial_stands = old.negated and new.negated and not stated  # Two denials can both hold.
+    judgeable = not (denial_stands or old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
     if judgeable and (judge := get_judge()):
         odds = _exclusion(judge, old, new)
         if owner and odds >= (_CERTAIN if apart else _SURE) and not _EVERYDAY.match(new.predicate):
@@ -96,7 +98,8 @@ def _exclusion(judge: Judge, old: Claim, new: Claim) -> float:
         against = judge.weigh(f"{first.text}.", _as_an_addition(second.text)).contradiction
         return math.log((against + 1e-4) / (1 - against + 1e-4))
 
-    return (log_odds(old, new) + log_odds(new, old)) / 2
+    forth = log_odds(old, new)
+    return forth if forth < _HOPELESS else (forth + log_odds(new, old)) / 2
 
 
 def _as_an_addition(text: str) -> str:

@@ -84,6 +84,7 @@ class Claim:
     negated: bool
 
 
+@functools.lru_cache(maxsize=4096)
 def content_of(text: str) -> tuple[Word, ...]:
     """Its first word is read as if in mid-sentence, so that a name there counts as one."""
     return tuple(word for word in split(f"and {text}") if word.has_content and word.key not in _EMPTY)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from wellkept.memory.personal.conversation import ASSISTANT
 from wellkept.memory.text.terms import terms
@@ -30,7 +31,7 @@ class Question:
     asks_when: bool
     impersonal: bool  # It could be put to an encyclopaedia.
 
-    @property
+    @cached_property
     def only_a_time(self) -> bool:
         """As in "what did I do last week?"."""
         return self.days is not None and set(terms(self.keywords)) <= set(terms("happen go say tell new up"))

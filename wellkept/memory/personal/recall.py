@@ -21,7 +21,7 @@ _FLOOR = 0.15
 _IMPERSONAL_FLOOR = 0.28
 _CHAT_FLOOR = 0.3  # Among many messages, some come this close to anything.
 _LEAST_CONTEXT = 0.1
-_FACT_CANDIDATES, _CHAT_CANDIDATES = 30, 150
+_FACT_CANDIDATES, _TIMED_CANDIDATES, _CHAT_CANDIDATES = 10, 30, 150
 _LEADS_WITH_NEIGHBOURS = 12
 _LONGEST_WHOLE = 3 * PASSAGE_CHARACTERS
 
@@ -70,13 +70,13 @@ class Recall:
         if any(hit.thread for hit in hits):
             limit = top_k + _CHAT_CANDIDATES
             hits = space.search(question.text, where, limit, [], keywords=question.keywords)
-        background = hits[min(len(hits), limit) - 1].score if len(hits) >= limit else _FLOOR
+        background = hits[limit - 1].score if len(hits) >= limit else _FLOOR
         narrower = [replace(where, until=self._as_of)] if self._as_of else []
         if self._period:
             narrower.append(replace(where, since=self._period[0], until=self._period[1] + timedelta(days=7)))
         for narrow in narrower:  # The best of that time may not be among the best of all time.
             hits += space.search(
-                question.text, narrow, top_k + _FACT_CANDIDATES, [], keywords=question.keywords
+                question.text, narrow, top_k + _TIMED_CANDIDATES, [], keywords=question.keywords
             )
         hits = list({(hit.workspace, hit.id): hit for hit in hits}.values())
         if self._period:

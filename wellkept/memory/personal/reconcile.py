@@ -103,6 +103,8 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
     where = space.own(kinds=[MemoryKind.PERSONAL], states=[MemoryState.ACTIVE, MemoryState.SUPERSEDED])
     if len(fact.body) > LONGEST or (claim := read_claim(fact.body)).unsettled:
         return []
+    if not (claim.is_statement or space.engine.chat or search_hint(claim) or states_a_change(claim)):
+        return []
     hits = space.search(
         fact.body, where, _CANDIDATES, [], keywords=f"{fact.body} {search_hint(claim)}", for_write=True
     )
@@ -119,12 +121,16 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
         older, newer = sorted((fact, other), key=_order)
         similarity = hit.similarity or 0.0
         in_chat = bool(fact.thread or other.thread)  # Which is full of loosely related remarks.
+        # "It does not work" is not undone by the next remark of the same sitting, unless that says so.
+        old, new = read_claim(older.body[:LONGEST]), read_claim(newer.body[:LONGEST])
+        in_passing = old.negated and newer.at - older.at < _SITTING and not old.roots <= new.roots
+        worth_judging = states_a_change(new) or not in_passing
         strength = bearing(
             older.body,
             newer.body,
             similarity,
             embedder,
-            get_judge if not in_chat or similarity >= _JUDGED_IN_CHAT else lambda: None,
+            get_judge if worth_judging and (not in_chat or similarity >= _JUDGED_IN_CHAT) else lambda: None,
         )
         if strength is Bearing.CHANGE and (_said_together(older, newer) or _yet_to_come(newer)):
             strength = Bearing.CONFLICT

@@ -23,7 +23,8 @@ _FOUND_IT = re.compile(
 _THANKS = re.compile(r"(?i)(?:perfect|great|brilliant|awesome|thanks|thank you)\b[^?]{0,40}(?:[.!]|$)")
 _TROUBLE = re.compile(
     r"(?i)\w*error|exception|\b(?:fail\w*|can(?:'t|not)|(?:does|is|wo)n't|not (?:work|find)\w*|broken|slow\w*"
-    r"|crash\w*|bug|wrong|issue|problem|hangs?|time[sd] out|[45]\d\d|fix|debug|why|how (?:do|can|to"
+    r"|crash\w*|bug|wrong|issue|problem|hangs?|time[sd] out|[45]\d\d|fix|debug|plan|design|optimi[sz]e|why"
+    r"|how (?:do|can|to"
     r"|should))\b"
 )
 _COURTESY = re.compile(
@@ -36,7 +37,7 @@ _COURTESY = re.compile(
 def solution(run: Run, *, succeeded: bool) -> tuple[str, list[str]]:
     """What solved it, if anything did, and the advice that was tried in vain."""
     solved, futile = "", []
-    troubled = bool(_TROUBLE.search(" ".join([run.task, *run.said_by("user")[:1]])))
+    troubled = bool(run.task or _TROUBLE.search(" ".join(run.said_by("user")[:1])))
     for before, turn in pairwise(run.turns):
         if turn.role != "user":
             continue

@@ -54,7 +54,7 @@ def _arguments(better: Step, worse: Step) -> str:
         (mark, good), (other, bad) = (step.values.get(path, ("none", "none")) for step in (better, worse))
         if mark != other:
             differences.append(
-                f"{path} ({good} worked, {bad} did not)" if good and bad and good != bad else path
+                f"{path} ({good} in the better, {bad} in the worse)" if good and bad and good != bad else path
             )
     return ", ".join(differences[:4])
 

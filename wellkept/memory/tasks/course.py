@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from wellkept.memory.tasks import talk
+from wellkept.memory.tasks.instructions import governing
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.text.particulars import identifiers
 from wellkept.memory.text.terms import terms
-from wellkept.memory.tool_use.arguments import as_text, leaves
+from wellkept.memory.tool_use.arguments import as_text, is_prose, leaves
 from wellkept.memory.tool_use.commands import action_of, acts, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
 from wellkept.models.records import fingerprint
@@ -48,12 +49,22 @@ class Course(BaseModel):
     conclusion: str
     acted_after_rule: list[str]
     stuck_on: str
+    main_act: str  # The call that had the most to get right.
+    rules: list[str]  # From the run's instructions, about that call.
     conditions: list[str]  # What the user required on the way.
 
     @property
     def checklist(self) -> list[str]:
-        quoted = [f'- "{condition}"' for condition in self.conditions]
-        return ["Check the result against what the user added on the way:", *quoted] if quoted else []
+        """What to hold the next attempt against."""
+        rules = [
+            f"Its instructions bind {self.main_act}, so check these first:",
+            *(f"- {r}" for r in self.rules),
+        ]
+        wishes = [
+            "Check the result against the user's conditions, such as:",
+            f'- "{"".join(self.conditions[-1:])}"',
+        ]
+        return rules * bool(self.rules) + wishes * bool(self.conditions)
 
     @property
     def shape(self) -> list[str]:
@@ -92,6 +103,10 @@ def course_of(run: Run, score: float) -> Course:
             steps.append(step)
     rule, cited_at = talk.rule_cited(run)
     later = [action_of(call) for call in run.calls[cited_at:] if _counts(call)]
+    done = [call for call in run.calls if acts(action_of(call)) and _counts(call)]
+    main = max(
+        done, key=lambda call: sum(not is_prose(str(x[0])) for x in leaves(call.input).values()), default=None
+    )
     return Course(
         score=score,
         opening=talk.opening(run),
@@ -102,6 +117,8 @@ def course_of(run: Run, score: float) -> Course:
         conclusion=talk.conclusion(run),
         acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
         stuck_on=talk.stuck_on(run),
+        main_act=action_of(main) if main else "",
+        rules=governing(run, main) if main else [],
         conditions=talk.conditions(run),
     )
 

@@ -96,7 +96,7 @@ def _warning(course: Course, example: Course | None) -> str:
         lines.append(f"It stalled, asking again and again for the {course.stuck_on}. Look for another way.")
     elif course.acted_after_rule:
         lines.append(f'It went ahead with {course.acted_after_rule[0]} after saying: "{course.rule}"')
-    elif course.rule:
+    elif course.rule and not course.rules:
         lines.append(f'On the way it told the user: "{course.rule}"')
     if not any(step.acts for step in course.steps):
         lines.append("It only looked things up, and stopped without acting on the request.")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wellkept.memory.text.credentials import Masker
-from wellkept.memory.tool_use.arguments import Particulars, parsed
+from wellkept.memory.tool_use.arguments import Particulars, is_prose, leaves, parsed
 from wellkept.memory.tool_use.failures import is_error
 from wellkept.models import limits
 from wellkept.models.messages import INJECTED, Message, text_of
@@ -26,6 +26,7 @@ class Turn(NamedTuple):
 @dataclass
 class Run:
     task: str = ""  # As the caller named it, if it did.
+    instructions: str = ""  # Its system prompt.
     turns: list[Turn] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)  # Those whose result the run holds.
 
@@ -35,7 +36,8 @@ class Run:
     @cached_property
     def particulars(self) -> Particulars:
         values = [value for call in self.calls for value in (call.input, call.output)]
-        return Particulars(values, "\n".join([self.task, *self.said_by("user")]))
+        given = [str(x) for call in self.calls for found in leaves(call.input).values() for x in found]
+        return Particulars(values, "\n".join([self.task, *self.said_by("user"), *filter(is_prose, given)]))
 
 
 def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
@@ -46,6 +48,8 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
             continue
         if message.role in ("user", "assistant") and (text := masker.text(_spoken(message))):
             run.turns.append(Turn(message.role, text, len(run.calls)))
+        if message.role == "system" and not run.instructions:
+            run.instructions = masker.text(message.text[: 5 * _LONGEST_TURN])
         waiting += _requests(message)
         for call_id, output, flagged in _results(message):
             if request := next((one for one in waiting if call_id in (one[0], None) or not one[0]), None):

@@ -8,7 +8,8 @@ from wellkept.memory.text.chunks import sentences, shorten
 from wellkept.memory.text.particulars import gist
 from wellkept.memory.text.terms import terms
 from wellkept.memory.tool_use.arguments import is_prose, leaves
-from wellkept.memory.tool_use.commands import command_of
+from wellkept.memory.tool_use.commands import action_of, acts, command_of
+from wellkept.memory.tool_use.failures import is_an_aside
 
 _WISH = re.compile(
     r"(?i)\b(?:(?:I|we)(?:'d| would| also| just| really| still| do|'ll)* (?:like|love|need|want)"
@@ -37,7 +38,8 @@ _RULE = re.compile(
 )
 _REASON = re.compile(r"(?i)\b(?:because|since|as (?:it|the|you|they)|policy|unless|only|if)\b")
 _NO_RULE = re.compile(
-    r"(?i)^(?:it|this|that|they)\s(?:can|is|are)|[:?]$|\bif you(?: can't| cannot|(?: are|'re) unable)"
+    r"(?i)^(?:it|this|that|they)\s(?:can|is|are)|[:?]$|\bif you(?: still)?(?: can't| cannot|(?: are"
+    r"|'re) unable)"
 )
 _SOFTENER = re.compile(
     r"(?i)^(?:[-*\d. ]+|(?:unfortunately|however|therefore|additionally|also|but|actually|oh|well|and"
@@ -49,7 +51,8 @@ _OWN_WISH = re.compile(
     r"(?i)\bI(?:'d| would)? (?:like|need|want) (?!to (?:proceed|go ahead|confirm|use|pay))"
 )
 _CAUSE = re.compile(
-    r"(?i)\b(?:(?:cause|problem|bug|issue|fix) (?:was|is)|caused by|fixed (?:it )?by|failed because)\b"
+    r"(?i)\b(?:(?:cause|problem|bug|issue|fix) (?:was|is)|(?:was|were|is) caused by|fixed (?:it )?by"
+    r"|failed because)\b"
 )
 _ASKS_FOR = re.compile(r"(?i)\b(?:provide|need|have|give me|send|share|find) (?:your|the) (\w+ \w+)")
 _OPENING_TURNS = 2
@@ -88,7 +91,29 @@ def when_to_use(run: Run) -> str:
     else:
         wanted = "".join(f", and wants to {_third_person(wish)}" for wish in wishes[:1])
         cue = problem and f'When the user says "{problem}"{wanted}'
-    return shorten(cue, _LONGEST_CUE)
+    return shorten(cue, _LONGEST_CUE) + (_turn_of_events(run, cue) if cue else "")
+
+
+def _turn_of_events(run: Run, cue: str) -> str:
+    """If what was done has nothing to do with the request, what the user said that did bring it about."""
+    for at, call in enumerate(run.calls):
+        if acts(action_of(call)) and not is_an_aside(call) and not command_of(call):
+            why = set(terms(f"{call.tool_name} {occasion(run, at)}"))
+            if set(terms(call.tool_name)) & set(terms(cue)):
+                return ""
+            said = [
+                sentence
+                for turn in run.turns
+                if turn.role == "user" and turn.calls_before <= at
+                for sentence in sentences(run.particulars.text(turn.text))
+                if len(sentence) <= 200
+            ]
+            fresh = {text: len(set(terms(text)) & why - set(terms(cue))) for text in said}
+            if not occasion(run, at):  # Then whatever said the most that is new.
+                fresh = {text: len(set(terms(gist(text))) - set(terms(cue))) // 3 for text in said[-12:]}
+            best = max(fresh, key=fresh.__getitem__, default="")
+            return f', and then says "{_SOFTENER.sub("", best)}"' if fresh.get(best, 0) >= 2 else ""
+    return ""
 
 
 def conditions(run: Run) -> list[str]:

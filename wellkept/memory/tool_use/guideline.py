@@ -47,10 +47,10 @@ def write_guideline(name: str, calls: Sequence[ToolCall], advice: str = "") -> s
     while len((text := compose(shown, explained)).split()) > MOST_WORDS:
         if explained > 3:
             explained -= 1
-        elif shown > 3 or not closing:
+        elif shown > 3 or (shown and not closing):
             shown -= 1
         else:
-            closing.pop()
+            (closing or opening).pop()
     return text
 
 

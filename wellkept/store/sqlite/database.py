@@ -12,7 +12,7 @@ from pathlib import Path
 import apsw
 import sqlite_vec
 
-from wellkept.models.errors import StoreError
+from wellkept.models.errors import DamagedStoreError, StoreError
 
 BUSY_SECONDS = 30
 _CAUSES: dict[type[Exception], str] = {
@@ -20,7 +20,7 @@ _CAUSES: dict[type[Exception], str] = {
     apsw.ReadOnlyError: "the file or its folder is read-only",
     apsw.CantOpenError: "the file cannot be opened; check that its folder exists and is writable",
     apsw.CorruptError: "the file is damaged; `wellkept doctor` says what can be saved",
-    apsw.NotADBError: "the file is damaged, or not a SQLite database",
+    apsw.NotADBError: "the file is damaged, or not a SQLite database; run `wellkept doctor`",
     apsw.BusyError: f"another process has held its lock for over {BUSY_SECONDS} seconds",
     apsw.IOError: "the disk refused a read or a write; it may be full or failing",
 }
@@ -61,7 +61,10 @@ class Database:
                     self.close()
         except apsw.Error as error:
             cause = _CAUSES.get(type(error), str(error))
-            raise StoreError(f"Cannot use the store at {self.path}: {cause}.") from error
+            damaged = isinstance(error, apsw.CorruptError | apsw.NotADBError)
+            raise (DamagedStoreError if damaged else StoreError)(
+                f"Cannot use the store at {self.path}: {cause}."
+            ) from error
 
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
@@ -74,6 +77,17 @@ class Database:
         # IMMEDIATE, since a read that turns into a write fails at once instead of waiting its turn.
         with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+
+    @contextmanager
+    def writing_unsynced(self) -> Iterator[apsw.Connection]:
+        """For what can be made again. A power cut may undo it, but harms nothing else."""
+        with self.connection() as connection:
+            connection.execute("PRAGMA synchronous = NORMAL")
+            try:
+                with self.writing():
+                    yield connection
+            finally:
+                connection.execute("PRAGMA synchronous = FULL")
 
     def use_wal(self) -> None:
         """This pragma can report busy in spite of the timeout, when processes open a new file together."""

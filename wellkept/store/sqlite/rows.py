@@ -95,6 +95,7 @@ def source(where: Filter) -> str:
         ("successor", where.superseded_by),
         ("place", where.places),
         ("place", where.threads),
+        ("time", where.since),
     ):
         if values is not None:
             return f"memories AS m INDEXED BY memories_by_{index}"

@@ -20,6 +20,7 @@ MIGRATIONS = [
     CREATE UNIQUE INDEX memories_by_id ON memories (workspace, id);
     CREATE INDEX memories_by_update ON memories (workspace, updated_at);
     CREATE INDEX memories_by_kind ON memories (workspace, kind, updated_at);
+    CREATE INDEX memories_by_time ON memories (workspace, at);
     CREATE INDEX memories_by_fingerprint ON memories (workspace, fingerprint);
     CREATE INDEX memories_by_successor ON memories (workspace, superseded_by) WHERE superseded_by IS NOT NULL;
     CREATE INDEX memories_by_place ON memories (workspace, thread, position) WHERE thread IS NOT NULL;

@@ -1,5 +1,6 @@
 """Keyword and vector search. Both apply the filter before they choose their best."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,28 +10,34 @@ import numpy as np
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Filter, Hit
 from wellkept.store import bm25
-from wellkept.store.protocol import Vector
+from wellkept.store.protocol import Probe
 from wellkept.store.sqlite import rows
+from wellkept.store.sqlite.codes import CodeIndex
 from wellkept.store.sqlite.rows import encode
 
 _SIMILARITY = "1 - vec_distance_cosine(v.vector, :vector)"
 _FROM_KEYS = """json_each(:keys) AS wanted CROSS JOIN passages AS p ON p.key = wanted.value
     CROSS JOIN memories AS m ON m.key = p.memory"""
+_EXACT_UP_TO = 300  # Passages. So a small workspace takes no memory.
+_SPARE = 40
 _KINDS = {kind.value: kind for kind in MemoryKind}
 
 
 class Search:
     """One search, inside one read transaction."""
 
-    def __init__(self, connection: apsw.Connection, where: Filter, vector: Vector | None) -> None:
+    def __init__(
+        self, connection: apsw.Connection, codes: CodeIndex, where: Filter, probe: Probe | None
+    ) -> None:
         self._connection = connection
+        self._codes = codes
         self._where = where
         self._condition, self._parameters = rows.condition(where)
-        self._vector = vector
-        self._parameters["vector"] = None if vector is None else vector.tobytes()
+        self._probe = probe
+        self._parameters["vector"] = probe.vector.tobytes() if probe else None
         reached, names = rows.spaces(where)
         spaces = self._rows(f"SELECT key, passages, terms FROM {reached}", **names)
-        self._spaces = [space for space, passages, _ in spaces if passages]
+        self._spaces = {space: passages for space, passages, _ in spaces if passages}
         self._passages = sum(passages for _, passages, _ in spaces)
         self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
 
@@ -39,8 +46,8 @@ class Search:
             return []
         keys, shares = bm25.rank([self._postings(term) for term in terms], self._passages)
         chosen = set(self._first_passing(keys, limit))
-        if self._vector is not None:
-            chosen.update(self._nearest(limit))
+        if self._probe:
+            chosen.update(self._nearest(self._probe, limit))
         matched = np.isin(keys, list(chosen))
         return self._hits(chosen, dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True)))
 
@@ -75,7 +82,27 @@ class Search:
             start, size = start + size, size * 4
         return list(best.values())[:limit]
 
-    def _nearest(self, limit: int) -> list[int]:
+    def _nearest(self, probe: Probe, limit: int) -> list[int]:
+        """The closest passage of each of the closest records that pass the filter."""
+        if self._passages <= _EXACT_UP_TO:
+            return self._exactly_nearest(limit)
+        wanted = limit + _SPARE + math.isqrt(self._passages) // 8
+        for reach in (1, 20):
+            count = reach * (3 * wanted + math.isqrt(self._passages))
+            likely = self._codes.closest(self._connection, probe.embedder, self._spaces, probe.vector, count)
+            read = wanted if reach == 1 else count
+            found = self._rows(
+                f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {_FROM_KEYS}
+                CROSS JOIN vectors AS v ON v.passage = p.key
+                WHERE {self._condition} GROUP BY m.key ORDER BY similarity DESC""",
+                keys=encode(likely[:read].tolist()),
+            )
+            # Where the filter dropped most of them, too few are left to be sure of the best.
+            if len(found) >= limit + _SPARE // 2 or len(likely) < read:
+                return [key for key, _ in found[:limit]]
+        return self._exactly_nearest(limit)
+
+    def _exactly_nearest(self, limit: int) -> list[int]:
         found = self._rows(
             f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {rows.source(self._where)}
             CROSS JOIN passages AS p ON p.memory = m.key CROSS JOIN vectors AS v ON v.passage = p.key

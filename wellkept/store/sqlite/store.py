@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import cast
 
-import numpy as np
-
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.errors import DamagedStoreError
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
 from wellkept.store.protocol import Overview, Probe, Tally, Vector
-from wellkept.store.sqlite import rows
+from wellkept.store.sqlite import checkup, rows
+from wellkept.store.sqlite.codes import CodeIndex, code_of
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.migrate import BACKUP_DAYS, copy, live_backups, migrate
 from wellkept.store.sqlite.schema import MIGRATIONS
@@ -31,6 +31,7 @@ _SECURE_DELETE = "INSERT INTO keywords (keywords, rank) VALUES ('secure-delete',
 class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / FILE_NAME)
+        self._codes = CodeIndex()
         try:
             migrate(self._database, MIGRATIONS)
         except BaseException:
@@ -118,8 +119,8 @@ class SqliteStore:
 
     def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         with self._database.reading() as connection:
-            vector = probe.vector if probe and probe.embedder == self.embedder() else None
-            return Search(connection, where, vector).run(terms, limit)
+            usable = probe if probe and probe.embedder == self.embedder() else None
+            return Search(connection, self._codes, where, usable).run(terms, limit)
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
         spaces, parameters = rows.spaces(where) if where else ("", {})
@@ -134,7 +135,7 @@ class SqliteStore:
             return [(key, text) for key, text in found]
 
     def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
-        with self._database.writing() as connection:
+        with self._database.writing_unsynced() as connection:
             connection.execute("INSERT OR IGNORE INTO properties VALUES ('embedder', ?)", (embedder,))
             if self.embedder() != embedder:
                 return False
@@ -146,7 +147,7 @@ class SqliteStore:
                     connection.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
                     connection.execute(
                         "INSERT INTO codes (passage, space, code) VALUES (?, ?, ?)",
-                        (key, space, np.packbits(vector > 0).tobytes()),
+                        (key, space, code_of(vector)),
                     )
             return True
 
@@ -206,10 +207,28 @@ class SqliteStore:
     def backup(self, target: Path) -> None:
         copy(self._database.path, target)
 
+    def check(self) -> list[str]:
+        with self._database.reading() as connection:
+            if found := checkup.damage(connection):
+                raise DamagedStoreError(
+                    f"{self._database.path} is damaged: {' '.join(found[0].split())[:200]}."
+                )
+            return checkup.index_faults(connection)
+
+    def clear_indexes(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute(_SECURE_DELETE, (0,))
+            connection.execute(checkup.CLEAR_INDEXES)
+            connection.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+            connection.execute(_SECURE_DELETE, (1,))
+
     def speakers(self, workspaces: Sequence[str]) -> list[str]:
         with self._database.connection() as connection:
             names = connection.executemany(
-                "SELECT DISTINCT speaker FROM memories WHERE workspace = ? AND speaker IS NOT NULL",
+                # Hops from one name to the next, where DISTINCT would read every message.
+                """WITH RECURSIVE names (name) AS (SELECT '' UNION ALL SELECT (
+                    SELECT min(speaker) FROM memories WHERE workspace = ? AND speaker > name
+                ) FROM names WHERE name IS NOT NULL) SELECT name FROM names WHERE name > '' """,
                 [(workspace,) for workspace in workspaces],
             )
             return sorted({name for (name,) in names})
@@ -217,7 +236,9 @@ class SqliteStore:
     def workspaces(self) -> list[str]:
         with self._database.connection() as connection:
             names = connection.execute(
-                "SELECT workspace FROM spaces WHERE passages UNION SELECT workspace FROM logs ORDER BY 1"
+                """SELECT workspace FROM spaces AS s
+                WHERE EXISTS (SELECT 1 FROM memories WHERE workspace = s.workspace)
+                UNION SELECT workspace FROM logs ORDER BY 1"""
             )
             return [name for (name,) in names]
 

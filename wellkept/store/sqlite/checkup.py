@@ -1,0 +1,74 @@
+"""Checking the file and its indexes, and reading what is left of a damaged one."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from wellkept.models.records import LogEntry, Record
+from wellkept.store.sqlite import rows
+
+# Each counts the rows that break one promise between the tables.
+_FAULTS = {
+    "memories are not indexed": "memories WHERE body <> '' AND key NOT IN (SELECT memory FROM passages)",
+    "passages belong to no memory": "passages WHERE memory NOT IN (SELECT key FROM memories)",
+    "passages have no keywords": "passages WHERE key NOT IN (SELECT rowid FROM keywords)",
+    "keyword rows belong to no passage": "keywords WHERE rowid NOT IN (SELECT key FROM passages)",
+    "passages neither have a vector nor wait for one": """passages WHERE
+        (key IN (SELECT passage FROM vectors)) = (key IN (SELECT passage FROM unembedded))""",
+    "vectors have no bit code": "vectors WHERE passage NOT IN (SELECT passage FROM codes)",
+    "bit codes have no vector": "codes WHERE passage NOT IN (SELECT passage FROM vectors)",
+    "passage counts are wrong": """spaces LEFT JOIN (SELECT space, count(*) AS n FROM passages GROUP BY space)
+        ON space = key WHERE passages <> coalesce(n, 0)""",
+}
+CLEAR_INDEXES = """DELETE FROM keywords; DELETE FROM vectors; DELETE FROM codes; DELETE FROM unembedded;
+    DELETE FROM passages; UPDATE spaces SET passages = 0, terms = 0"""
+
+
+def damage(connection: apsw.Connection) -> list[str]:
+    return [line for (line,) in connection.execute("PRAGMA integrity_check(5)") if line != "ok"]
+
+
+def index_faults(connection: apsw.Connection) -> list[str]:
+    counts = {
+        fault: connection.execute(f"SELECT count(*) FROM {where}").get for fault, where in _FAULTS.items()
+    }
+    return [f"{count} {fault}" for fault, count in counts.items() if count]
+
+
+def salvage(path: Path) -> Iterator[Record | LogEntry]:
+    """Every row that can still be read. The file is not written to."""
+    try:
+        with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
+            connection.execute("PRAGMA writable_schema = ON")  # Lets a file that is cut short be opened.
+            for row in _readable(connection, "memories", list(Record.model_fields)):
+                yield from _parsed(Record, row)
+            for row in _readable(connection, "logs", list(LogEntry.model_fields)):
+                yield from _parsed(LogEntry, row)
+    except apsw.Error:
+        return
+
+
+def _readable(connection: apsw.Connection, table: str, columns: list[str]) -> Iterator[list[Any]]:
+    """Reads in order, and steps over damage until a long stretch of keys has given nothing."""
+    start, misses = 0, 0
+    while misses < 100_000:
+        try:
+            query = f"SELECT key, {', '.join(columns)} FROM {table} NOT INDEXED WHERE key >= ? ORDER BY key"
+            for key, *row in connection.execute(query, (start,)):
+                if key < start:
+                    raise apsw.CorruptError
+                start, misses = key + 1, 0
+                yield row
+            return
+        except (apsw.CorruptError, UnicodeDecodeError):
+            start, misses = start + 1, misses + 1
+
+
+def _parsed(model: type[Record] | type[LogEntry], row: list[Any]) -> Iterator[Any]:
+    try:
+        yield rows.from_row(model, row)
+    except (ValueError, TypeError, OverflowError):
+        return
