@@ -11,6 +11,7 @@ from wellkept.memory.personal.question import Question, read_question
 from wellkept.memory.personal.ranking import Place
 from wellkept.memory.text.chunks import PASSAGE_CHARACTERS, around
 from wellkept.memory.text.terms import terms
+from wellkept.memory.text.timeframes import may_name_a_time
 from wellkept.memory.workspace import Workspace, is_relevant
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.personal import Fact
@@ -73,14 +74,18 @@ class Recall:
         background = hits[limit - 1].score if len(hits) >= limit else _FLOOR
         narrower = [replace(where, until=self._as_of)] if self._as_of else []
         if self._period:
-            narrower.append(replace(where, since=self._period[0], until=self._period[1] + timedelta(days=7)))
+            first, last = self._period[0], self._period[1] + timedelta(days=7)
+            if not all(first.timestamp() <= hit.at <= last.timestamp() for hit in hits):
+                narrower.append(replace(where, since=first, until=last))
         for narrow in narrower:  # The best of that time may not be among the best of all time.
             hits += space.search(
                 question.text, narrow, top_k + _TIMED_CANDIDATES, [], keywords=question.keywords
             )
         hits = list({(hit.workspace, hit.id): hit for hit in hits}.values())
         if self._period:
-            dated = [hit for hit in hits[:100] if hit.kind is MemoryKind.PERSONAL]
+            dated = [
+                hit for hit in hits[:100] if hit.kind is MemoryKind.PERSONAL and may_name_a_time(hit.passage)
+            ]
             self._load(dated)
             for hit in dated:
                 hit.happened = happened(record) if (record := self._record(hit)) else None

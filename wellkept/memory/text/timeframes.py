@@ -50,8 +50,21 @@ _AHEAD = re.compile(r"(?i)\b(?:will|going to|planning|upcoming|next|due|schedule
 _PAST = re.compile(rf"(?i)\b(?:{PAST_VERB}|since)\b")
 
 
+_ANY_TIME = re.compile(
+    r"(?i)\d{4}|day|week|month|year|night|morning|afternoon|evening|tomorrow"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
+
+
+def may_name_a_time(text: str) -> bool:
+    """A quick look, which rules out most texts."""
+    return bool(_ANY_TIME.search(text))
+
+
 def timeframes(text: str, today: date) -> list[Timeframe]:
     """In the text's order. A bare "in March" is the last one, unless the text looks ahead."""
+    if not may_name_a_time(text):
+        return []
     ahead = bool(_AHEAD.search(text)) or not (_PAST.search(text) or text.rstrip().endswith("?"))
     found: list[Timeframe] = []
     for pattern, read in _PHRASES:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from wellkept.store.bm25 import Keys
 from wellkept.store.protocol import Vector
 
-_CHUNK = 1 << 15  # Codes. Their working arrays stay in the processor's cache.
-_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
+_CHUNK = 1 << 13  # Codes. Their working arrays stay in the processor's cache.
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).T.astype(np.float32, order="C")
 
 
 def code_of(vector: Vector) -> bytes:
@@ -72,7 +72,9 @@ class CodeIndex:
             codes.append(words[:, chosen].T)
         # The query's own values rank them far better than its signs do. Each byte's share is looked up.
         bytes_ = np.ascontiguousarray(np.concatenate(codes)).view(np.uint8)
-        shares = np.pad(vector, (0, 8 * bytes_.shape[1] - len(vector))).reshape(-1, 8) @ _SIGNS.T
+        padded = np.zeros(8 * bytes_.shape[1], np.float32)
+        padded[: len(vector)] = vector
+        shares = padded.reshape(-1, 8) @ _SIGNS
         scores = shares.ravel().take(bytes_ + np.arange(0, shares.size, 256)).sum(axis=1)
         return np.concatenate(keys)[np.argsort(-scores)]
 
@@ -91,9 +93,9 @@ class CodeIndex:
 def _fewest_flips(words: NDArray[np.uint64], asked: NDArray[np.uint64], count: int) -> NDArray[np.intp]:
     if (size := words.shape[1]) <= count:
         return np.arange(size)
-    flips = np.zeros(size, np.uint16)
+    flips = np.empty(size, np.uint16)
     for start in range(0, size, _CHUNK):
-        for row, word in zip(words[:, start : start + _CHUNK], asked, strict=True):
-            flips[start : start + _CHUNK] += np.bitwise_count(row ^ word)
+        differing = np.bitwise_count(words[:, start : start + _CHUNK] ^ asked[:, None])
+        differing.sum(axis=0, out=flips[start : start + _CHUNK])
     worst = np.partition(flips, count)[count]
     return np.concatenate([np.flatnonzero(flips < worst), np.flatnonzero(flips == worst)[-count:]])

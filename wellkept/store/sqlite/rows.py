@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from wellkept.models import clock
 from wellkept.models.messages import EVERYONE
@@ -36,11 +37,10 @@ def to_row(model: BaseModel) -> Parameters:
 
 def from_row(model: type[Model], row: Sequence[Any]) -> Model:
     values = dict(zip(model.model_fields, row, strict=True))
-    for name, value in values.items():
-        if name in _JSON:
-            values[name] = json.loads(value)
-        elif name in _TIMES and value is not None:
-            values[name] = _EPOCH + value * _MICROSECOND
+    for name in values.keys() & _JSON:
+        values[name] = from_json(values[name])
+    for name in values.keys() & _TIMES:
+        values[name] = None if values[name] is None else _EPOCH + timedelta(microseconds=values[name])
     return model.model_validate(values)
 
 

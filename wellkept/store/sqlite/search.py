@@ -42,14 +42,21 @@ class Search:
         self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
 
     def run(self, terms: Sequence[str], limit: int) -> list[Hit]:
-        if not self._spaces:
+        in_period = self._count_in_period() if self._where.since else self._passages
+        if not self._spaces or not in_period:
             return []
         keys, shares = bm25.rank([self._postings(term) for term in terms], self._passages)
         chosen = set(self._first_passing(keys, limit))
         if self._probe:
-            chosen.update(self._nearest(self._probe, limit))
+            few = in_period <= _EXACT_UP_TO
+            chosen.update(self._exactly_nearest(limit) if few else self._nearest(self._probe, limit))
         matched = np.isin(keys, list(chosen))
         return self._hits(chosen, dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True)))
+
+    def _count_in_period(self) -> int:
+        """No further than it takes to tell a few from many."""
+        passing = f"SELECT 1 FROM {rows.source(self._where)} WHERE {self._condition} LIMIT {_EXACT_UP_TO + 1}"
+        return int(self._rows(f"SELECT count(*) FROM ({passing})")[0][0])
 
     def _postings(self, term: str) -> bm25.Keys:
         match = " OR ".join(f'"{space}_{term.replace(chr(34), "")}"' for space in self._spaces)
@@ -84,8 +91,6 @@ class Search:
 
     def _nearest(self, probe: Probe, limit: int) -> list[int]:
         """The closest passage of each of the closest records that pass the filter."""
-        if self._passages <= _EXACT_UP_TO:
-            return self._exactly_nearest(limit)
         wanted = limit + _SPARE + math.isqrt(self._passages) // 8
         for reach in (1, 20):
             count = reach * (3 * wanted + math.isqrt(self._passages))
