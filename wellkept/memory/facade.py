@@ -157,6 +157,7 @@ class Memory(Entries):
         masker = self._space.masker()
         record = self._space.new(
             kind=MemoryKind.ANSWER,
+            at=self._space.present(),
             cue=masker.text(query).strip(),
             body=masker.answer(query, response),
             type=type,

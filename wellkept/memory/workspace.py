@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from wellkept.memory.engine import Engine
@@ -17,6 +18,7 @@ from wellkept.models.records import Filter, Hit, Record
 from wellkept.store.protocol import Store
 
 _RRF_CONSTANT = 60
+_LONGEST_STEP = timedelta(days=7)  # Beyond it, the last write had the wrong time.
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Workspace:
     def masker(self) -> Masker:
         return Masker(self.engine.settings.mask_credentials)
 
+    def present(self) -> datetime:
+        """Now, but never before the last write: if the clock steps back, the newer must still come later."""
+        now = clock.now()
+        last = self.store.last_update(self.name) or now
+        return last + timedelta(microseconds=1) if now < last < now + _LONGEST_STEP else now
+
     def new(self, **fields: Any) -> Record:
         if (
             fields["kind"] is not MemoryKind.ANSWER
@@ -59,7 +67,7 @@ class Workspace:
 
     def save(self, record: Record, *, index: bool = False) -> Record:
         """Store it as changed now. `index` is for a new record, or one whose text or tags changed."""
-        record.updated_at = clock.now()
+        record.updated_at = self.present()
         self.store.save(record, passages(record) if index else None)
         return record
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -91,6 +92,8 @@ class Store(Protocol):
 
     def clear_indexes(self) -> None:
         """Inside a transaction, which must then save every record with its passages."""
+
+    def last_update(self, workspace: str) -> datetime | None: ...
 
     def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
 

@@ -44,7 +44,7 @@ class PersonalMemory:
         if replaces and len(content or ()) != 1:
             raise InvalidInputError("replaces: give exactly one fact in `content`, the one that takes over.")
         space, masker = self._space, self._space.masker()
-        said = clock.in_zone(at or clock.now(), space.engine.zone)
+        said = clock.in_zone(at or space.present(), space.engine.zone)
         drafts = [new_fact(space, masker.text(text).strip(), said) for text in content or ()]
         turns = conversation.read_turns(
             space, [Message.model_validate(m) for m in messages or ()], said, masker

@@ -31,6 +31,10 @@ def encode(value: Any) -> Any:
     return value
 
 
+def decode_time(microseconds: int | None) -> datetime | None:
+    return None if microseconds is None else _EPOCH + timedelta(microseconds=microseconds)
+
+
 def to_row(model: BaseModel) -> Parameters:
     return {name: encode(value) for name, value in model}
 
@@ -40,7 +44,7 @@ def from_row(model: type[Model], row: Sequence[Any]) -> Model:
     for name in values.keys() & _JSON:
         values[name] = from_json(values[name])
     for name in values.keys() & _TIMES:
-        values[name] = None if values[name] is None else _EPOCH + timedelta(microseconds=values[name])
+        values[name] = decode_time(values[name])
     return model.model_validate(values)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import cast
 
@@ -221,6 +222,13 @@ class SqliteStore:
             connection.execute(checkup.CLEAR_INDEXES)
             connection.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
             connection.execute(_SECURE_DELETE, (1,))
+
+    def last_update(self, workspace: str) -> datetime | None:
+        with self._database.connection() as connection:
+            latest = connection.execute(
+                "SELECT max(updated_at) FROM memories WHERE workspace = ?", (workspace,)
+            )
+            return rows.decode_time(latest.get)
 
     def speakers(self, workspaces: Sequence[str]) -> list[str]:
         with self._database.connection() as connection:
