@@ -149,6 +149,10 @@ def test_ordinary_writes_do_not_load_the_judge(folder):
         ("My son is 7.", "My youngest son is 3."),
         ("Anna is 34.", "Anna's son is 4."),
         ("I have a dog.", "I left my dog with my neighbour."),
+        (
+            "Cancelling it will cancel the operation.",
+            "From its point of view, the cancellation did not happen.",
+        ),
         ("I smoke.", "I tried to quit smoking."),
         ("I drink coffee.", "I finished my coffee."),
         ("I work as a nurse.", "I work as a DJ on weekends."),

@@ -35,6 +35,7 @@ def test_values_that_go_with_failure_or_slowness_are_named(memory):
     text = guideline(memory, calls)
     assert 'With mode="deep", 8 of 8 calls failed; otherwise 0 of 16.' in text
     assert "With limit of 100 or more, calls usually took 10 s; otherwise 0.5 s." in text
+    assert "at most 50, not <n>" in guideline(memory, [{"output": "Error: at most 50, not 70"}])
 
 
 def test_chance_and_one_customers_retries_make_no_pattern(memory):

@@ -12,6 +12,11 @@ from wellkept.models.errors import WellkeptError
 # Each is imported only when it runs, so that no command pays for another's imports.
 COMMANDS = {
     "serve": ("serve:serve", "Run the MCP server."),
+    "install": ("clients:install", "Add the server to Cursor, VS Code, Claude Desktop or Claude Code."),
+    "ui": ("serve:ui", "Open the dashboard."),
+    "demo": ("demo:demo", "See what Wellkept does, in a scratch store."),
+    "context": ("clients:context", "Print what an agent should know before a prompt."),
+    "hook": ("clients:hook", "Answer a client's hook event."),
     "remember": ("answers:remember", "Store an answer."),
     "resolve": ("answers:resolve", "Decide whether a stored answer fits a question."),
     "consolidate": ("answers:consolidate", "Merge answers that are true duplicates."),

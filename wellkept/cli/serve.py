@@ -3,6 +3,9 @@
 import gc
 import sys
 import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from wellkept.cli.common import Listed, Place
@@ -31,14 +34,10 @@ def serve(
         toolsets: Groups of tools to offer, with commas. Default: all.
     """
     gc.disable()  # Importing makes many objects and no garbage.
-    chosen, settings = choose_toolsets(toolsets or ()), place.settings()
-    if place.workspace:
-        settings = settings.model_copy(update={"workspace": place.workspace.strip()})
-    engine = Engine(settings, patient=False)
-    with Memory._on(engine) as memory:
+    chosen = choose_toolsets(toolsets or ())
+    with _serving(place) as memory:
         for offer in import_offers(memory._space):
             print(offer, file=sys.stderr)
-        threading.Thread(target=engine.warm_up, daemon=True).start()
         from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
 
         gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
@@ -49,3 +48,28 @@ def serve(
         from wellkept.server.http import build_app, serve_http
 
         serve_http(build_app(memory, chosen, host), host, port, "/sse" if transport == "sse" else "/mcp")
+
+
+def ui(*, port: int = 8003, browser: bool = True, place: Place = _HERE) -> None:
+    """Open the dashboard, on this machine only.
+
+    Args:
+        port: 0 takes a free one.
+        browser: Open it in the default browser.
+    """
+    from wellkept.server.http import build_app, serve_http
+
+    with _serving(place) as memory:
+        app = build_app(memory, choose_toolsets(()), "127.0.0.1")
+        serve_http(app, "127.0.0.1", port, "/ui", webbrowser.open if browser else None)
+
+
+@contextmanager
+def _serving(place: Place) -> Iterator[Memory]:
+    settings = place.settings()
+    if place.workspace:
+        settings = settings.model_copy(update={"workspace": place.workspace.strip()})
+    engine = Engine(settings, patient=False)
+    with Memory._on(engine) as memory:
+        threading.Thread(target=engine.warm_up, daemon=True).start()
+        yield memory

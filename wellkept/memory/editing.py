@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from wellkept.memory import evidence, history
+from wellkept.memory.answers import journal
 from wellkept.memory.identity import identify, question_key
 from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
@@ -120,6 +121,7 @@ def delete(
     for record in erased.values():
         if record.kind is MemoryKind.TOOL:
             space.store.trim_log(LogFilter(space.name, "calls", record.cue))
+    journal.erase_mentions(space, erased.values())
     warnings = evidence.erase_copies(space, erased.values())
     if retired := [record.id for record in kept if not record.superseded_by]:
         warnings.append(

@@ -1,5 +1,6 @@
 """`Memory`: the one object that a program needs."""
 
+import builtins
 import copy
 import os
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from wellkept.memory.answers.consolidate import consolidate
 from wellkept.memory.answers.decide import Decider
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.remember import remember
+from wellkept.memory.context import context
 from wellkept.memory.engine import Engine
 from wellkept.memory.entries import Entries
 from wellkept.memory.personal import PersonalMemory
@@ -106,6 +108,9 @@ class Memory(Entries):
         view = copy.copy(self)
         view._space = replace(_workspace(self._space.engine, name), author=self._space.author)
         return view
+
+    def _workspaces(self) -> builtins.list[str]:
+        return self._space.store.workspaces()
 
     def _in_one(self, name: str) -> Self:
         """For callers to whom a comma is part of a name."""
@@ -209,6 +214,13 @@ class Memory(Entries):
         """Markdown for a prompt; empty unless the action is verify."""
         return prompts.verify_context(decision)
 
+    @checked
+    def context(
+        self, prompt: Query | None = None, *, tokens: Annotated[int, Field(ge=50, le=100_000)] = 600
+    ) -> str:
+        """The profile and what bears on the prompt, framed as notes; empty if nothing is known."""
+        return context(self._space, prompt or "", tokens)
+
     def status(self) -> Status:
         """`ready` is true once the model files are there and nothing waits to be indexed."""
         return status(self._space)
@@ -226,7 +238,7 @@ class Memory(Entries):
         """Write JSON Lines that `import_file` restores, or Markdown to read. Returns how many memories."""
         store = self._space.store
         write = export.write_markdown if markdown else export.write_json_lines
-        return write(store, store.workspaces() if all_workspaces else [self.workspace], file)
+        return write(store, self._workspaces() if all_workspaces else [self.workspace], file)
 
     def backup(self, path: str | os.PathLike[str]) -> Path:
         """Copy the whole store to a new file, safely while others write. A folder gets a dated name."""

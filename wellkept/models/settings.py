@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
     mask_credentials: bool = True
     fusion: Literal["weighted", "rrf"] = "weighted"
+    decision_log: Annotated[int, Field(ge=0, le=10_000)] = 200
     keep_messages: bool = True
     embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)

@@ -5,8 +5,10 @@ import ipaddress
 from collections.abc import Sequence
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wellkept.server import dashboard
 
 BODY_LIMIT = 32 * 1024 * 1024
 
@@ -29,7 +31,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        if refusal := self._refusal(Headers(scope=scope)):
+        if refusal := self._refusal(Headers(scope=scope), scope.get("path", "")):
             return await refusal(scope, receive, send)
         # The body is read here, since a chunked one declares no length.
         body: list[Message] = []
@@ -45,7 +47,7 @@ class Guard:
 
         return await self._app(scope, replay, send)
 
-    def _refusal(self, headers: Headers) -> JSONResponse | None:
+    def _refusal(self, headers: Headers, path: str) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name = _host_name(host)
         as_in_remes_manual = name == "0.0.0.0" and origin is None  # A page would send an Origin.
@@ -56,7 +58,9 @@ class Guard:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         matches = self._token and hmac.compare_digest(token.strip().encode(), self._token.encode())
         if self._token and not (scheme.lower() == "bearer" and matches):
-            refusal = _refuse(401, "Send a valid token as 'Authorization: Bearer TOKEN'.")
+            refusal: Response = _refuse(401, "Send a valid token as 'Authorization: Bearer TOKEN'.")
+            if path in dashboard.PAGES and "text/html" in headers.get("accept", ""):
+                refusal = dashboard.page(401)
             refusal.headers["WWW-Authenticate"] = "Bearer"
             return refusal
         length = headers.get("content-length", "")

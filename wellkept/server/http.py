@@ -2,7 +2,8 @@
 
 import socket
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 
 import uvicorn
 from mcp.server.sse import SseServerTransport
@@ -13,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
-from wellkept.server import rest
+from wellkept.server import dashboard, rest
 from wellkept.server.guard import BODY_LIMIT, Guard, is_loopback
 from wellkept.server.mcp import build_server
 
@@ -36,7 +37,7 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
             return await server.run(reader, writer, server.create_initialization_options())
 
     transports: dict[str, ASGIApp] = {"mcp": streamable, "sse": stream, "messages": sse.handle_post_message}
-    plain = Starlette(routes=rest.routes(toolsets))
+    plain = Starlette(routes=[*dashboard.routes(), *rest.routes(toolsets)])
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
@@ -47,7 +48,9 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
     return Guard(route, host, token, settings.allowed_hosts)
 
 
-def serve_http(app: ASGIApp, host: str, port: int, path: str) -> None:
+def serve_http(
+    app: ASGIApp, host: str, port: int, path: str, visit: Callable[[str], object] | None = None
+) -> None:
     """Port 0 takes a free one. The address is printed once connections are accepted."""
     ipv6 = ":" in host
     try:
@@ -57,5 +60,7 @@ def serve_http(app: ASGIApp, host: str, port: int, path: str) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}"
     print(f"Wellkept is serving {address}{path}", file=sys.stderr, flush=True)
+    if visit:  # On a thread: a browser in a terminal would not return.
+        threading.Thread(target=visit, args=[address + path], daemon=True).start()
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

@@ -1,6 +1,7 @@
 """Merging true duplicates: the same answer, stored under questions that mean the same."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 
 from wellkept.memory import history
@@ -9,15 +10,13 @@ from wellkept.memory.workspace import Workspace
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Record
 
+_MOST_GLANCED_AT = 8
 _MOST_PAIRED = 300  # Answers such as "yes" are shared by many questions.
 
 
 def consolidate(space: Workspace, threshold: float, dry_run: bool) -> list[Record]:
     """The survivor of each group, with the others' ids in `metadata["consolidated_from"]`."""
-    alike: dict[object, list[Record]] = defaultdict(list)
-    for record in space.store.find(space.own(kinds=[MemoryKind.ANSWER], states=ACTIVE)):
-        alike[record.type, record.scope, record.body.removesuffix(".")].append(record)
-    groups = [group for records in alike.values() for group in _duplicates(space, records, threshold)]
+    groups = list(duplicates(space, threshold))
     if dry_run:
         return [_absorb(group) for group in groups]
     survivors = []
@@ -30,6 +29,15 @@ def consolidate(space: Workspace, threshold: float, dry_run: bool) -> list[Recor
             for duplicate in group[1:]:
                 history.supersede(space, duplicate, group[0], "merged")
     return survivors
+
+
+def duplicates(space: Workspace, threshold: float, among: int | None = None) -> Iterator[list[Record]]:
+    """Each group, its newest first, `among` the latest answers."""
+    alike: dict[object, list[Record]] = defaultdict(list)
+    for record in space.store.find(space.own(kinds=[MemoryKind.ANSWER], states=ACTIVE), among):
+        alike[record.type, record.scope, record.body.removesuffix(".")].append(record)
+    for records in alike.values():
+        yield from _duplicates(space, records[: among and _MOST_GLANCED_AT], threshold)
 
 
 def _duplicates(space: Workspace, records: list[Record], threshold: float) -> list[list[Record]]:

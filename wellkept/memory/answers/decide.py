@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from wellkept.memory.answers import journal
 from wellkept.memory.answers.candidates import Candidate, candidates
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
@@ -43,7 +44,7 @@ class Decider:
         if not found:
             decision.reason = "Nothing stored is close to this question."
             decision.reasons = [decision.reason]
-            return decision
+            return _recorded(space, question, decision)
         for result, _ in found:
             result.final_score = self.policy.score(result.entry, result.semantic_score, result.keyword_score)
         found.sort(key=lambda pair: pair[0].final_score, reverse=True)
@@ -64,9 +65,7 @@ class Decider:
         ):
             decision.action = MemoryAction.NONE if mode is Mode.REPLAY else MemoryAction.RESTORE
             decision.reasons.append(veto)
-        if decision.action is MemoryAction.REPLAY:
-            _count_use(space, best.entry)
-        return self._complete(decision, results)
+        return _recorded(space, question, self._complete(decision, results))
 
     def _complete(self, decision: MemoryDecision, results: list[RetrievalResult]) -> MemoryDecision:
         best = results[0]
@@ -119,11 +118,20 @@ def _veto(question: str, record: Record, found: list[Candidate], longest: int | 
     return ""
 
 
+def _recorded(space: Workspace, question: str, decision: MemoryDecision) -> MemoryDecision:
+    replayed = decision.memory if decision.action is MemoryAction.REPLAY else None
+    if not space.read_only and (replayed or space.engine.settings.decision_log):
+        with suppress(StoreError), space.writing(index=False):  # A full disk must not stop a read.
+            # Another process may have forgotten one of them meanwhile.
+            if len(space.store.find(space.readable(ids=decision.matched))) >= len(decision.matched):
+                journal.note(space, question, decision)
+            if replayed and replayed.workspace == space.name:
+                _count_use(space, replayed)
+    return decision
+
+
 def _count_use(space: Workspace, entry: MemoryEntry) -> None:
-    if space.read_only or entry.workspace != space.name:
-        return
-    with suppress(StoreError), space.writing(index=False):  # A full disk must not stop a read.
-        for record in space.store.find(space.own(ids=[entry.id])):
-            entry.access_count = record.access_count = record.access_count + 1
-            entry.last_accessed_at = record.last_accessed_at = clock.now()
-            space.store.save(record)
+    for record in space.store.find(space.own(ids=[entry.id])):
+        entry.access_count = record.access_count = record.access_count + 1
+        entry.last_accessed_at = record.last_accessed_at = clock.now()
+        space.store.save(record)

@@ -29,6 +29,9 @@ _RELATED, _JUDGED, _CLOSE = 0.25, 0.4, 0.5  # Cosines.
 _CERTAIN, _SURE, _LIKELY, _POSSIBLE = 2.0, -0.75, -2.0, -4.5  # Log-odds that they cannot both hold.
 _TOWN, _PRODUCT = "a city, a town or a village", "software, an app, a product or a company"
 _HOPELESS = -6.0  # In one direction. The other is then not worth its time.
+_SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|us)\b")
+_ORDER = re.compile(r"[A-Z][a-z]+ (?:the|an?|all)\b")  # "Return the list"
+_MOST_DIFFERING = 8  # Words.
 _EVERYDAY = re.compile(r"(?i)(?:just )?(?:left|finished)\b")  # The judge takes these for final.
 _HINTED = re.compile(r"(?i)\b(?:again|finally|no longer|any ?more|instead|stopped|quit)\b")
 
@@ -69,6 +72,8 @@ def bearing(
         return Bearing.NONE
     if not (old.is_statement and new.is_statement):
         return Bearing.NONE
+    if not (stated or _rivals(old, new)):
+        return Bearing.SAME_SUBJECT if similarity >= _CLOSE else Bearing.NONE
     apart = not owner or old.many or other_circumstances(old, new) or (not stated and _parallel(old, new))
     denial_stands = old.negated and new.negated and not stated  # Two denials can both hold.
     judgeable = not (denial_stands or old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
@@ -86,6 +91,19 @@ def bearing(
         return Bearing.SAME_SUBJECT
     likely = (stated or _HINTED.search(new.text)) and not old.past
     return Bearing.LIKELY_CHANGE if likely else Bearing.CONFLICT
+
+
+def _rivals(old: Claim, new: Claim) -> bool:
+    """Notes that are not about the speaker compete only if they say much the same of one thing."""
+    if _SPEAKER.search(f"{old.text} {new.text}"):
+        return True
+    if len(old.roots ^ new.roots) > _MOST_DIFFERING or _ORDER.match(old.text) or _ORDER.match(new.text):
+        return False
+    if not (old.subject and new.subject):
+        return old.text.split()[:1] == new.text.split()[:1]
+    return bool(old.subject & new.roots or new.subject & old.roots) and any(
+        2 * len(one.subject & other.roots) >= len(one.subject) for one, other in ((old, new), (new, old))
+    )
 
 
 def _retired(old: Claim) -> Bearing:

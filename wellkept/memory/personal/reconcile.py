@@ -134,7 +134,8 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
         )
         if strength is Bearing.CHANGE and (_said_together(older, newer) or _yet_to_come(newer)):
             strength = Bearing.CONFLICT
-        if in_chat and strength <= Bearing.CONFLICT:
+        together = strength is Bearing.SAME_SUBJECT and newer.at - older.at <= _SITTING
+        if together or (in_chat and strength <= Bearing.CONFLICT):
             strength = Bearing.NONE
         if strength or similarity >= _WORTH_ASKING:
             links.append((strength, similarity, Link(older.id, newer.id, strength)))

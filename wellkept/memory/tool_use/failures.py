@@ -22,6 +22,9 @@ _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
 _NUMBER = re.compile(
     r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )(?!(?<=\()[45]\d\d\))\d[\d.,]*(?<![.,])"
 )
+_BOUND = re.compile(
+    r"(?i)(?:at (?:most|least)|max(?:imum)?|min(?:imum)?|limit|up to|[<>]=?)(?: of| is|:)? ?$"
+)
 _SAME_JOB = timedelta(minutes=10)
 _LONGEST_ERROR = 160
 
@@ -64,10 +67,18 @@ def error_text(output: Any, particulars: Particulars) -> str:
     ):
         result = inner
     lines = [line.strip() for line in as_text(result).splitlines() if line.strip()] or ["no message"]
+    lines = (
+        lines[1:] if len(lines) > 1 and re.fullmatch(r"(?i)(?:error: )?exit code \d+", lines[0]) else lines
+    )
     telling = [line for line in lines if re.search(r"(?i)(?:error|exception|fatal)\b.*\w", line)]
     line = lines[-1] if lines[0].startswith("Traceback") else (telling or [" ".join(lines[:2])])[0]
     line = re.sub(r"(?i)^error:?\s+(?=\S)|</?tool_use_error>", "", line[:1000])
-    return shorten(_NUMBER.sub("<n>", particulars.text(line)), _LONGEST_ERROR)
+    return shorten(_NUMBER.sub(_unless_a_bound, particulars.text(line)), _LONGEST_ERROR)
+
+
+def _unless_a_bound(number: re.Match[str]) -> str:
+    """In "at most 50", the number is the lesson."""
+    return number[0] if _BOUND.search(number.string[: number.start()]) else "<n>"
 
 
 def kind_of(error: str) -> str:

@@ -59,8 +59,14 @@ def _figures(name: str, calls: Sequence[ToolCall]) -> str:
     worked = sum(bool(call.success) for call in calls)
     text = f"{name}: {worked} of {len(calls)} calls succeeded ({figures.success_rate:.0%})."
     if figures.median_seconds is not None:
-        text += f" Usually {figures.median_seconds:g} s, at worst {figures.worst_seconds:g} s."
+        text += (
+            f" Usually {_brief(figures.median_seconds)} s, at worst {_brief(figures.worst_seconds or 0)} s."
+        )
     return f"{text} About {figures.mean_tokens} tokens a call."
+
+
+def _brief(seconds: float) -> str:
+    return f"{seconds:.3g}" if seconds < 100 else f"{seconds:.0f}"
 
 
 def _errors(calls: Sequence[ToolCall], particulars: Particulars) -> list[tuple[str, str]]:

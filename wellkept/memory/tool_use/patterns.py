@@ -25,6 +25,9 @@ def patterns(calls: Sequence[ToolCall], particulars: Particulars) -> list[str]:
             f"otherwise {len(rest & failed)} of {len(rest)}."
         )
     seconds = {at: call.time_cost for at, call in enumerate(calls) if call.time_cost}
+    worked = [cost for at, cost in seconds.items() if at not in failed]
+    usual = median(worked) if worked else 0
+    seconds = {at: cost for at, cost in seconds.items() if at not in failed or cost >= usual}  # Not refusals.
     quick = sorted(seconds.values())[len(seconds) // 4] if seconds else 0
     slow = {at for at, cost in seconds.items() if cost > 2 * quick}
     for label, group in _telling(groups, cases, slow, set(seconds)):

@@ -1,0 +1,102 @@
+"""`wellkept install`, `context` and `hook`."""
+
+import difflib
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wellkept.cli.common import DEFAULTS, Flag, Options, Place
+from wellkept.integrations.clients import hooks as events
+from wellkept.integrations.clients.install import plan
+from wellkept.integrations.clients.places import Client, project_at
+from wellkept.memory.engine import Engine
+from wellkept.memory.facade import Memory
+
+_HOOK_SECONDS = 5
+_HERE = Place()
+
+
+def install(
+    client: Client,
+    /,
+    *,
+    project: Flag = False,
+    hooks: Flag = False,
+    undo: Flag = False,
+    dry_run: Flag = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Add the server to a client's configuration, after a backup.
+
+    Args:
+        project: For this repository only, with a workspace of its own that also reads `default`.
+        hooks: Also recall and capture automatically. For cursor and claude-code.
+        undo: Take the server and its hooks out again.
+        dry_run: Only show the change.
+    """
+    settings, env = options.settings(), {}
+    if options.data_dir or os.environ.get("WELLKEPT_DIR") or os.environ.get("AGENT_MEMORY_DIR"):
+        env["WELLKEPT_DIR"] = str(settings.dir)  # The client will not have this shell's variables.
+    root, workspace = project_at(Path.cwd()) if project else (None, settings.workspace)
+    if workspace := options.workspace or workspace:
+        env |= {"WELLKEPT_WORKSPACE": workspace} | ({"WELLKEPT_ALSO_READ": "default"} if project else {})
+    changes, lines = plan(client, root, env, hooks=hooks, undo=undo), []
+    for change in changes:
+        if dry_run:
+            diff = difflib.unified_diff(
+                change.before.splitlines(), change.after.splitlines(), n=0, lineterm=""
+            )
+            lines += [f"Would change {change.path}", *list(diff)[2:]]
+        else:
+            backup = change.apply()
+            lines.append(f"Changed {change.path}" + f" (backup: {backup and backup.name})" * bool(backup))
+    if changes and not dry_run:
+        lines.append("Restart the client." + f" Its workspace is {workspace}." * bool(workspace and not undo))
+    result = {"changed": [str(change.path) for change in changes], "workspace": workspace, "dry_run": dry_run}
+    options.show(result, lines or ["Nothing to change."])
+
+
+def context(prompt: str = "", /, *, tokens: int = 600, options: Options = DEFAULTS) -> None:
+    """Print the profile and the memories that bear on a prompt, as notes for an agent.
+
+    Args:
+        tokens: The budget, at 3.5 bytes a token.
+    """
+    with options.open() as memory:
+        notes = memory.context(prompt.strip() or None, tokens=tokens)
+    options.show({"context": notes}, [notes] * bool(notes))
+
+
+def hook(
+    *, tokens: int = 600, also_read: Annotated[str, Parameter(show_default=False)] = "", place: Place = _HERE
+) -> None:
+    """Answer the Cursor or Claude Code hook event on standard input. It always succeeds, within 5 seconds.
+
+    Args:
+        also_read: Workspaces to read as well, with commas.
+    """
+    replies: list[dict[str, object]] = []
+
+    def work() -> None:
+        try:
+            text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+            event = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+            settings = place.settings()
+            chosen = {"workspace": place.workspace, "also_read": also_read and also_read.split(",")}
+            local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
+            settings = settings.model_copy(update=local | {name: x for name, x in chosen.items() if x})
+            with Memory._on(Engine(settings, patient=False, background=False)) as memory:
+                replies.append(events.answer(memory, event, tokens))
+        except Exception as error:  # noqa: BLE001  Whatever happens here, the client must go on.
+            print(f"wellkept: {error}", file=sys.stderr)
+
+    (worker := threading.Thread(target=work, daemon=True)).start()
+    worker.join(_HOOK_SECONDS)
+    print(json.dumps(replies[0] if replies else {}), flush=True)
+    if worker.is_alive():
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""MCP clients: adding the server to their configuration, and answering their hooks."""

@@ -1,0 +1,45 @@
+"""The log of recent decisions, for a person to look through."""
+
+from collections.abc import Collection
+
+from wellkept.memory.identity import question_key
+from wellkept.memory.text.chunks import shorten
+from wellkept.memory.text.terms import terms
+from wellkept.memory.workspace import Workspace
+from wellkept.models.decisions import MemoryDecision
+from wellkept.models.records import LogEntry, LogFilter, Record
+
+_LONGEST_QUESTION = 2000
+
+
+def log_of(space: Workspace, ids: list[str] | None = None) -> LogFilter:
+    return LogFilter(space.name, "decisions", "", ids)
+
+
+def note(space: Workspace, question: str, decision: MemoryDecision) -> None:
+    """Inside a transaction. Of a stored answer it keeps only the id."""
+    if kept := space.engine.settings.decision_log:
+        data = {"action": decision.action.value, "reason": decision.reason, "matched": decision.matched}
+        text = shorten(question, _LONGEST_QUESTION)
+        space.store.append([LogEntry(workspace=space.name, log="decisions", text=text, data=data)])
+    space.store.trim_log(log_of(space), keep=kept)
+
+
+def was_reported(entry: LogEntry, answer: Record) -> bool:
+    return question_key(entry.text) in answer.details.get("never_for", ())
+
+
+def erase_mentions(space: Workspace, erased: Collection[Record]) -> None:
+    """Inside a transaction: the decisions that name these memories, or whose question is in their words."""
+    if not erased or not (entries := space.store.read_log(log_of(space))):
+        return
+    ids, cues = {record.id for record in erased}, {record.cue[: _LONGEST_QUESTION - 10] for record in erased}
+    words = {term for record in erased for term in terms(f"{record.cue[:2000]} {record.body[:2000]}")}
+    doomed = [
+        entry.id
+        for entry in entries
+        if ids & set(entry.data.get("matched", ()))
+        or entry.text[: _LONGEST_QUESTION - 10] in cues
+        or 2 * len((asked := set(terms(entry.text))) & words) >= max(1, len(asked))
+    ]
+    space.store.trim_log(log_of(space, doomed))
