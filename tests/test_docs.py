@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, TOOLS, http_server, run
+from helpers import ROOT, TOOLS, fetch, http_server, run
 
 from wellkept.cli import COMMANDS
-from wellkept.models.settings import Settings
+from wellkept.models.settings import Settings, load_settings
 
 PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 
@@ -74,3 +74,25 @@ def test_the_example_programs_run(folder, name, shown):
 def test_the_reme_example_runs(folder):
     with http_server() as url:
         assert b"oolong" in subprocess.check_output([sys.executable, ROOT / "examples/reme_client.py", url])
+
+
+@pytest.mark.parametrize("scripts", blocks("sh"))
+def test_shell_examples_run(folder, tmp_path, monkeypatch, scripts):
+    """Every line that calls wellkept. A server is started on a free port, and asked whether it is healthy."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("BROWSER", "true")
+    for line in "".join(scripts).splitlines():
+        words = shlex.split(line.removeprefix("uv run "), comments=True)
+        if words[:1] == ["export"]:
+            for assignment in words[1:]:
+                monkeypatch.setenv(*assignment.split("=", 1))
+            load_settings()
+        elif words[:2] == ["wellkept", "ui"] or (words[:1] == ["wellkept"] and "--transport" in words):
+            with http_server(command=words[1:]) as url:
+                assert fetch(f"{url}/health")[0] == 200
+        elif words[:1] == ["wellkept"]:
+            assert run(*words[1:]).returncode == 0, line
+        else:  # These have tests of their own, or are the tests.
+            assert words[0] in ("pytest", "npx"), line

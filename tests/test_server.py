@@ -120,7 +120,7 @@ def test_any_address_but_loopback_needs_a_token():
 @pytest.mark.parametrize("key", ["mcpServers", "servers"])
 def test_the_documented_client_configurations_start_a_server(folder, tmp_path, key):
     snippets = map(
-        json.loads, re.findall(r"```json\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+        json.loads, re.findall(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text("utf-8"), re.S)
     )
     snippet = next(snippet for snippet in snippets if key in snippet)
     assert (snippet == json.loads((ROOT / "mcp.example.json").read_text())) == (key == "mcpServers")
@@ -136,7 +136,7 @@ def node_version():
 
 
 @pytest.mark.skipif(
-    node_version() < (22, 19) and not os.environ.get("CI"), reason="needs Node 22.19 or later"
+    node_version() < (22, 19) and not os.environ.get("CI_HAS_EVERYTHING"), reason="needs Node 22.19 or later"
 )
 def test_the_inspector_lists_and_calls_the_tools(folder):
     def inspect(*arguments):
