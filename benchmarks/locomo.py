@@ -1,6 +1,6 @@
 """Evidence recall at 10 on LoCoMo, and what each signal adds.
 
-    uv run python benchmarks/locomo.py locomo10.json
+    uv run python benchmarks/locomo.py locomo10.json [URL OF AN EMPTY POSTGRESQL DATABASE]
 
 The file is data/locomo10.json of snap-research/locomo (CC BY-NC 4.0), labelled by its authors' annotators.
 Questions of category 5 have no answer in the conversation and are left out.
@@ -60,8 +60,11 @@ def as_asked(query, *arguments):
     return replace(question.read_question(query, *arguments), text=query)
 
 
-def main(path):
-    with tempfile.TemporaryDirectory() as folder, Memory(folder, timezone="UTC") as store:
+def main(path, database_url=None):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Memory(folder, timezone="UTC", database_url=database_url) as store,
+    ):
         samples = json.loads(Path(path).read_text("utf-8"))
         cases = [
             case for n, sample in enumerate(samples) for case in load(store.in_workspace(str(n)), sample)
@@ -90,4 +93,4 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

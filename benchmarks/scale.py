@@ -40,13 +40,14 @@ def grow(memory, texts, vectors, start, end, workspaces, exact):
         )
         made = vectors[one] + vectors[other]
         made /= np.linalg.norm(made, axis=1, keepdims=True)
+        by_text = {}
         with store.transaction(""):
-            for number, a, b in zip(numbers, one, other, strict=True):
+            for number, a, b, vector in zip(numbers, one, other, made, strict=True):
                 body = texts[a] if a == b else f"{texts[a][:199]} {texts[b][:199]}"
                 record = Record(workspace=f"w{number % workspaces}", kind=MemoryKind.PERSONAL, body=body)
-                store.save(identify(record), passages(record)[:1])
-        keys = [key for key, _ in reversed(store.unembedded(BATCH))]
-        store.add_vectors(name, zip(keys, made, strict=True))
+                store.save(identify(record), first_passage := passages(record)[:1])
+                by_text[first_passage[0].text] = vector
+        store.add_vectors(name, [(key, by_text[text]) for key, text in store.unembedded(BATCH)])
         exact.add(made[numbers % workspaces == 0])
 
 
@@ -65,9 +66,9 @@ class Exact:
         return np.mean(shares)
 
 
-def search_afresh(folder, queries, workspaces):
+def search_afresh(folder, url, queries, workspaces):
     """In a new process, so that its memory is a server's and not this benchmark's."""
-    with Memory(folder) as memory:
+    with Memory(folder, database_url=url) as memory:
         times = []
         for number, query in enumerate(queries):
             view, started = memory.in_workspace(f"w{number % workspaces}"), time.perf_counter()
@@ -82,10 +83,12 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 100_000, 1_000_000])
     parser.add_argument("--workspaces", type=int, default=1)
     parser.add_argument("--sentences")
+    parser.add_argument("--database-url", help="of an empty PostgreSQL database, which is left filled")
     options = parser.parse_args()
+    url = options.database_url
     texts = sentences(options.sentences)
     queries, texts = texts[-QUERIES:], texts[:-QUERIES][: max(options.sizes)]
-    with tempfile.TemporaryDirectory() as folder, Memory(folder) as memory:
+    with tempfile.TemporaryDirectory() as folder, Memory(folder, database_url=url) as memory:
         embedder = memory._space.engine.embedder.get(wait=True)
         vectors, exact = np.array(embedder.embed_all(texts)), Exact(np.array(embedder.embed_all(queries)))
         print(json.dumps({"sentences": len(texts), "workspaces": options.workspaces}))
@@ -93,7 +96,7 @@ def main():
             grow(memory, texts, vectors, start, size, options.workspaces, exact)
             memory._space.store.scrub()  # Empties the write-ahead log.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                times, private = pool.submit(search_afresh, folder, queries, options.workspaces).result()
+                times, private = pool.submit(search_afresh, folder, url, queries, options.workspaces).result()
             figures = {
                 "memories": size,
                 "first_ms": times[0],
@@ -101,8 +104,7 @@ def main():
                 "p95_ms": np.percentile(times[1:], 95),
                 "top_10_as_exact": exact.agreement(memory.in_workspace("w0")),
                 "private_mb": private,
-                "bytes_each": Path(folder, "wellkept.db").stat().st_size / size,
-            }
+            } | {"bytes_each": file.stat().st_size / size for file in Path(folder).glob("wellkept.db")}
             print(json.dumps({name: round(value, 3) for name, value in figures.items()}), flush=True)
 
 

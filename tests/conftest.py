@@ -2,6 +2,7 @@ import os
 import uuid
 
 import pytest
+from postgres_server import BACKENDS, Postgres
 
 from wellkept import Memory
 from wellkept.memory.engine import embedder_slot, judge_slot
@@ -26,9 +27,24 @@ def real_models(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared(real_models, tmp_path_factory):
-    with Memory(tmp_path_factory.mktemp("shared-store")) as memory:
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=BACKENDS)
+def shared(request, real_models, tmp_path_factory):
+    """Every test that uses it, or `memory`, runs on both databases."""
+    url = request.getfixturevalue("postgres").empty_database() if request.param == "postgres" else None
+    with Memory(tmp_path_factory.mktemp("shared-store"), database_url=url) as memory:
         yield memory
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request, folder, monkeypatch):
+    """An empty store of each kind, which every process that the test starts will use."""
+    if request.param == "postgres":
+        monkeypatch.setenv("WELLKEPT_DATABASE_URL", request.getfixturevalue("postgres").empty_database())
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import WELLKEPT, Stdio, run, run_json
+from helpers import WELLKEPT, Stdio, files_holding, run, run_json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from runs import a_return
 
-from wellkept import Memory
+from wellkept import Memory, import_file
 from wellkept.integrations.clients import jsonc, places
 
 THEIRS = """{
@@ -209,3 +209,27 @@ def test_the_demo_shows_everything_and_leaves_the_store_alone(folder):
     ):
         assert part in shown
     assert not folder.exists()
+
+
+def test_an_existing_entry_keeps_its_store_and_the_hooks_follow_it(home):
+    arguments = ["run", "wellkept", "--data-dir", str(home / "mine"), "serve", "--toolsets", "personal"]
+    path = existing(
+        "cursor", json.dumps({"mcpServers": {"wellkept": {"args": arguments, "env": None}}}).encode()
+    )
+    run("personal", "record", "I live in Ghent.", "--data-dir", home / "mine")
+    run("install", "cursor", "--hooks", WELLKEPT_DIR="")
+    assert json.loads(path.read_text("utf-8"))["mcpServers"]["wellkept"]["args"][-2:] == arguments[-2:]
+    assert "Ghent" in run("hook", "--config", path, input='{"hook_event_name": "sessionStart"}').stdout
+    assert run("hook", "--tokens", "many").returncode == 0
+
+
+def test_what_a_tool_wrote_is_not_logged(folder):
+    hook("PostToolUse", tool_name="Write", tool_input={"file_path": "diary.md", "content": "quuxprivate"})
+    assert "diary.md" in run("tools", "guidelines").stdout and files_holding(folder, "quuxprivate") == []
+
+
+def test_imported_notes_do_not_crowd_the_user_out_of_the_profile(memory, tmp_path):
+    memory.personal.record(["I am allergic to peanuts."])
+    (tmp_path / "a.md").write_text("".join(f"- Crate {n} is full.\n" for n in range(600)))
+    import_file(memory, tmp_path / "a.md")
+    assert "peanuts" in memory.context() and "Crate" not in memory.context()

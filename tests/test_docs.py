@@ -24,7 +24,7 @@ def test_every_tool_argument_command_and_setting_is_documented():
     for name, tool in TOOLS.items():
         [row] = [line for line in PAGES["tools.md"].splitlines() if line.startswith(f"| `{name}`")]
         assert [arg for arg in tool.schema["properties"] if arg not in row] == ["workspace"], name
-    assert [name for name in COMMANDS if f"| `{name}" not in PAGES["cli.md"]] == []
+    assert COMMANDS.keys() <= set(re.findall(r"(?m)(?:^\| |`, )`(\w+)", PAGES["cli.md"]))
     assert [
         name for name in Settings.model_fields if f"WELLKEPT_{name.upper()}" not in PAGES["settings.md"]
     ] == []

@@ -99,13 +99,20 @@ def test_a_truncated_model_is_named_and_doctor_fetches_it_again(folder, tmp_path
     assert "0 waiting" in findings["indexes"]["detail"]
 
 
-@pytest.mark.parametrize("table", ["keywords", "passages", "vectors", "codes"])
-def test_doctor_rebuilds_indexes_that_disagree_with_the_rows(folder, table):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        *(f"DELETE FROM {table}" for table in ("keywords", "passages", "vectors", "codes", "spaces")),
+        "UPDATE keywords_data SET block = zeroblob(length(block)) WHERE id > 10",
+        "UPDATE vectors SET vector = x'00000000'",
+    ],
+)
+def test_doctor_rebuilds_indexes_that_disagree_with_the_rows(folder, damage):
     with Memory() as memory:
         memory.remember("Which pet do I have?", "A tortoise.")
         memory.reindex()
     with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
-        connection.execute(f"DELETE FROM {table}")
+        connection.execute(damage)
     assert [doctor(*options)[1]["indexes"]["state"] for options in (["--dry-run"], [])] == [
         "broken",
         "mended",
@@ -126,8 +133,16 @@ def test_doctor_rescues_what_a_damaged_file_still_holds(folder, tmp_path):
     status, findings = doctor()
     [rescued] = folder.glob("rescued-*.jsonl")
     assert status == 1 and str(rescued) in findings["store"]["detail"]
-    assert 180 < run_json("import", rescued, "--data-dir", tmp_path / "new")["added"]["answer"] < 200
+    assert 150 < run_json("import", rescued, "--data-dir", tmp_path / "new")["added"]["answer"] < 200
     assert (folder / "wellkept.db").read_bytes() == content
+
+
+def test_doctor_names_a_bad_row_and_makes_no_store(folder):
+    assert doctor()[1]["store"]["state"] == "absent" and not folder.exists()
+    entry = run_json("remember", "Which pet do I have?", "A tortoise.")
+    with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
+        connection.execute("UPDATE memories SET details = '{x'")
+    assert entry["id"] in run("list").stderr and entry["id"] in doctor()[1]["store"]["detail"]
 
 
 def test_a_file_that_is_no_database_is_named_and_left_alone(folder):

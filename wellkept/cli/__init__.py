@@ -35,6 +35,7 @@ COMMANDS = {
     "import": ("transfer:import_", "Bring in an export, another server's file, or notes."),
     "backup": ("transfer:backup", "Copy the store, safely while servers write."),
     "doctor": ("doctor:doctor", "Check the store and the models, and rebuild what can be."),
+    "token": ("tokens:app", "Manage the bearer tokens of the HTTP server."),
     "eval": ("measure:evaluate", "Mark decisions against data sets."),
     "benchmark": ("measure:benchmark", "Time decisions in a scratch store."),
     "reindex": ("models:reindex", "Embed the store, with another embedder if one is named."),
@@ -51,6 +52,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(_options_last(sys.argv[1:]))
+    except SystemExit:
+        if sys.argv[1:2] != ["hook"]:  # Even its bad arguments must not fail a client.
+            raise
     except WellkeptError as error:
         sys.exit(f"wellkept: {error}")
     except BrokenPipeError:  # As in `wellkept list | head`.

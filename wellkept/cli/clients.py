@@ -6,18 +6,17 @@ import os
 import sys
 import threading
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from wellkept.cli.common import DEFAULTS, Flag, Options, Place
 from wellkept.integrations.clients import hooks as events
-from wellkept.integrations.clients.install import plan
+from wellkept.integrations.clients.install import plan, server_environment
 from wellkept.integrations.clients.places import Client, project_at
 from wellkept.memory.engine import Engine
 from wellkept.memory.facade import Memory
+from wellkept.tools import TOOLSETS
 
 _HOOK_SECONDS = 5
+_PASSED_ON = ("WELLKEPT_MODEL_DIR", "WELLKEPT_OFFLINE", "WELLKEPT_TIMEZONE")  # Never a secret.
 _HERE = Place()
 
 
@@ -42,6 +41,7 @@ def install(
     settings, env = options.settings(), {}
     if options.data_dir or os.environ.get("WELLKEPT_DIR") or os.environ.get("AGENT_MEMORY_DIR"):
         env["WELLKEPT_DIR"] = str(settings.dir)  # The client will not have this shell's variables.
+    env |= {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
     root, workspace = project_at(Path.cwd()) if project else (None, settings.workspace)
     if workspace := options.workspace or workspace:
         env |= {"WELLKEPT_WORKSPACE": workspace} | ({"WELLKEPT_ALSO_READ": "default"} if project else {})
@@ -69,16 +69,15 @@ def context(prompt: str = "", /, *, tokens: int = 600, options: Options = DEFAUL
     """
     with options.open() as memory:
         notes = memory.context(prompt.strip() or None, tokens=tokens)
-    options.show({"context": notes}, [notes] * bool(notes))
+        problem = prompt.strip() and memory._space.engine.embedder.problem
+    options.show({"context": notes}, [notes] * bool(notes), [f"By keywords only: {problem}."] * bool(problem))
 
 
-def hook(
-    *, tokens: int = 600, also_read: Annotated[str, Parameter(show_default=False)] = "", place: Place = _HERE
-) -> None:
+def hook(*, tokens: int = 600, config: Path | None = None, place: Place = _HERE) -> None:
     """Answer the Cursor or Claude Code hook event on standard input. It always succeeds, within 5 seconds.
 
     Args:
-        also_read: Workspaces to read as well, with commas.
+        config: The client's file that lists the server. The hook takes its settings from there.
     """
     replies: list[dict[str, object]] = []
 
@@ -86,12 +85,12 @@ def hook(
         try:
             text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
             event = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
-            settings = place.settings()
-            chosen = {"workspace": place.workspace, "also_read": also_read and also_read.split(",")}
+            os.environ.update(server_environment(config) if config else {})
             local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
-            settings = settings.model_copy(update=local | {name: x for name, x in chosen.items() if x})
-            with Memory._on(Engine(settings, patient=False, background=False)) as memory:
-                replies.append(events.answer(memory, event, tokens))
+            settings = place.settings().model_copy(update=local)
+            own = [tool.name for tools in TOOLSETS.values() for tool in tools]
+            with Memory._on(Engine(settings, patient=False, background=False), place.workspace) as memory:
+                replies.append(events.answer(memory._as("hook"), event, tokens, own))
         except Exception as error:  # noqa: BLE001  Whatever happens here, the client must go on.
             print(f"wellkept: {error}", file=sys.stderr)
 

@@ -42,7 +42,7 @@ class Place:
     def open(self) -> Iterator[Memory]:
         engine = Engine(self.settings(), background=False, progress=sys.stderr.isatty())
         with Memory._on(engine, self.workspace) as memory:
-            yield memory
+            yield memory._as("cli")
 
 
 @Parameter(name="*")

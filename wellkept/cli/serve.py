@@ -1,6 +1,7 @@
 """`wellkept serve`."""
 
 import gc
+import secrets
 import sys
 import threading
 import webbrowser
@@ -12,6 +13,7 @@ from wellkept.cli.common import Listed, Place
 from wellkept.memory.engine import Engine
 from wellkept.memory.facade import Memory
 from wellkept.memory.status import import_offers
+from wellkept.memory.tokens import Tokens
 from wellkept.tools import choose_toolsets
 
 _HERE = Place()
@@ -29,21 +31,21 @@ def serve(
 
     Args:
         transport: Both `sse` and `http` serve /sse and /mcp.
-        host: Any address but loopback needs WELLKEPT_TOKEN.
+        host: Any address but loopback needs a token.
         port: 0 takes a free one.
         toolsets: Groups of tools to offer, with commas. Default: all.
     """
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
     with _serving(place) as memory:
-        for offer in import_offers(memory._space):
+        for offer in (offers := import_offers(memory._space)):
             print(offer, file=sys.stderr)
         from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
 
         gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
         gc.enable()
         if transport == "stdio":
-            serve_stdio(build_server(memory, chosen))
+            serve_stdio(build_server(memory, chosen, offers))
             return
         from wellkept.server.http import build_app, serve_http
 
@@ -60,8 +62,13 @@ def ui(*, port: int = 8003, browser: bool = True, place: Place = _HERE) -> None:
     from wellkept.server.http import build_app, serve_http
 
     with _serving(place) as memory:
-        app = build_app(memory, choose_toolsets(()), "127.0.0.1")
-        serve_http(app, "127.0.0.1", port, "/ui", webbrowser.open if browser else None)
+        # Whoever runs this can read the store anyway, so where tokens are in use they get one of their own.
+        needs_one = Tokens(memory._space.store).in_use() and not memory._space.engine.settings.token
+        key = secrets.token_urlsafe() if needs_one else None
+        app = build_app(memory, choose_toolsets(()), "127.0.0.1", key)
+        serve_http(
+            app, "127.0.0.1", port, f"/ui#token={key}" if key else "/ui", webbrowser.open if browser else None
+        )
 
 
 @contextmanager

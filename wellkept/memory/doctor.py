@@ -16,20 +16,22 @@ from wellkept.models.errors import DamagedStoreError, ModelError, WellkeptError
 from wellkept.models.files import replacing
 from wellkept.models.records import Filter
 from wellkept.models.settings import Settings
+from wellkept.store import absence, salvage
 from wellkept.store.protocol import Store
-from wellkept.store.sqlite import checkup
-from wellkept.store.sqlite.store import FILE_NAME
 
 
 class Finding(BaseModel):
     part: str
-    state: Literal["ok", "mended", "broken"]
+    state: Literal["ok", "mended", "absent", "broken"]
     detail: str
 
 
 def examine(settings: Settings, *, mend: bool, progress: Callable[[int, int], None]) -> list[Finding]:
     findings = [_model("judge", judge_slot(settings), settings, mend)]
     try:
+        if missing := absence(settings):
+            findings.append(_model("embedder", embedder_slot(settings), settings, mend))
+            return [*findings, Finding(part="store", state="absent", detail=missing)]
         with closing(Engine(settings, background=False)) as engine:
             faults = engine.store.check()
             findings.append(_model("embedder", engine.embedder, settings, mend))
@@ -89,17 +91,18 @@ def _rebuild(store: Store) -> None:
 
 def _rescue(settings: Settings) -> str:
     """Copy out what can be read. The damaged file is left for the user to put aside."""
-    store, target = settings.dir / FILE_NAME, settings.dir / f"rescued-{clock.now():%Y%m%d-%H%M%S}.jsonl"
+    target = settings.dir / f"rescued-{clock.now():%Y%m%d-%H%M%S}.jsonl"
     try:
         with replacing(target) as file:
-            count = export.write_items(lambda take: [take(item) for item in checkup.salvage(store)], file)
+            count = export.write_items(lambda take: [take(item) for item in salvage(settings)], file)
     except WellkeptError as error:
         return str(error)
     if not count:
         target.unlink()
         return "No memory could be read from it. Restore a backup or import an export."
     return (
-        f"{count} memories could still be read, and are in {target}. Stop the servers, move {FILE_NAME}* "
+        f"{count} memories could still be read, and are in {target}. Stop the servers, move the damaged "
+        f"files "
         f"out of "
         f'that folder, and run: wellkept import "{target}"'
     )

@@ -29,6 +29,7 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
     if record.kind is MemoryKind.TOOL:
         raise InvalidInputError("response: a guideline is drawn from the tool's calls and cannot be edited.")
     previous = record.model_copy(deep=True, update={"id": str(uuid.uuid4())})
+    record.author = space.author
     record.cue, record.body = cue or record.cue, body or record.body
     if record.kind not in (MemoryKind.PERSONAL, MemoryKind.MESSAGE):  # A corrected fact keeps its date.
         record.at = clock.now()

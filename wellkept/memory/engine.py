@@ -16,8 +16,8 @@ from wellkept.models.clock import parse_zone
 from wellkept.models.errors import ModelError
 from wellkept.models.records import Filter
 from wellkept.models.settings import Settings
+from wellkept.store import open_store
 from wellkept.store.protocol import Probe, Store
-from wellkept.store.sqlite import SqliteStore
 
 # A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
 _MOST_TO_CATCH_UP = 2000
@@ -61,7 +61,7 @@ class Engine:
         self._embedder = embedder_slot(settings, progress=progress)
         self.configured_embedder = self._embedder.name
         self._background, self._progress = background, progress
-        self.store: Store = SqliteStore(settings.dir)
+        self.store: Store = open_store(settings)
         self.indexer = Indexer(self.store, lambda: self.embedder)
 
     @property

@@ -2,15 +2,17 @@
 
 import builtins
 import copy
+import json
 import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self, TextIO
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
 from wellkept.memory import export
+from wellkept.memory.access import open_workspace
 from wellkept.memory.answers import prompts
 from wellkept.memory.answers.consolidate import consolidate
 from wellkept.memory.answers.decide import Decider
@@ -25,13 +27,11 @@ from wellkept.memory.status import status
 from wellkept.memory.tasks import TaskMemory
 from wellkept.memory.threads import in_thread
 from wellkept.memory.tool_use import ToolMemory
-from wellkept.memory.workspace import Workspace
 from wellkept.models import clock, limits
 from wellkept.models.arguments import (
     Count,
     Metadata,
     Name,
-    Names,
     Query,
     ScopeLike,
     Scopes,
@@ -42,7 +42,6 @@ from wellkept.models.arguments import (
     TtlLike,
     TypeLike,
     checked,
-    explain,
     read_as,
 )
 from wellkept.models.decisions import MemoryDecision
@@ -50,6 +49,7 @@ from wellkept.models.entries import MemoryEntry, Status
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType, Mode
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.settings import expand, load_settings
+from wellkept.models.tokens import Token
 
 _SDK_COLLECTION = "agent_memories"
 _DEFAULT_DECIDER = Decider(DefaultPolicy(), 0.85, 0.70, 0.80)
@@ -95,9 +95,8 @@ class Memory(Entries):
     def _open(self, engine: Engine, decider: Decider, workspace: str | None) -> None:
         self._decider = decider
         home = engine.settings.workspace
-        self._space = _workspace(
-            engine, workspace or ("default" if home in (None, _SDK_COLLECTION) else home)
-        )
+        name = workspace or ("default" if home in (None, _SDK_COLLECTION) else home)
+        self._space = open_workspace(engine, name, engine.settings.agent)
 
     @property
     def workspace(self) -> str:
@@ -106,20 +105,28 @@ class Memory(Entries):
     def in_workspace(self, name: str) -> Self:
         """The same store, seen from another workspace. Names joined by commas give a read-only view."""
         view = copy.copy(self)
-        view._space = replace(_workspace(self._space.engine, name), author=self._space.author)
+        view._space = open_workspace(self._space.engine, name, self._space.author, self._space.token)
         return view
 
     def _workspaces(self) -> builtins.list[str]:
-        return self._space.store.workspaces()
+        token = self._space.token
+        return list(token.workspaces) if token else self._space.store.workspaces()
+
+    def _for(self, token: Token) -> Self:
+        """The view of a token's bearer, which no further view can widen."""
+        view = copy.copy(self)
+        name = self.workspace if self.workspace in token.workspaces else token.workspaces[0]
+        view._space = open_workspace(self._space.engine, name, token.name, token)
+        return view
 
     def _in_one(self, name: str) -> Self:
         """For callers to whom a comma is part of a name."""
-        return self.in_workspace(name.replace(",", "%2C"))
+        return self.in_workspace(json.dumps([name.replace(",", "%2C")]))
 
     def _as(self, author: str | None) -> Self:
-        """A view whose writes bear that name."""
+        """A view whose writes bear that name, unless a token or a setting has given them one."""
         view = copy.copy(self)
-        view._space = replace(self._space, author=author)
+        view._space = replace(self._space, author=self._space.author or author)
         return view
 
     @property
@@ -262,25 +269,3 @@ class Memory(Entries):
     aremember = in_thread(remember)
     aresolve = in_thread(resolve)
     aconsolidate = in_thread(consolidate)
-
-
-_NAMES = TypeAdapter(Names[Name])
-
-
-def _workspace(engine: Engine, names: str) -> Workspace:
-    try:
-        first, *others = _NAMES.validate_python(names)
-    except ValidationError as error:
-        raise InvalidInputError(f"workspace: {explain(error).removeprefix('0]: ')}") from None
-    except ValueError:
-        raise InvalidInputError("workspace: must not be blank.") from None
-    settings = engine.settings
-    if others:
-        return Workspace(
-            engine, first, others, read_only="several can be read together, but a write names one"
-        )
-    if settings.workspace == first:
-        return Workspace(engine, first, [name for name in settings.also_read if name != first])
-    if settings.workspace and first in settings.also_read:
-        return Workspace(engine, first, read_only=f"{first!r} is in WELLKEPT_ALSO_READ, so it is only read")
-    return Workspace(engine, first)

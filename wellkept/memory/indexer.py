@@ -9,7 +9,7 @@ from wellkept.inference.embedder import Embedder
 from wellkept.inference.slot import Slot
 from wellkept.models.errors import WellkeptError
 from wellkept.models.records import Filter
-from wellkept.store.protocol import Store
+from wellkept.store.protocol import PassageKey, Store
 
 _BATCH = 16
 _LOG = logging.getLogger("wellkept")
@@ -20,7 +20,7 @@ class Indexer:
         self._store = store
         self._get_slot = get_slot
         self._changed = threading.Condition()
-        self._claimed: set[int] = set()
+        self._claimed: set[PassageKey] = set()
         self._running = False
         self._woken = False
         self._stopped = False

@@ -11,6 +11,7 @@ from wellkept.memory.workspace import Workspace
 from wellkept.models.entries import Status
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, LogFilter, fingerprint
+from wellkept.store.protocol import Overview
 
 
 def status(space: Workspace) -> Status:
@@ -18,6 +19,8 @@ def status(space: Workspace) -> Status:
     overview = space.store.overview()
     if overview.backlog:  # The process that wrote them may be gone.
         engine.index_soon()
+    if space.token:  # The whole store's figures would tell of other workspaces.
+        overview = Overview("", 0, len(space.store.unembedded(10_000, space.own())))
     slots: dict[str, Slot[Any]] = {"embedder": engine.embedder, "judge": engine.judge}
     problems = {role: slot.problem for role, slot in slots.items()}
     warnings = [f"The {role} is unavailable: {problem}." for role, problem in problems.items() if problem]
@@ -47,6 +50,8 @@ def status(space: Workspace) -> Status:
 
 def import_offers(space: Workspace) -> list[str]:
     """For each store of agent-memory-sdk that lies where this one does, and has not been imported."""
+    if space.token:
+        return []
     settings = space.engine.settings
     names = dict.fromkeys(["agent_memories.db", f"{space.name}.db"])
     folders = [settings.dir]

@@ -13,8 +13,9 @@ from wellkept.memory.text.credentials import Masker
 from wellkept.memory.text.terms import query_terms
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
-from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
 from wellkept.models.records import Filter, Hit, Record
+from wellkept.models.tokens import Token
 from wellkept.store.protocol import Store
 
 _RRF_CONSTANT = 60
@@ -28,6 +29,7 @@ class Workspace:
     also_read: Sequence[str] = ()
     read_only: str = ""  # Why it may not be written to, if it may not.
     author: str | None = None
+    token: Token | None = None  # What limits the caller, if anything does.
 
     @property
     def store(self) -> Store:
@@ -55,11 +57,16 @@ class Workspace:
             fields.setdefault("id", uuid.uuid4().hex)
         return Record(workspace=self.name, author=self.author, **fields)
 
+    def require_writable(self) -> None:
+        if self.token and self.token.read_only:
+            raise AccessError("This token is read-only.")
+        if self.read_only:
+            raise InvalidInputError(f"workspace: {self.read_only}.")
+
     @contextmanager
     def writing(self, *, index: bool = True) -> Iterator[None]:
         """A transaction. Run no model inside it: every other writer waits."""
-        if self.read_only:
-            raise InvalidInputError(f"workspace: {self.read_only}.")
+        self.require_writable()
         with self.store.transaction(self.name):
             yield
         if index:

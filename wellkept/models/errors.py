@@ -9,6 +9,10 @@ class InvalidInputError(WellkeptError, ValueError):
     """An argument or a setting was refused. Nothing was changed."""
 
 
+class AccessError(WellkeptError):
+    """The caller's token does not allow it. Says nothing of what exists."""
+
+
 class NotFoundError(WellkeptError, LookupError):
     """No memory has that id in this workspace."""
 

@@ -65,6 +65,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="WELLKEPT_", env_ignore_empty=True, frozen=True)
 
     dir: Folder = Field(default_factory=lambda: Path(_default_dir()))
+    database_url: SecretStr | None = None
+    agent: Name | None = None
     workspace: Name | None = Field(default_factory=lambda: os.environ.get("AGENT_MEMORY_COLLECTION") or None)
     also_read: Annotated[Names[Name], NoDecode] = []
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
@@ -93,8 +95,11 @@ def load_settings(**overrides: Any) -> Settings:
         raise InvalidInputError(
             f"{min(unknown)}: is not a setting. They are {', '.join(Settings.model_fields)}."
         )
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if "dir" in given:  # Naming a folder means the file in it, whatever the environment says.
+        given.setdefault("database_url", None)
     try:
-        settings = Settings(**{name: value for name, value in overrides.items() if value is not None})
+        settings = Settings(**given)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         message = problem["msg"].removeprefix("Value error, ")

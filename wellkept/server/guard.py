@@ -2,15 +2,20 @@
 
 import hmac
 import ipaddress
-from collections.abc import Sequence
+import logging
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wellkept.memory.facade import Memory
+from wellkept.memory.tokens import Tokens
+from wellkept.models.errors import InvalidInputError, StoreError
 from wellkept.server import dashboard
 
 BODY_LIMIT = 32 * 1024 * 1024
+_LOG = logging.getLogger("wellkept")
 
 
 def is_loopback(host: str) -> bool:
@@ -21,18 +26,32 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, bound_to: str, token: str | None, allowed_hosts: Sequence[str]) -> None:
-        self._app = app
-        self._token = token
-        self._hosts = {_host_name(host) for host in allowed_hosts}
+    """Lets a request through with `state.memory` set to what its bearer may see."""
+
+    def __init__(self, app: ASGIApp, memory: Memory, bound_to: str, owners_key: str | None = None) -> None:
+        settings = memory._space.engine.settings
+        self._app, self._memory, self._tokens = app, memory, Tokens(memory._space.store)
+        self._full_token = settings.token.get_secret_value() if settings.token else owners_key
+        self._hosts = {_host_name(host) for host in settings.allowed_hosts}
+        self._always_asks = bool(self._full_token) or not is_loopback(bound_to)
         # A server on the network has names that we cannot know. Its token is what stops a rebound page.
-        self._any_host = not is_loopback(bound_to) and not allowed_hosts
+        self._any_host = not is_loopback(bound_to) and not self._hosts
+        if not is_loopback(bound_to) and not (self._full_token or self._tokens.in_use()):
+            raise InvalidInputError(
+                f"Serving on {bound_to} needs a bearer token. Run `wellkept token create`, or set "
+                f"WELLKEPT_TOKEN."
+            )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        if refusal := self._refusal(Headers(scope=scope), scope.get("path", "")):
+        headers = Headers(scope=scope)
+        if refusal := self._refusal(headers):
             return await refusal(scope, receive, send)
+        admitted = await run_in_threadpool(self._admit, headers, scope["path"])
+        if isinstance(admitted, Response):
+            return await admitted(scope, receive, send)
+        scope["state"] = {**scope.get("state", {}), "memory": admitted}
         # The body is read here, since a chunked one declares no length.
         body: list[Message] = []
         size = 0
@@ -47,7 +66,7 @@ class Guard:
 
         return await self._app(scope, replay, send)
 
-    def _refusal(self, headers: Headers, path: str) -> Response | None:
+    def _refusal(self, headers: Headers) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name = _host_name(host)
         as_in_remes_manual = name == "0.0.0.0" and origin is None  # A page would send an Origin.
@@ -55,16 +74,28 @@ class Guard:
             return _refuse(421, "This Host is not served. Add it to WELLKEPT_ALLOWED_HOSTS.")
         if origin is not None and origin.lower().partition("://")[2] != host:
             return _refuse(403, "Pages from another origin may not call this server.")
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        matches = self._token and hmac.compare_digest(token.strip().encode(), self._token.encode())
-        if self._token and not (scheme.lower() == "bearer" and matches):
-            refusal: Response = _refuse(401, "Send a valid token as 'Authorization: Bearer TOKEN'.")
-            if path in dashboard.PAGES and "text/html" in headers.get("accept", ""):
-                refusal = dashboard.page(401)
-            refusal.headers["WWW-Authenticate"] = "Bearer"
-            return refusal
         length = headers.get("content-length", "")
         return _too_large() if length.isdigit() and int(length) > BODY_LIMIT else None
+
+    def _admit(self, headers: Headers, path: str) -> Memory | Response:
+        """The store is asked each time, so that revoking takes effect at once, on every server."""
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        if self._full_token and hmac.compare_digest(secret.encode(), self._full_token.encode()):
+            return self._memory
+        try:
+            if secret and (token := self._tokens.verify(secret)):
+                return self._memory._for(token)
+            if not self._always_asks and not self._tokens.in_use():
+                return self._memory
+        except StoreError as error:
+            _LOG.warning("%s", error)  # The caller is not known, and is not told where the store is.
+            return _refuse(503, "The database cannot be reached or read. The server's log says why.")
+        refusal: Response = _refuse(401, "Send a valid token as 'Authorization: Bearer TOKEN'.")
+        if path in dashboard.PAGES and "text/html" in headers.get("accept", ""):
+            refusal = dashboard.page(401)
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
 
 
 def _host_name(host: str) -> str:

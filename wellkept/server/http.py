@@ -15,15 +15,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
 from wellkept.server import dashboard, rest
-from wellkept.server.guard import BODY_LIMIT, Guard, is_loopback
+from wellkept.server.guard import BODY_LIMIT, Guard
 from wellkept.server.mcp import build_server
 
 
-def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
-    settings, server = memory._space.engine.settings, build_server(memory, toolsets)
-    token = settings.token.get_secret_value() if settings.token else None
-    if not token and not is_loopback(host):
-        raise InvalidInputError(f"Serving on {host} needs a bearer token. Set WELLKEPT_TOKEN.")
+def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: str | None = None) -> ASGIApp:
+    server = build_server(memory, toolsets)
     unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # Our guard does that.
     streamable = server.streamable_http_app(
         stateless_http=True, transport_security=unguarded, max_request_body_size=BODY_LIMIT
@@ -41,11 +38,9 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str) -> ASGIApp:
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
-        if scope["type"] == "http":
-            scope["state"] = {**scope.get("state", {}), "memory": memory}
         await transports.get(first, plain)(scope, receive, send)
 
-    return Guard(route, host, token, settings.allowed_hosts)
+    return Guard(route, memory, host, owners_key)
 
 
 def serve_http(

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from wellkept import __version__
 from wellkept.memory.facade import Memory
-from wellkept.memory.status import import_offers
+from wellkept.models import limits
 from wellkept.models.errors import WellkeptError
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
 from wellkept.tools.definition import Tool
@@ -28,13 +28,12 @@ _PROFILE = "wellkept://profile"
 _ABOUT_PROFILE: dict[str, Any] = {"name": "profile", "description": profile_text.__doc__}
 
 
-def build_server(memory: Memory, toolsets: Sequence[str]) -> Server[Any]:
+def build_server(memory: Memory, toolsets: Sequence[str], offers: Sequence[str] = ()) -> Server[Any]:
     handlers = _Handlers(memory, toolsets)
-    offers = [f"Tell the user: {offer}" for offer in import_offers(memory._space)]
     server: Server[Any] = Server(
         "wellkept",
         version=__version__,
-        instructions="\n".join([instructions(toolsets), *offers]),
+        instructions="\n".join([instructions(toolsets), *(f"Tell the user: {offer}" for offer in offers)]),
         get_tool_input_schema=lambda name: tool.schema if (tool := handlers.tools.get(name)) else None,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
@@ -123,7 +122,8 @@ class _Handlers:
     def _memory_for(self, context: Context) -> Memory:
         """Over HTTP, the guard has put the caller's own view on the request."""
         memory: Memory = self._memory if context.request is None else context.request.state.memory
-        return memory
+        client = context.session.client_params
+        return memory._as(client.client_info.name[: limits.NAME] if client else "mcp")
 
 
 def _described(tool: Tool) -> types.Tool:

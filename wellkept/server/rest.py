@@ -16,7 +16,7 @@ from wellkept.integrations.reme.bodies import Body, Envelope
 from wellkept.integrations.reme.vector_store import vector_store
 from wellkept.memory.facade import Memory
 from wellkept.models.arguments import check_size, explain
-from wellkept.models.errors import InvalidInputError, NotFoundError, StoreError, WellkeptError
+from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError, StoreError, WellkeptError
 from wellkept.server.react import react
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES
 from wellkept.tools.definition import Tool
@@ -24,6 +24,7 @@ from wellkept.tools.schemas import flatten
 
 Flow = Callable[[Memory, Any], Envelope]
 
+_STATUSES = {InvalidInputError: 400, AccessError: 403, NotFoundError: 404}
 _OWN: list[Flow] = [
     flows.summary_task_memory,
     flows.retrieve_task_memory,
@@ -60,7 +61,7 @@ def routes(toolsets: Sequence[str]) -> list[Route]:
 
 
 def _refuse(error: WellkeptError) -> Response:
-    status = 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InvalidInputError) else 503
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503)
     return JSONResponse({"error": str(error)}, status)
 
 
@@ -71,7 +72,7 @@ def endpoint(
 
     def respond(request: Request, content: bytes) -> Response:
         try:
-            return handle(request.state.memory, request, _json_object(content))
+            return handle(request.state.memory._as("http"), request, _json_object(content))
         except WellkeptError as error:
             return refuse(error)
 
@@ -124,7 +125,8 @@ def _refuse_as_reme(error: WellkeptError) -> Response:
             str(error), 422, detail=[{"type": "json_invalid", "loc": ["body"], "msg": str(error)}]
         )
     # Many of ReMe's clients look only at the status, and must not take a lost write for a stored one.
-    return _failure(str(error), 503 if isinstance(error, StoreError) else 200)
+    status = 503 if isinstance(error, StoreError) else 403 if isinstance(error, AccessError) else 200
+    return _failure(str(error), status)
 
 
 def _failure(reason: str, status: int, **more: Any) -> Response:

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
+from wellkept.models.tokens import Token
 
 Vector = NDArray[np.float32]
+PassageKey = Any  # Hashable, and of meaning only to the store that gave it.
 
 
 class Probe(NamedTuple):
@@ -58,10 +60,13 @@ class Store(Protocol):
     def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         """The best `limit` records by keywords and the best by vector, unordered. Filters apply first."""
 
-    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
-        """Keys and texts of passages with no vector, the newest first. Heeds workspaces and kinds only."""
+    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[PassageKey, str]]:
+        """Keys and texts of passages with no vector, a workspace's newest first.
 
-    def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
+        Of the filter, it heeds only the workspaces and the kinds.
+        """
+
+    def add_vectors(self, embedder: str, vectors: Iterable[tuple[PassageKey, Vector]], /) -> bool:
         """Returns False, and stores nothing, if the store's vectors come from another embedder."""
 
     def embedder(self) -> str | None:
@@ -100,5 +105,11 @@ class Store(Protocol):
     def workspaces(self) -> list[str]: ...
 
     def overview(self) -> Overview: ...
+
+    def save_token(self, token: Token) -> None:
+        """Insert or overwrite by digest."""
+
+    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
+        """The oldest first, revoked ones too."""
 
     def close(self) -> None: ...

@@ -23,11 +23,7 @@ _EVENTS = {
     "claude-code": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"],
 }
 _OUR_HOOK = re.compile(r"""wellkept(?:\.exe)?["']? hook\b""")
-_OPTIONS = {
-    "WELLKEPT_DIR": "--data-dir",
-    "WELLKEPT_WORKSPACE": "--workspace",
-    "WELLKEPT_ALSO_READ": "--also-read",
-}
+_VARIABLES = {"--data-dir": "WELLKEPT_DIR", "--workspace": "WELLKEPT_WORKSPACE"}
 
 
 @dataclass(frozen=True)
@@ -59,21 +55,22 @@ def plan(
     """What would change. Nothing is written, so one bad file stops them all."""
     if hooks and client not in _EVENTS:
         raise InvalidInputError("--hooks: is for cursor and claude-code.")
-    changes = [_change(places.server_file(client, project), lambda text: _server(text, client, env, undo))]
+    config = places.server_file(client, project)
+    changes = [_change(config, lambda text: _server(text, client, env, undo))]
     if client in _EVENTS and (hooks or undo):
         changes.append(
-            _change(places.hooks_file(client, project), lambda text: _hooks(text, client, env, undo))
+            _change(places.hooks_file(client, project), lambda text: _hooks(text, client, config, undo))
         )
-    return [change for change in changes if change.after != (change.before.strip() and change.before)]
+    return [change for change in changes if change.after != change.before]
 
 
 def _change(path: Path, edit: Callable[[str], str]) -> Change:
     try:
         content = path.read_bytes() if path.exists() else b""
         before = decode(content, str(path))
-        after = edit(start := before if before.strip() else "{}\n")
+        after = edit(start := f"{before.rstrip()}\n{{}}\n".lstrip() if jsonc.is_empty(before) else before)
         jsonc.parse(after)
-    except (OSError, ValueError, RecursionError) as error:
+    except (OSError, ValueError, TypeError, RecursionError) as error:
         snippet = edit("{}\n").strip()
         advice = (
             "Remove Wellkept's entries yourself."
@@ -81,7 +78,7 @@ def _change(path: Path, edit: Callable[[str], str]) -> Change:
             else f"Add this to it yourself:\n{snippet}"
         )
         raise InvalidInputError(f"{path} was left alone, as it cannot be read: {error}. {advice}") from None
-    after = after if before.strip() or after != start else ""
+    after = before if after == start else after
     return Change(path, before, after, b"\r\n" in content, content.startswith(codecs.BOM_UTF8))
 
 
@@ -91,17 +88,31 @@ def _server(text: str, client: Client, env: Mapping[str, str], undo: bool) -> st
         return jsonc.put(text, path, None)
     known = _at(text, path, dict)
     command, *arguments = places.launcher()
-    given = known.get("args", [])
+    given = [
+        part
+        for word in known.get("args") or ()
+        for part in re.split(r"(?<=^--data-dir)=|(?<=^--workspace)=", str(word))
+    ]
+    inherited = dict(known.get("env") or {})
+    for option, variable in _VARIABLES.items():  # As variables, so that the hooks see them too.
+        if option in given[:-1]:
+            _, inherited[variable] = given.pop(at := given.index(option)), given.pop(at)
     options = given[given.index("serve") + 1 :] if "serve" in given else []  # Such as --toolsets.
     entry = {"type": "stdio"} if client in ("vscode", "claude-code") else {}
     merged = {name: value for name, value in known.items() if name not in ("url", "headers", "type")}
     merged |= {"command": command, "args": [*arguments, "serve", *options]}
-    merged |= {"env": _at(text, [*path, "env"], dict) | dict(env)} if env else {}
+    merged |= {"env": inherited | dict(env)} if inherited or env else {}
     return text if entry | merged == known else jsonc.put(text, path, entry | merged)
 
 
-def _hooks(text: str, client: Client, env: Mapping[str, str], undo: bool) -> str:
-    words = [*places.launcher(), "hook", *(word for name in env for word in (_OPTIONS[name], env[name]))]
+def server_environment(config: Path) -> dict[str, str]:
+    """The variables that a client gives the server. Its hooks take the same, and so use its store."""
+    given = _at(decode(config.read_bytes(), str(config)), ["mcpServers", "wellkept", "env"], dict)
+    return {name: str(value) for name, value in given.items()}
+
+
+def _hooks(text: str, client: Client, config: Path, undo: bool) -> str:
+    words = [*places.launcher(), "hook", "--config", str(config)]
     command = shlex.join(words)
     if client == "cursor" and sys.platform == "win32":  # Claude Code runs hooks in bash there too.
         command = subprocess.list2cmdline(words)

@@ -26,6 +26,10 @@ def parse(text: str) -> Any:
     return json.loads(_blank(_TRAILING_COMMA, _blank(_COMMENT, text)))
 
 
+def is_empty(text: str) -> bool:
+    return not _blank(_COMMENT, text).strip()
+
+
 def put(text: str, path: Sequence[str], value: Any) -> str:
     """Set the member at that path, or remove it if `value` is None. Raises a ValueError."""
     parse(text)

@@ -27,6 +27,7 @@ _OTHER_NAMES = {
 }
 _FIELD_OF = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}")
+_ABOUT_THE_USER = re.compile(r"\b(?:I|[Mm]y|[Uu]ser)\b")
 _FIRST_PERSON = re.compile(r"(?i)(?:I|my|we|our)\b")
 
 
@@ -86,6 +87,8 @@ def from_fields(space: Workspace, given: dict[str, Any], masker: Masker) -> list
         record = identify(space.new(kind=kind, type=usual, cue=cue, body=body, at=created))
     else:
         record = new_fact(space, body, created)
+        if not _ABOUT_THE_USER.search(body[:200]):  # A note, which the profile leaves out.
+            record.type = MemoryType.DOCUMENT
     _fill_in(record, fields, masker)
     if fields.created_at:
         record.created_at = created

@@ -41,6 +41,7 @@ def _list(memory: Memory, *_: object) -> list[dict[str, object]]:
 def _copy(memory: Memory, body: StoreAction, _: list[str]) -> object:
     if not body.src_workspace_id.strip():
         raise InvalidInputError("src_workspace_id: is required for copy.")
+    memory._space.require_writable()
     space, source = memory._space, memory._in_one(body.src_workspace_id)._space
     records = source.store.find(source.own(kinds=_WITH_EVIDENCE))[::-1]
     if not records:
@@ -70,6 +71,7 @@ def _delete_ids(memory: Memory, body: StoreAction, warnings: list[str]) -> None:
 
 
 def _dump(memory: Memory, body: StoreAction, _: list[str]) -> object:
+    memory._space.require_writable()
     path = _file(memory._space, body)
     space, found = memory._space, _list(memory)
     # ReMe has no place for messages. They ride on a line, in a field that it ignores.
@@ -88,6 +90,7 @@ def _dump(memory: Memory, body: StoreAction, _: list[str]) -> object:
 
 def _load(memory: Memory, body: StoreAction, warnings: list[str]) -> object:
     require_workspace(body)
+    memory._space.require_writable()
     space, masker = memory._space, memory._space.masker()
     path = _file(space, body)
     try:
@@ -136,6 +139,8 @@ def _file(space: Workspace, body: StoreAction) -> Path:
         path = (root / body.path / f"{space.name}.jsonl").resolve()
     except (OSError, ValueError):
         raise InvalidInputError("path: is not a valid path.") from None
+    if ".jsonl" in body.path.lower():  # Or its error would tell whether another workspace has a dump.
+        raise InvalidInputError("path: must name a folder. The file's name comes from the workspace.")
     if not path.is_relative_to(root) or path.name != f"{space.name}.jsonl":
         raise InvalidInputError(
             f"path: with the workspace's name, it must stay inside {root} (WELLKEPT_DUMP_DIR)."

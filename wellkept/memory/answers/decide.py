@@ -122,8 +122,8 @@ def _recorded(space: Workspace, question: str, decision: MemoryDecision) -> Memo
     replayed = decision.memory if decision.action is MemoryAction.REPLAY else None
     if not space.read_only and (replayed or space.engine.settings.decision_log):
         with suppress(StoreError), space.writing(index=False):  # A full disk must not stop a read.
-            # Another process may have forgotten one of them meanwhile.
-            if len(space.store.find(space.readable(ids=decision.matched))) >= len(decision.matched):
+            # Not if one is another workspace's, or was forgotten meanwhile: forgetting could not reach it.
+            if len(space.store.find(space.own(ids=decision.matched))) == len(decision.matched):
                 journal.note(space, question, decision)
             if replayed and replayed.workspace == space.name:
                 _count_use(space, replayed)

@@ -4,7 +4,7 @@ from wellkept.memory.personal.claims import read_claim
 from wellkept.memory.personal.facts import last_said
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.workspace import Workspace
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.records import ACTIVE, Record
 
 _CONSIDERED = 500
@@ -13,7 +13,10 @@ _LONGEST_FACT = 240
 
 def profile_facts(space: Workspace, characters: int) -> list[Record]:
     """Stated facts before extracted ones, standing ones before events, then the latest."""
-    facts = space.store.find(space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE), _CONSIDERED)
+    types = [kind for kind in MemoryType if kind is not MemoryType.DOCUMENT]
+    facts = space.store.find(
+        space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE, types=types), _CONSIDERED
+    )
     current = {fact.id for fact in facts}
     chosen = []
     for fact in sorted(facts, key=_worth, reverse=True):

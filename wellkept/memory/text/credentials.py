@@ -11,6 +11,7 @@ _FORMATS = {
     r"(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=(?:\s|\\[rn])*+(?:=|-----END))))++"
     r"(?:(?:\s|\\[rn])*+-----END [A-Z ]{0,50}-----)?",
     "GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
+    "Wellkept token": r"\bwk_[0-9a-f]{64}",
     "GitLab token": r"\bglpat-[\w-]{20,}",
     "AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "Google key": r"\bAIza[\w-]{35}",

@@ -18,7 +18,7 @@ from wellkept.models.tasks import Lesson
 from wellkept.tools import manage, replies
 from wellkept.tools.definition import Reply, tool
 
-_PAGE = 50
+_PAGE, _MOST_FOUND = 50, 200
 _NOT_MESSAGES = [kind for kind in MemoryKind if kind is not MemoryKind.MESSAGE]
 
 
@@ -49,8 +49,8 @@ def memories(
         kinds=[kind] if kind else _NOT_MESSAGES, states=state and [state], tags=[tag] if tag else ()
     )
     if query:
-        hits = [hit for hit in space.search(query, where, _PAGE, warnings) if is_relevant(hit, 0.25)]
-        found = [record for _, record in space.load(hits[:_PAGE])]
+        hits = [hit for hit in space.search(query, where, _MOST_FOUND, warnings) if is_relevant(hit, 0.25)]
+        found = [record for _, record in space.load(hits[offset : offset + _PAGE + 1])]
     else:
         found = space.store.find(where, _PAGE + 1, offset)
     return {"memories": [*map(_card, found[:_PAGE])], "more": len(found) > _PAGE, "warnings": warnings}

@@ -1,5 +1,6 @@
 """Checking the file and its indexes, and reading what is left of a damaged one."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import apsw
 
+from wellkept.models.errors import DamagedStoreError
 from wellkept.models.records import LogEntry, Record
 from wellkept.store.sqlite import rows
 
@@ -20,22 +22,34 @@ _FAULTS = {
         (key IN (SELECT passage FROM vectors)) = (key IN (SELECT passage FROM unembedded))""",
     "vectors have no bit code": "vectors WHERE passage NOT IN (SELECT passage FROM codes)",
     "bit codes have no vector": "codes WHERE passage NOT IN (SELECT passage FROM vectors)",
+    "passages belong to no workspace": "passages WHERE space NOT IN (SELECT key FROM spaces)",
+    "vectors have the wrong length": """vectors JOIN codes USING (passage)
+        WHERE (length(vector) / 4 + 63) / 64 * 8 <> length(code)""",
     "passage counts are wrong": """spaces LEFT JOIN (SELECT space, count(*) AS n FROM passages GROUP BY space)
         ON space = key WHERE passages <> coalesce(n, 0)""",
 }
-CLEAR_INDEXES = """DELETE FROM keywords; DELETE FROM vectors; DELETE FROM codes; DELETE FROM unembedded;
+_MADE_AGAIN = re.compile(r"(?i)fts5|keywords|(?:missing from|entries in) index")
+CLEAR_INDEXES = """REINDEX; INSERT INTO keywords (keywords) VALUES ('rebuild');
+    DELETE FROM keywords; DELETE FROM vectors; DELETE FROM codes; DELETE FROM unembedded;
     DELETE FROM passages; UPDATE spaces SET passages = 0, terms = 0"""
 
 
-def damage(connection: apsw.Connection) -> list[str]:
-    return [line for (line,) in connection.execute("PRAGMA integrity_check(5)") if line != "ok"]
-
-
-def index_faults(connection: apsw.Connection) -> list[str]:
+def check(connection: apsw.Connection, path: Path) -> list[str]:
+    """Returns the faults that a rebuild mends, and raises on any other."""
+    found = [
+        " ".join(line.split()) for (line,) in connection.execute("PRAGMA integrity_check(20)") if line != "ok"
+    ]
+    unreadable = """SELECT id FROM memories
+        WHERE NOT (json_valid(tags) AND json_valid(metadata) AND json_valid(details))"""
+    damage = [line for line in found if not _MADE_AGAIN.search(line)]
+    if damage := damage or [f"memory {row[0]} cannot be read" for row in connection.execute(unreadable)]:
+        raise DamagedStoreError(f"{path} is damaged: {damage[0][:200]}.")
     counts = {
-        fault: connection.execute(f"SELECT count(*) FROM {where}").get for fault, where in _FAULTS.items()
+        fault: connection.execute(f"SELECT count(*) FROM {where}").get
+        for fault, where in _FAULTS.items()
+        if not found
     }
-    return [f"{count} {fault}" for fault, count in counts.items() if count]
+    return found[:1] + [f"{count} {fault}" for fault, count in counts.items() if count]
 
 
 def salvage(path: Path) -> Iterator[Record | LogEntry]:
@@ -70,5 +84,5 @@ def _readable(connection: apsw.Connection, table: str, columns: list[str]) -> It
 def _parsed(model: type[Record] | type[LogEntry], row: list[Any]) -> Iterator[Any]:
     try:
         yield rows.from_row(model, row)
-    except (ValueError, TypeError, OverflowError):
+    except DamagedStoreError:
         return

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from wellkept.models import clock
+from wellkept.models.errors import DamagedStoreError
 from wellkept.models.messages import EVERYONE
 from wellkept.models.records import Filter, LogFilter
 
@@ -17,8 +18,8 @@ Parameters = dict[str, Any]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_TIMES = {"at", "valid_until", "created_at", "updated_at", "expires_at", "last_accessed_at"}
-_JSON = {"tags", "metadata", "details", "data"}
+_TIMES = {"at", "valid_until", "created_at", "updated_at", "expires_at", "last_accessed_at", "revoked_at"}
+_JSON = {"tags", "metadata", "details", "data", "workspaces"}
 
 CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.state)"
 
@@ -41,11 +42,14 @@ def to_row(model: BaseModel) -> Parameters:
 
 def from_row(model: type[Model], row: Sequence[Any]) -> Model:
     values = dict(zip(model.model_fields, row, strict=True))
-    for name in values.keys() & _JSON:
-        values[name] = from_json(values[name])
-    for name in values.keys() & _TIMES:
-        values[name] = decode_time(values[name])
-    return model.model_validate(values)
+    try:
+        for name in values.keys() & _JSON:
+            values[name] = from_json(values[name])
+        for name in values.keys() & _TIMES:
+            values[name] = decode_time(values[name])
+        return model.model_validate(values)
+    except (ValueError, TypeError, OverflowError):
+        raise DamagedStoreError(f"The row of {values.get('id')} is damaged; run `wellkept doctor`.") from None
 
 
 def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameters) -> str:

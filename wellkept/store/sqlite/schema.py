@@ -80,5 +80,10 @@ MIGRATIONS = [
     ) STRICT;
     CREATE UNIQUE INDEX logs_by_id ON logs (workspace, log, topic, id);
     CREATE INDEX logs_in_order ON logs (workspace, log, topic);
+
+    CREATE TABLE tokens (
+        digest TEXT PRIMARY KEY, name TEXT NOT NULL, workspaces TEXT NOT NULL, read_only INTEGER NOT NULL,
+        created_at INTEGER NOT NULL, revoked_at INTEGER
+    ) STRICT;
     """,
 ]

@@ -7,9 +7,8 @@ from typing import Any
 import apsw
 import numpy as np
 
-from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Filter, Hit
-from wellkept.store import bm25
+from wellkept.store import bm25, ranking
 from wellkept.store.protocol import Probe
 from wellkept.store.sqlite import rows
 from wellkept.store.sqlite.codes import CodeIndex
@@ -20,7 +19,6 @@ _FROM_KEYS = """json_each(:keys) AS wanted CROSS JOIN passages AS p ON p.key = w
     CROSS JOIN memories AS m ON m.key = p.memory"""
 _EXACT_UP_TO = 300  # Passages. So a small workspace takes no memory.
 _SPARE = 40
-_KINDS = {kind.value: kind for kind in MemoryKind}
 
 
 class Search:
@@ -46,12 +44,11 @@ class Search:
         if not self._spaces or not in_period:
             return []
         keys, shares = bm25.rank([self._postings(term) for term in terms], self._passages)
-        chosen = set(self._first_passing(keys, limit))
+        chosen = set(ranking.first_passing(keys, limit, self._passing))
         if self._probe:
             few = in_period <= _EXACT_UP_TO
             chosen.update(self._exactly_nearest(limit) if few else self._nearest(self._probe, limit))
-        matched = np.isin(keys, list(chosen))
-        return self._hits(chosen, dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True)))
+        return ranking.best_hits(self._details(chosen), keys, shares, self._usual_length)
 
     def _count_in_period(self) -> int:
         """No further than it takes to tell a few from many."""
@@ -76,18 +73,11 @@ class Search:
             )
         return np.fromstring(listed or "", np.int64, sep=",")
 
-    def _first_passing(self, ranked: bm25.Keys, limit: int) -> list[int]:
-        """The best passage of each of the first `limit` records that pass the filter."""
-        best: dict[int, int] = {}
-        start, size = 0, limit + limit // 2
-        while start < len(ranked) and len(best) < limit:
-            for memory, passage in self._rows(
-                f"SELECT m.key, p.key FROM {_FROM_KEYS} WHERE {self._condition} ORDER BY wanted.key",
-                keys=encode(ranked[start : start + size].tolist()),
-            ):
-                best.setdefault(memory, passage)
-            start, size = start + size, size * 4
-        return list(best.values())[:limit]
+    def _passing(self, keys: list[int]) -> list[Any]:
+        return self._rows(
+            f"SELECT m.key, p.key FROM {_FROM_KEYS} WHERE {self._condition} ORDER BY wanted.key",
+            keys=encode(keys),
+        )
 
     def _nearest(self, probe: Probe, limit: int) -> list[int]:
         """The closest passage of each of the closest records that pass the filter."""
@@ -116,20 +106,13 @@ class Search:
         )
         return [key for key, _ in found]
 
-    def _hits(self, chosen: set[int], shares: dict[int, float]) -> list[Hit]:
-        found = self._rows(
-            f"""SELECT m.key, p.key, p.length, m.workspace, m.id, m.kind, m.at / 1e6, m.thread, m.position,
+    def _details(self, chosen: set[int]) -> list[Any]:
+        return self._rows(
+            f"""SELECT p.key, p.length, m.workspace, m.id, m.kind, m.at / 1e6, m.thread, m.position,
                 m.speaker, p.text, p.part, iif(:vector IS NULL OR v.vector IS NULL, NULL, {_SIMILARITY})
             FROM {_FROM_KEYS} LEFT JOIN vectors AS v ON v.passage = p.key""",
             keys=encode(sorted(chosen)),
         )
-        best: dict[int, Hit] = {}
-        for memory, passage, length, workspace, memory_id, kind, *rest in found:
-            hit = Hit(workspace, memory_id, _KINDS[kind], *rest)
-            hit.keyword = bm25.adjust(shares.get(passage, 0.0), length, self._usual_length)
-            if memory not in best or hit.strength > best[memory].strength:
-                best[memory] = hit
-        return list(best.values())
 
     def _rows(self, sql: str, **parameters: Any) -> list[Any]:
         return self._connection.execute(sql, self._parameters | parameters).fetchall()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import cast
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
-from wellkept.models.errors import DamagedStoreError
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
+from wellkept.models.tokens import Token
 from wellkept.store.protocol import Overview, Probe, Tally, Vector
 from wellkept.store.sqlite import checkup, rows
 from wellkept.store.sqlite.codes import CodeIndex, code_of
@@ -210,11 +210,7 @@ class SqliteStore:
 
     def check(self) -> list[str]:
         with self._database.reading() as connection:
-            if found := checkup.damage(connection):
-                raise DamagedStoreError(
-                    f"{self._database.path} is damaged: {' '.join(found[0].split())[:200]}."
-                )
-            return checkup.index_faults(connection)
+            return checkup.check(connection, self._database.path)
 
     def clear_indexes(self) -> None:
         with self._database.writing() as connection:
@@ -244,9 +240,10 @@ class SqliteStore:
     def workspaces(self) -> list[str]:
         with self._database.connection() as connection:
             names = connection.execute(
-                """SELECT workspace FROM spaces AS s
-                WHERE EXISTS (SELECT 1 FROM memories WHERE workspace = s.workspace)
-                UNION SELECT workspace FROM logs ORDER BY 1"""
+                """WITH RECURSIVE names (name) AS (SELECT '' UNION ALL
+                    SELECT (SELECT min(workspace) FROM memories WHERE workspace > name)
+                    FROM names WHERE name NOT NULL
+                ) SELECT name FROM names WHERE name > '' UNION SELECT workspace FROM logs ORDER BY 1"""
             )
             return [name for (name,) in names]
 
@@ -255,6 +252,21 @@ class SqliteStore:
             backlog = connection.execute("SELECT count(*) FROM unembedded").get
             passages = connection.execute("SELECT sum(passages) FROM spaces").get
             return Overview(str(self._database.path), passages or 0, backlog)
+
+    def save_token(self, token: Token) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                "REPLACE INTO tokens VALUES (?, ?, ?, ?, ?, ?)", [*rows.to_row(token).values()]
+            )
+
+    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
+        with self._database.connection() as connection:
+            found = connection.execute(
+                f"SELECT * FROM tokens {'WHERE digest = :digest' if digest else ''} ORDER BY created_at "
+                f"LIMIT :limit",
+                {"digest": digest, "limit": limit or -1},
+            )
+            return [rows.from_row(Token, row) for row in found]
 
     def close(self) -> None:
         self._database.close()

@@ -4,12 +4,13 @@ const PAGES = ["Memories", "Review", "Ask", "Decisions", "Lessons", "Tools"];
 const THEMES = ["auto", "light", "dark"];
 let latestPage = 0;
 
-async function show() {
+async function show(afresh = false) {
   const turn = ++latestPage;
   const route = new URLSearchParams(location.hash.slice(1));
   const name = PAGES.find((page) => page.toLowerCase() === route.get("page")) ?? PAGES[0];
   const focused = document.activeElement?.dataset.id;
   let content;
+  app.rowsShown = afresh ? 0 : document.querySelectorAll("main .list > li").length;
   app.workspace = route.get("workspace") ?? "";
   $("main").setAttribute("aria-busy", "true");
   try {
@@ -22,6 +23,7 @@ async function show() {
     content = error.status === 401 ? signIn() : [empty("That did not work", error.message, h("a", { href: "#" }, "Start again"))];
   }
   if (turn !== latestPage) return;
+  app.rowsShown = 0;
   const lostFocus = $("main").contains(document.activeElement);
   $("main").replaceChildren(...content);
   $("main").removeAttribute("aria-busy");
@@ -65,7 +67,7 @@ $("#theme").onclick = () => setTheme(THEMES[(THEMES.indexOf(localStorage.getItem
 $("dialog").onclose = () => document.body.append($("#toast"));
 addEventListener("hashchange", () => {
   $("dialog").close();
-  show();
+  show(true);
 });
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.matches("input, textarea, select") && $("[type=search]")) {
@@ -73,5 +75,9 @@ addEventListener("keydown", (event) => {
     $("[type=search]").focus();
   }
 });
+if (location.hash.startsWith("#token=")) {
+  sessionStorage.setItem("token", location.hash.slice("#token=".length));
+  history.replaceState(null, "", location.pathname);
+}
 setTheme(localStorage.getItem("theme") ?? "auto");
 show();

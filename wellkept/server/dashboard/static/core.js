@@ -1,7 +1,7 @@
 "use strict";
 // Building elements and calling the server. Strings only ever become text nodes.
 
-const app = { workspace: "", overview: null, pages: {} };
+const app = { workspace: "", overview: null, pages: {}, rowsShown: 0 };
 const $ = (selector) => document.querySelector(selector);
 
 /** h("p.muted", {title: "…", onclick}, ...children). Children that are false or empty are left out. */
@@ -78,15 +78,21 @@ function bar(share) {
   return h("span.bar", { "aria-hidden": "true" }, filled);
 }
 
-/** A list that loads one page, and the next on request. */
+/** A list that loads one page, and the next on request. After an action it is as long as it was. */
 async function paged(view, body, list, row, nothing) {
-  const more = button("Show more", load, ".more");
+  const more = button("Show more", async () => {
+    const first = list.children.length;
+    await load();
+    list.children[first]?.querySelector("button")?.focus();
+  }, ".more");
   async function load() {
     const reply = await api(view, { ...body, offset: list.children.length });
     list.append(...reply.memories.map(row));
     more.hidden = !reply.more;
     return reply;
   }
+  const wanted = app.rowsShown;
   const first = await load();
+  while (!more.hidden && list.children.length < wanted) await load();
   return h("div", notices(first.warnings ?? []), first.memories.length ? [list, more] : nothing);
 }

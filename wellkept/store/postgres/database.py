@@ -1,0 +1,177 @@
+"""A pool of connections that fails quickly, recovers by itself, and never shows the password."""
+
+import re
+import selectors
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import psycopg
+from pgvector.psycopg import register_vector
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
+
+from wellkept.models.errors import InvalidInputError, StoreError
+
+_CONNECT_SECONDS, _LOCK_SECONDS, _ANSWER_SECONDS = 3, 10, 12
+_MOST_CONNECTIONS = 16
+_DEFAULTS = {"connect_timeout": _CONNECT_SECONDS, "application_name": "wellkept", "client_encoding": "utf8"}
+_SESSION = f"""SELECT set_config('search_path', 'wellkept, ' || extnamespace::regnamespace::text, false)
+        FROM pg_extension WHERE extname = 'vector';
+    SELECT set_config('synchronous_commit', 'on', false)
+        WHERE current_setting('synchronous_commit') = 'off';
+    SET lock_timeout = '{_LOCK_SECONDS}s'; SET TimeZone = 'UTC'; SET jit = off"""
+
+
+class Connection(psycopg.Connection[Any]):
+    """Gives up on a server that accepts a statement and then says nothing."""
+
+    patient = False  # For work whose time grows with the store.
+
+    def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
+        return super().wait(gen if self.patient else self._with_deadline(gen), *args, **options)
+
+    def _with_deadline(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        heard_at, ready = time.monotonic(), None
+        while True:
+            try:
+                wanted = steps.send(ready)
+            except StopIteration as done:
+                return done.value
+            if ready := (yield wanted):
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > _ANSWER_SECONDS:
+                self.pgconn.finish()
+                raise psycopg.OperationalError(f"it gave no answer in {_ANSWER_SECONDS} seconds")
+
+
+@dataclass
+class Transaction:
+    connection: Connection
+    locked: set[str] = field(default_factory=set)
+    before_commit: dict[Callable[[Connection, Any], None], Any] = field(default_factory=dict)
+
+
+class Database:
+    def __init__(self, url: str, prepare: Callable[[Connection], None]) -> None:
+        """`prepare` runs first, on a connection of its own."""
+        options: dict[str, Any] = _DEFAULTS | _parsed(url)
+        self.location = (
+            f"postgresql://{options.get('host', '')}:{options.get('port', 5432)}/{options.get('dbname', '')}"
+        )
+        self._password = str(options.get("password") or "")
+        self._held = threading.local()
+        with self._errors(), Connection.connect(autocommit=True, **options) as connection:
+            connection.patient = True
+            prepare(connection)
+        self._pool = ConnectionPool(
+            connection_class=Connection,
+            # Unprepared: one plan cannot suit both a tiny workspace and a huge one.
+            kwargs=options | {"autocommit": True, "prepare_threshold": None},
+            configure=_configure,
+            min_size=1,
+            max_size=_MOST_CONNECTIONS,
+            timeout=_CONNECT_SECONDS,
+            reconnect_timeout=1,  # Each later call tries again, so there is no long back-off to sit out.
+            open=True,
+        )
+
+    @contextmanager
+    def connection(self, *, patient: bool = False) -> Iterator[Connection]:
+        """This thread's transaction if it has one, else a connection that commits each statement."""
+        held: Transaction | None = getattr(self._held, "transaction", None)
+        with self._errors():
+            connection = held.connection if held else self._take()
+            before, connection.patient = connection.patient, connection.patient or patient
+            try:
+                yield connection
+            finally:
+                connection.patient = before
+                if not held:
+                    self._pool.putconn(connection)
+
+    @contextmanager
+    def transaction(self, *, snapshot: bool = False, patient: bool = False) -> Iterator[Transaction]:
+        with self.connection(patient=patient) as connection:
+            if held := getattr(self._held, "transaction", None):
+                yield held
+                return
+            connection.execute(
+                "BEGIN ISOLATION LEVEL " + ("REPEATABLE READ" if snapshot else "READ COMMITTED")
+            )
+            self._held.transaction = transaction = Transaction(connection)
+            try:
+                yield transaction
+                for step, gathered in transaction.before_commit.items():
+                    step(connection, gathered)
+                if connection.execute("COMMIT").statusmessage != "COMMIT":
+                    raise psycopg.InternalError("the transaction was rolled back")
+            except BaseException:
+                if not connection.closed and connection.info.transaction_status:
+                    connection.rollback()
+                raise
+            finally:
+                self._held.transaction = None
+
+    @contextmanager
+    def writing(self, *workspaces: str, patient: bool = False) -> Iterator[Transaction]:
+        """Keeps those workspaces' other writers out, on every server, until the transaction ends."""
+        with self.transaction(patient=patient) as transaction:
+            for name in sorted(set(workspaces) - transaction.locked):
+                transaction.connection.execute(
+                    "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [repr(name)]
+                )
+                transaction.locked.add(name)
+            yield transaction
+
+    def close(self) -> None:
+        self._pool.close(timeout=1)
+
+    def _take(self) -> Connection:
+        """An idle connection has nothing to read, unless the server has said goodbye."""
+        while True:
+            connection = self._pool.getconn()
+            with selectors.DefaultSelector() as selector:
+                selector.register(connection.fileno(), selectors.EVENT_READ)
+                if not selector.select(0):
+                    return connection
+            connection.close()
+            self._pool.putconn(connection)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.Error as error:
+            cause = " ".join((error.diag.message_primary or str(error).split("\n")[0]).split()).rstrip(".")
+            if isinstance(error, PoolTimeout):
+                cause = "it is out of reach, refuses our login, or all our connections to it are busy"
+            elif isinstance(error, PoolClosed):
+                cause = "the store has been closed"
+            elif isinstance(error, psycopg.errors.LockNotAvailable):
+                cause = f"another writer has held this workspace for over {_LOCK_SECONDS} seconds"
+            cause = cause.replace(self._password, "***") if self._password else cause
+            raise StoreError(f"Cannot use the database at {self.location}: {cause}.") from None
+
+
+def _configure(connection: Connection) -> None:
+    connection.execute(_SESSION)
+    register_vector(connection)
+
+
+def _parsed(url: str) -> dict[str, Any]:
+    """Its errors quote nothing: in a malformed URL, any part may be the password."""
+    try:
+        options: dict[str, Any] = conninfo_to_dict(re.sub(r"^(postgres(?:ql)?)\+\w+:", r"\1:", url.strip()))
+    except psycopg.Error:
+        options = {}
+    places = f"{options.get('host', '')}{options.get('dbname', '')}"
+    if not options or "@" in places or not re.fullmatch(r"[\d,]*", options.get("port", "")):
+        raise InvalidInputError(
+            "WELLKEPT_DATABASE_URL: must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
+            "with any @, / or % in the password percent-encoded."
+        )
+    return options

@@ -1,0 +1,139 @@
+"""Records to rows and back, and filters to SQL. Values only ever travel as bound parameters."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from wellkept.models import clock
+from wellkept.models.messages import EVERYONE
+from wellkept.models.records import Filter, LogFilter, fingerprint
+
+Model = TypeVar("Model", bound=BaseModel)
+Parameters = dict[str, Any]
+
+CURRENT_STATE = "CASE WHEN m.state = 'active' AND m.expires_at <= %(now)s THEN 'expired' ELSE m.state END"
+_JSON = {"metadata", "details", "data"}
+# PostgreSQL's text cannot hold NUL. Two characters that Unicode keeps for such uses stand in for it.
+_ESCAPES = {"\0": "\ufdd0\ufdd1", "\ufdd0": "\ufdd0\ufdd0"}
+_ORIGINALS = {escape: original for original, escape in _ESCAPES.items()}
+_NEEDS_ESCAPE, _ESCAPED = re.compile("|".join(_ESCAPES)), re.compile("|".join(_ORIGINALS))
+
+
+def encode(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    if isinstance(value, list | tuple):
+        return [*map(encode, value)]
+    return (
+        _NEEDS_ESCAPE.sub(lambda match: _ESCAPES[match[0]], str(value)) if isinstance(value, str) else value
+    )
+
+
+def decode(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [*map(decode, value)]
+    if isinstance(value, datetime):
+        return value.astimezone(UTC)
+    return _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], value) if isinstance(value, str) else value
+
+
+def columns(model: type[BaseModel]) -> str:
+    return ", ".join(model.model_fields)
+
+
+def placeholders(model: type[BaseModel]) -> str:
+    return ", ".join(f"%({name})s" for name in model.model_fields)
+
+
+def to_row(model: BaseModel) -> Parameters:
+    return {name: encode(value) for name, value in model}
+
+
+def from_row(model: type[Model], row: Sequence[Any]) -> Model:
+    named = zip(model.model_fields, row, strict=True)
+    return model.model_validate({name: json.loads(x) if name in _JSON else decode(x) for name, x in named})
+
+
+def lexeme_prefix(workspace: str, kind: str) -> str:
+    return fingerprint(workspace, kind)[:12]
+
+
+def lexeme(prefix: str, term: str) -> str:
+    """Quoted, as both tsvector and tsquery read it."""
+    return "'{}{}'".format(prefix, re.sub(r"['\\\0]", "", term[:200]))
+
+
+def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameters) -> str:
+    if len(values) == 1:  # Equality lets an index be read in order.
+        parameters[name] = encode(values[0])
+        return f"{column} = %({name})s"
+    parameters[name] = encode(list(values))
+    return f"{column} = ANY(%({name})s::text[])"
+
+
+def spaces(where: Filter, table: str) -> tuple[str, Parameters]:
+    """A condition on a table's `workspace` and `kind`."""
+    parameters: Parameters = {}
+    clauses = [_one_of(f"{table}.workspace", "workspaces", where.workspaces, parameters)]
+    if where.kinds is not None:
+        clauses.append(_one_of(f"{table}.kind", "kinds", where.kinds, parameters))
+    return " AND ".join(clauses), parameters
+
+
+def condition(where: Filter) -> tuple[str, Parameters]:
+    """A condition on `memories AS m`."""
+    first, parameters = spaces(where, "m")
+    choices: dict[str, Sequence[Any] | None] = {
+        "m.id": where.ids,
+        "m.fingerprint": where.fingerprints,
+        "m.superseded_by": where.superseded_by,
+        "m.thread": where.threads,
+        "m.type": where.types,
+        "m.scope": where.scopes,
+        CURRENT_STATE: where.states,
+    }
+    clauses = [first]
+    for number, (column, values) in enumerate(choices.items()):
+        if values is not None:
+            clauses.append(_one_of(column, f"choice{number}", values, parameters))
+    if where.places is not None:
+        parameters["threads"], parameters["positions"] = (
+            [encode(x[n]) for x in where.places] for n in (0, 1)
+        )
+        clauses.append(
+            "m.thread = ANY(%(threads)s::text[]) AND (m.thread, m.position) "
+            "IN (SELECT * FROM unnest(%(threads)s::text[], %(positions)s::bigint[]))"
+        )
+    optional = {
+        "m.tags @> %(tags)s::text[]": where.tags,
+        "m.at >= %(since)s": where.since,
+        "m.at <= %(until)s": where.until,
+    }
+    parameters |= {
+        "now": clock.now(),
+        "tags": encode(list(where.tags)),
+        "since": where.since,
+        "until": where.until,
+    }
+    return " AND ".join(clauses + [clause for clause, given in optional.items() if given]), parameters
+
+
+def log_condition(where: LogFilter) -> tuple[str, Parameters]:
+    exact = {"workspace": where.workspace, "log": where.log, "topic": where.topic, "role": where.role}
+    exact["sent_from"] = where.sender
+    parameters: Parameters = {name: encode(value) for name, value in exact.items() if value is not None}
+    clauses = [f"{name} = %({name})s" for name in parameters]
+    for column, values in (("id", where.ids), ("cause_by", where.causes)):
+        if values is not None:
+            clauses.append(_one_of(column, column, values, parameters))
+    if where.contains is not None:
+        parameters["contains"] = encode(where.contains)
+        clauses.append("strpos(text, %(contains)s) > 0")
+    if where.recipient is not None:
+        parameters["recipients"] = encode([where.recipient, EVERYONE])
+        clauses.append("(send_to IS NULL OR send_to && %(recipients)s::text[])")
+    return " AND ".join(clauses), parameters
