@@ -104,7 +104,9 @@ def main():
                 "p95_ms": np.percentile(times[1:], 95),
                 "top_10_as_exact": exact.agreement(memory.in_workspace("w0")),
                 "private_mb": private,
-            } | {"bytes_each": file.stat().st_size / size for file in Path(folder).glob("wellkept.db")}
+            }
+            if not url:
+                figures["bytes_each"] = Path(folder, "wellkept.db").stat().st_size / size
             print(json.dumps({name: round(value, 3) for name, value in figures.items()}), flush=True)
 
 
