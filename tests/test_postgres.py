@@ -1,6 +1,7 @@
 """Several servers on one PostgreSQL, and its faults."""
 
 import socket
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from contextlib import ExitStack, suppress
 import psycopg
 import pytest
 from helpers import Stdio, fetch, http_server, run, run_json
-from postgres_server import PASSWORD, Postgres, needs_postgres
+from postgres_server import PASSWORD, PROGRAMS, Postgres, needs_postgres
 
 from wellkept import Memory, StoreError
 from wellkept.store.postgres import database, schema
@@ -109,6 +110,11 @@ def test_a_bad_password_is_explained_and_never_shown(url, written, cause):
     assert cause in done.stderr and "quux" not in done.stderr and "wrong" not in done.stderr
 
 
+def test_a_password_that_slipped_into_the_databases_name_is_not_shown(url):
+    done = run("stats", WELLKEPT_DATABASE_URL=f"{url.replace(f':{PASSWORD}', '')}&password={PASSWORD}")
+    assert "must look like" in done.stderr and PASSWORD not in done.stderr
+
+
 def test_status_forgetting_and_backup_say_how_this_store_differs(url, tmp_path):
     entry = run_json("remember", "Which port?", "80")
     assert run_json("stats")["path"] == url.replace(f"owner:{PASSWORD}@", "")
@@ -139,3 +145,25 @@ def test_the_workspace_leads_every_key_and_vectors_have_an_hnsw_index(url):
         )
     others = {name for name, definition in indexes.items() if "btree (workspace" not in definition}
     assert others == {"properties_pkey", "tokens_pkey", "passages_terms_idx", "vectors_hnsw"}
+
+
+def test_a_held_workspace_stops_neither_its_reads_nor_other_workspaces(url):
+    with Memory() as holder, Memory() as memory, ThreadPoolExecutor(20) as pool:
+        memory.remember("Which port?", "80")
+        with holder._space.writing():
+            waiting = [pool.submit(memory.remember, f"Question {n}?", "Yes.") for n in range(20)]
+            assert memory.resolve("Which port?").response == "80"
+            memory.in_workspace("other").remember("Which host?", "alpha")
+            assert not any(write.done() for write in waiting)
+        assert all(write.result() for write in waiting)
+
+
+def test_the_documented_dump_restores(url, postgres, tmp_path):
+    run("remember", "Which pet do I have?", "A tortoise.")
+    run("reindex")
+    with psycopg.connect(target := postgres.empty_database()) as connection:
+        connection.execute("CREATE EXTENSION vector")
+    dump = subprocess.check_output([PROGRAMS / "pg_dump", "--format=custom", "--schema=wellkept", url])
+    subprocess.run([PROGRAMS / "pg_restore", "--dbname", target], input=dump, check=True)
+    with Memory(database_url=target) as restored:
+        assert restored.status().ready and restored.search("reptile").memories

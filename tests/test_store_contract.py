@@ -93,3 +93,10 @@ def test_an_export_moves_a_store_either_way(memory, tmp_path):
             import_file(target, tmp_path / "moved.jsonl")
             assert exported(target) == original
     assert memory.resolve("Which port?").action == "replay"
+
+
+def test_a_decision_does_not_wait_for_a_long_write(memory):
+    memory.remember("Which port?", "80")
+    memory.reindex()
+    with Memory() as importer, importer._space.writing():
+        assert memory.resolve("Which port?").response == "80"

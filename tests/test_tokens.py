@@ -2,6 +2,7 @@
 
 import json
 from types import SimpleNamespace
+from urllib.request import Request, urlopen
 
 import pytest
 from fastmcp import Client
@@ -170,3 +171,10 @@ def test_the_first_token_closes_a_running_server_and_revoking_it_does_not_open_i
 def test_without_a_token_the_author_is_the_client(folder):
     with Stdio() as server:
         assert server.call("remember_memory", query="Who?", response="Me.")["author"] == "test"
+
+
+def test_one_token_cannot_post_into_anothers_stream(team):
+    key = run("token", "create", "listener", "--workspaces", "ours", **team.env).stdout.strip()
+    with urlopen(Request(f"{team.base}/sse", headers={"Authorization": f"Bearer {key}"})) as stream:
+        address = next(line for line in stream if line.startswith(b"data:")).decode().split()[1]
+        assert [team.post(who, address, rpc("ping")[1])[0] for who in ("reader", key)] == [404, 202]

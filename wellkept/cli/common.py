@@ -1,6 +1,7 @@
 """The options and the output that commands share."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -36,6 +37,11 @@ class Place:
         for option, value in (("--data-dir", self.data_dir), ("--workspace", self.workspace)):
             if value is not None and not value.strip():  # An unset shell variable must not pick the default.
                 raise InvalidInputError(f"{option}: must not be blank.")
+        if self.data_dir and os.environ.get("WELLKEPT_DATABASE_URL"):
+            print(
+                "warning: --data-dir is used in place of WELLKEPT_DATABASE_URL and its tokens.",
+                file=sys.stderr,
+            )
         return load_settings(dir=expand(self.data_dir).absolute() if self.data_dir else None)
 
     @contextmanager

@@ -64,10 +64,10 @@ class Workspace:
             raise InvalidInputError(f"workspace: {self.read_only}.")
 
     @contextmanager
-    def writing(self, *, index: bool = True) -> Iterator[None]:
+    def writing(self, *, index: bool = True, hurried: bool = False) -> Iterator[None]:
         """A transaction. Run no model inside it: every other writer waits."""
         self.require_writable()
-        with self.store.transaction(self.name):
+        with self.store.transaction(self.name, hurried=hurried):
             yield
         if index:
             self.engine.index_soon()

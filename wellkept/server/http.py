@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 import uvicorn
+from anyio import to_thread
 from mcp.server.sse import SseServerTransport
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -18,6 +19,8 @@ from wellkept.server import dashboard, rest
 from wellkept.server.guard import BODY_LIMIT, Guard
 from wellkept.server.mcp import build_server
 
+_THREADS = 128
+
 
 def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: str | None = None) -> ASGIApp:
     server = build_server(memory, toolsets)
@@ -25,19 +28,33 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: st
     streamable = server.streamable_http_app(
         stateless_http=True, transport_security=unguarded, max_request_body_size=BODY_LIMIT
     )
-    sse = SseServerTransport("/messages/", security_settings=unguarded, max_request_body_size=BODY_LIMIT)
+    transports_by_token: dict[str, SseServerTransport] = {}
+
+    def sse(scope: Scope) -> SseServerTransport:
+        """One for each token, so that a reply never goes down a stream that another token opened."""
+        token = scope["state"]["memory"]._space.token
+        if (key := token.digest if token else "") not in transports_by_token:
+            transports_by_token[key] = SseServerTransport(
+                "/messages/", security_settings=unguarded, max_request_body_size=BODY_LIMIT
+            )
+        return transports_by_token[key]
+
+    async def post(scope: Scope, receive: Receive, send: Send) -> None:
+        await sse(scope).handle_post_message(scope, receive, send)
 
     async def stream(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "GET":  # Clients try streamable HTTP first, and fall back on this reply.
             return await Response(status_code=405, headers={"Allow": "GET"})(scope, receive, send)
-        async with sse.connect_sse(scope, receive, send) as (reader, writer):
+        async with sse(scope).connect_sse(scope, receive, send) as (reader, writer):
             return await server.run(reader, writer, server.create_initialization_options())
 
-    transports: dict[str, ASGIApp] = {"mcp": streamable, "sse": stream, "messages": sse.handle_post_message}
+    transports: dict[str, ASGIApp] = {"mcp": streamable, "sse": stream, "messages": post}
     plain = Starlette(routes=[*dashboard.routes(), *rest.routes(toolsets)])
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
+        if scope["type"] == "lifespan":  # Calls that wait on one workspace must leave threads for the others.
+            to_thread.current_default_thread_limiter().total_tokens = _THREADS
         await transports.get(first, plain)(scope, receive, send)
 
     return Guard(route, memory, host, owners_key)

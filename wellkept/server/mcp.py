@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote
 
+from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -68,7 +69,7 @@ class _Handlers:
         if not (tool := self.tools.get(UNLISTED_NAMES.get(params.name, params.name))):
             return _failure(f"There is no tool {params.name[:60]!r}. The tools are {', '.join(self.tools)}.")
         try:
-            reply = await asyncio.to_thread(tool.call, self._memory_for(context), params.arguments or {})
+            reply = await to_thread.run_sync(tool.call, self._memory_for(context), params.arguments or {})
         except WellkeptError as error:
             return _failure(str(error))
         return types.CallToolResult(content=[types.TextContent(text=dumps(reply))], structured_content=reply)
@@ -113,7 +114,7 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, "There is no such resource or prompt.")
         try:
             memory = self._memory_for(context)
-            return await asyncio.to_thread(
+            return await to_thread.run_sync(
                 profile_text, memory.in_workspace(workspace) if workspace.strip() else memory
             )
         except WellkeptError as error:

@@ -121,7 +121,8 @@ def _veto(question: str, record: Record, found: list[Candidate], longest: int | 
 def _recorded(space: Workspace, question: str, decision: MemoryDecision) -> MemoryDecision:
     replayed = decision.memory if decision.action is MemoryAction.REPLAY else None
     if not space.read_only and (replayed or space.engine.settings.decision_log):
-        with suppress(StoreError), space.writing(index=False):  # A full disk must not stop a read.
+        # Neither a full disk nor a long import must stop a read.
+        with suppress(StoreError), space.writing(index=False, hurried=True):
             # Not if one is another workspace's, or was forgotten meanwhile: forgetting could not reach it.
             if len(space.store.find(space.own(ids=decision.matched))) == len(decision.matched):
                 journal.note(space, question, decision)

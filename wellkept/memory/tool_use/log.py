@@ -63,6 +63,7 @@ def refresh(space: Workspace, name: str, advice: str = "") -> None:
     calls = read_calls(space, name)
     new = identify(space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=name, body=""))
     record = next(iter(space.store.find(space.own(fingerprints=[new.fingerprint]))), new)
+    record.author = space.author
     if advice:
         record.details["advice"] = advice
     record.body, record.at = write_guideline(name, calls, record.details.get("advice", "")), new.at

@@ -5,9 +5,10 @@ import selectors
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 import psycopg
 from pgvector.psycopg import register_vector
@@ -16,14 +17,17 @@ from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from wellkept.models.errors import InvalidInputError, StoreError
 
-_CONNECT_SECONDS, _LOCK_SECONDS, _ANSWER_SECONDS = 3, 10, 12
+_CONNECT_SECONDS, LOCK_SECONDS, _ANSWER_SECONDS = 3, 10, 12
 _MOST_CONNECTIONS = 16
+_BUSY = "another writer is holding this workspace; try again"
 _DEFAULTS = {"connect_timeout": _CONNECT_SECONDS, "application_name": "wellkept", "client_encoding": "utf8"}
 _SESSION = f"""SELECT set_config('search_path', 'wellkept, ' || extnamespace::regnamespace::text, false)
         FROM pg_extension WHERE extname = 'vector';
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off';
-    SET lock_timeout = '{_LOCK_SECONDS}s'; SET TimeZone = 'UTC'; SET jit = off"""
+    SET lock_timeout = '{LOCK_SECONDS}s'; SET TimeZone = 'UTC'; SET jit = off;
+    -- So that a client that froze or vanished lets go of its workspace.
+    SET idle_in_transaction_session_timeout = '30s'; SET tcp_keepalives_idle = 30"""
 
 
 class Connection(psycopg.Connection[Any]):
@@ -62,8 +66,9 @@ class Database:
         self.location = (
             f"postgresql://{options.get('host', '')}:{options.get('port', 5432)}/{options.get('dbname', '')}"
         )
-        self._password = str(options.get("password") or "")
         self._held = threading.local()
+        self._queues: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._queues_lock = threading.Lock()
         with self._errors(), Connection.connect(autocommit=True, **options) as connection:
             connection.patient = True
             prepare(connection)
@@ -117,15 +122,32 @@ class Database:
                 self._held.transaction = None
 
     @contextmanager
-    def writing(self, *workspaces: str, patient: bool = False) -> Iterator[Transaction]:
+    def writing(
+        self, *workspaces: str, patient: bool = False, seconds: int = LOCK_SECONDS
+    ) -> Iterator[Transaction]:
         """Keeps those workspaces' other writers out, on every server, until the transaction ends."""
-        with self.transaction(patient=patient) as transaction:
-            for name in sorted(set(workspaces) - transaction.locked):
-                transaction.connection.execute(
-                    "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [repr(name)]
-                )
-                transaction.locked.add(name)
-            yield transaction
+        held: Transaction | None = getattr(self._held, "transaction", None)
+        wanted, deadline = (
+            sorted(set(workspaces) - (held.locked if held else set())),
+            time.monotonic() + seconds,
+        )
+        with ExitStack() as turns:
+            # Our own threads queue here, or those of one busy workspace would take every connection.
+            for name in wanted if not held else ():
+                with self._queues_lock:
+                    queue = self._queues.setdefault(name, threading.RLock())
+                if not queue.acquire(timeout=max(0, deadline - time.monotonic())):
+                    raise StoreError(f"Cannot use the database at {self.location}: {_BUSY}.")
+                turns.callback(queue.release)
+            with self.transaction(patient=patient) as transaction:
+                for name in wanted:
+                    transaction.connection.execute(
+                        "SELECT set_config('lock_timeout', %s, true), "
+                        "pg_advisory_xact_lock(hashtextextended(%s, 0))",
+                        [f"{max(0.1, deadline - time.monotonic()):.1f}s", repr(name)],
+                    )
+                    transaction.locked.add(name)
+                yield transaction
 
     def close(self) -> None:
         self._pool.close(timeout=1)
@@ -152,8 +174,7 @@ class Database:
             elif isinstance(error, PoolClosed):
                 cause = "the store has been closed"
             elif isinstance(error, psycopg.errors.LockNotAvailable):
-                cause = f"another writer has held this workspace for over {_LOCK_SECONDS} seconds"
-            cause = cause.replace(self._password, "***") if self._password else cause
+                cause = _BUSY
             raise StoreError(f"Cannot use the database at {self.location}: {cause}.") from None
 
 
@@ -168,8 +189,9 @@ def _parsed(url: str) -> dict[str, Any]:
         options: dict[str, Any] = conninfo_to_dict(re.sub(r"^(postgres(?:ql)?)\+\w+:", r"\1:", url.strip()))
     except psycopg.Error:
         options = {}
-    places = f"{options.get('host', '')}{options.get('dbname', '')}"
-    if not options or "@" in places or not re.fullmatch(r"[\d,]*", options.get("port", "")):
+    # Messages name these, and such characters mean that the password has slipped into one.
+    shown = f"{options.get('host', '')}{options.get('dbname', '')}"
+    if not options or re.search("[@&=;]", shown) or not re.fullmatch(r"[\d,]*", options.get("port", "")):
         raise InvalidInputError(
             "WELLKEPT_DATABASE_URL: must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
             "with any @, / or % in the password percent-encoded."

@@ -83,6 +83,13 @@ MIGRATIONS = [
 def migrate(connection: Connection, migrations: Sequence[str]) -> None:
     """All pending steps commit together. Servers that start together take turns."""
     if _version(connection, len(migrations)) == len(migrations):
+        if not connection.execute(
+            "SELECT FROM pg_tables WHERE (schemaname, tablename) = ('wellkept', 'vectors')"
+        ).rowcount:
+            raise StoreError(
+                "The database lacks the table of vectors, as after a restore without pgvector. "
+                "Restore again, into a database where a superuser has run: CREATE EXTENSION vector"
+            )
         return
     connection.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])  # Held until the connection closes.
     with connection.transaction():

@@ -12,10 +12,10 @@ from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
 from wellkept.models.tokens import Token
 from wellkept.store.postgres import rows, schema, vectors
-from wellkept.store.postgres.database import Connection, Database, Transaction
+from wellkept.store.postgres.database import LOCK_SECONDS, Connection, Database, Transaction
 from wellkept.store.postgres.rows import columns, decode, encode, placeholders
 from wellkept.store.postgres.search import Search
-from wellkept.store.protocol import Overview, PassageKey, Probe, Tally, Vector
+from wellkept.store.protocol import HURRIED_SECONDS, Overview, PassageKey, Probe, Tally, Vector
 
 _SAVE = f"""INSERT INTO memories ({columns(Record)}) VALUES ({placeholders(Record)})
     ON CONFLICT (workspace, id) DO UPDATE SET ({columns(Record)}) = ({placeholders(Record)})"""
@@ -49,8 +49,8 @@ class PostgresStore:
     def __init__(self, url: str) -> None:
         self._database = Database(url, lambda connection: schema.migrate(connection, schema.MIGRATIONS))
 
-    def transaction(self, workspace: str) -> AbstractContextManager[object]:
-        return self._database.writing(workspace)
+    def transaction(self, workspace: str, *, hurried: bool = False) -> AbstractContextManager[object]:
+        return self._database.writing(workspace, seconds=HURRIED_SECONDS if hurried else LOCK_SECONDS)
 
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
         row = rows.to_row(record)
@@ -167,6 +167,9 @@ class PostgresStore:
 
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
         with self._database.transaction(snapshot=True, patient=True) as transaction:
+            transaction.connection.execute(
+                "SET LOCAL idle_in_transaction_session_timeout = 0"
+            )  # A slow reader.
             for workspace in workspaces:
                 for model, table in ((Record, "memories"), (LogEntry, "logs")):
                     with transaction.connection.cursor("dump") as cursor:

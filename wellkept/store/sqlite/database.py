@@ -79,6 +79,21 @@ class Database:
             yield connection
 
     @contextmanager
+    def writing_within(self, seconds: int) -> Iterator[apsw.Connection]:
+        if not self._writer.acquire(timeout=seconds):
+            raise StoreError(f"The store at {self.path} is busy.")
+        try:
+            with self.connection() as connection:
+                connection.set_busy_timeout(seconds * 1000)
+                try:
+                    with self.writing():
+                        yield connection
+                finally:
+                    connection.set_busy_timeout(BUSY_SECONDS * 1000)
+        finally:
+            self._writer.release()
+
+    @contextmanager
     def writing_unsynced(self) -> Iterator[apsw.Connection]:
         """For what can be made again. A power cut may undo it, but harms nothing else."""
         with self.connection() as connection:
