@@ -100,3 +100,12 @@ def test_a_decision_does_not_wait_for_a_long_write(memory):
     memory.reindex()
     with Memory() as importer, importer._space.writing():
         assert memory.resolve("Which port?").response == "80"
+
+
+def test_a_check_finds_no_fault_in_what_another_process_has_just_written(memory):
+    with Memory() as other:
+        for number in range(10):
+            entry = (memory, other)[number % 2].remember("Which port?", str(number))
+            if number % 3 == 2:
+                other.forget(entry.id)
+            assert memory._space.store.check() == other._space.store.check() == []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,9 @@ CLEAR_INDEXES = """REINDEX; INSERT INTO keywords (keywords) VALUES ('rebuild');
 
 def check(connection: apsw.Connection, path: Path) -> list[str]:
     """Returns the faults that a rebuild mends, and raises on any other."""
+    # FTS5's own check would trust what this connection has cached, though another may have written since.
+    with suppress(apsw.CorruptError):
+        connection.execute("SELECT rowid FROM keywords WHERE keywords MATCH 'any' LIMIT 1").fetchall()
     found = [
         " ".join(line.split()) for (line,) in connection.execute("PRAGMA integrity_check(20)") if line != "ok"
     ]
