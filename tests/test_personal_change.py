@@ -1,5 +1,7 @@
 """Facts change. Retiring a true one is the worse error."""
 
+import itertools
+
 import pytest
 
 from wellkept import InvalidInputError, Memory
@@ -50,6 +52,15 @@ def test_a_clear_change_supersedes(memory, old, new, question):
 def test_what_only_looks_like_a_change_retires_nothing(memory, new):
     memory.personal.record(["I live in Ghent.", "I am allergic to nuts.", "I drink coffee."], at="2025-01-10")
     assert (say(memory, new, "2025-08-20").superseded, memory.count()) == ([], 4)
+
+
+@pytest.mark.parametrize("frame", ["Crate {} is in bay {}.", "The {} service now listens on port {}."])
+def test_things_of_one_kind_do_not_outdate_each_other(memory, frame):
+    labels = ["".join(letters) for letters in itertools.permutations("kzvb")]
+    notes = [frame.format(label, 20 + number) for number, label in enumerate(labels)]
+    replies = [memory.personal.record([note]) for note in notes]
+    assert [(reply.superseded, reply.conflicts) for reply in replies] == [([], [])] * len(notes)
+    assert recall(memory, f"Where is {labels[0]}?")[0] == notes[0]
 
 
 def test_a_fact_that_is_partly_outdated_is_marked_and_listed_until_settled(memory):

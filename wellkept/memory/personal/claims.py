@@ -131,6 +131,9 @@ def read_claim(fact: str) -> Claim:
     )
 
 
+_OF_THE_MOMENT = {word.root for word in content_of("new current latest present")}
+
+
 def same_owner(old: Claim, new: Claim) -> bool | None:
     """Whether they are about the same person or thing. None where the words leave that open."""
     pairs = ((old, new), (new, old))
@@ -145,6 +148,8 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
         return (
             old.relative == new.relative and _which(old) == _which(new) and (old.names == new.names or None)
         )
+    if _two_of_a_kind(old, new):
+        return False
     if any(one.relative and one.names & other.names and "'s " in one.text for one, other in pairs):
         return False  # "Anna" and "Anna's son"
     if any(one.names and not alone for (one, _), alone in zip(pairs, only, strict=True)):
@@ -158,6 +163,12 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
         if one.names and not other.subject and not one.subject & other.roots:
             return False if same_verb else None
     return True
+
+
+def _two_of_a_kind(old: Claim, new: Claim) -> bool:
+    """Each subject has a word that sets it apart: "the staging database", "the billing database"."""
+    marks = (one.subject - other.roots - _OF_THE_MOMENT for one, other in ((old, new), (new, old)))
+    return bool(old.subject & new.subject) and all(marks)
 
 
 def _which(claim: Claim) -> list[str]:
