@@ -56,7 +56,7 @@ def test_what_only_looks_like_a_change_retires_nothing(memory, new):
 
 @pytest.mark.parametrize("frame", ["Crate {} is in bay {}.", "The {} service now listens on port {}."])
 def test_things_of_one_kind_do_not_outdate_each_other(memory, frame):
-    labels = ["".join(letters) for letters in itertools.permutations("kzvb")]
+    labels = ["".join(letters) for letters in itertools.permutations("kzvs")]
     notes = [frame.format(label, 20 + number) for number, label in enumerate(labels)]
     replies = [memory.personal.record([note]) for note in notes]
     assert [(reply.superseded, reply.conflicts) for reply in replies] == [([], [])] * len(notes)

@@ -74,12 +74,14 @@ def bearing(
         return Bearing.NONE
     if not (stated or _rivals(old, new)):
         return Bearing.SAME_SUBJECT if similarity >= _CLOSE else Bearing.NONE
-    apart = not owner or old.many or other_circumstances(old, new) or (not stated and _parallel(old, new))
+    parallel = not stated and _parallel(old, new)
+    apart = not owner or old.many or other_circumstances(old, new) or parallel
     denial_stands = old.negated and new.negated and not stated  # Two denials can both hold.
     judgeable = not (denial_stands or old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
     if judgeable and (judge := get_judge()):
         odds = _exclusion(judge, old, new)
-        if owner and odds >= (_CERTAIN if apart else _SURE) and not _EVERYDAY.match(new.predicate):
+        may_retire = owner and not parallel and not _EVERYDAY.match(new.predicate)
+        if may_retire and odds >= (_CERTAIN if apart else _SURE):
             return _retired(old)
         if odds >= (_SURE if apart else _LIKELY):
             return Bearing.LIKELY_CHANGE

@@ -62,6 +62,9 @@ _CIRCUMSTANCE = re.compile(
     r"(?i)\b(?:for|on|when|during|with|in the|at(?= (?:home|work|night)))"
     r"((?: (?!(?:for|on|when|during|with|in|at|good)\b)\S+){1,3})"
 )
+_OPENING = re.compile(r"(?i)(?:(?:the|my|our|an?) )?[^ ]+")  # No verb follows an article: "The sales team".
+# A noun in -s looks like a verb, unless the real one comes next: "Server atlas is down".
+_NOUN_IN_S = re.compile(r"(?!(?:is|was|has|does) )\w+s (?=(?:is|are|was|were|has|have|will)\b)")
 _EMPTY = words("now currently still really actually finally recently new old all every each per days user")
 
 
@@ -90,6 +93,13 @@ def content_of(text: str) -> tuple[Word, ...]:
     return tuple(word for word in split(f"and {text}") if word.has_content and word.key not in _EMPTY)
 
 
+def _first_verb(text: str) -> re.Match[str] | None:
+    opening = _OPENING.match(text)
+    verb = _VERB.search(text, opening.end() if opening else 0)
+    noun = verb and _NOUN_IN_S.match(text, verb.start())
+    return _VERB.search(text, noun.end()) if noun else verb
+
+
 @functools.lru_cache(maxsize=2048)
 def read_claim(fact: str) -> Claim:
     text = _LEAD.sub("", plain_form(re.sub(r" \(\d{4}[\d/-]*\)", "", fact)).rstrip(".!"))
@@ -101,7 +111,7 @@ def read_claim(fact: str) -> Claim:
     elif _VERB.fullmatch(first.lower()) and not _VERB.match(rest):
         subject, predicate = "", text  # "Lives in Porto"
     else:
-        verb = _VERB.search(text, len(first))
+        verb = _first_verb(text)
         subject, predicate = (text[: verb.start()], text[verb.start() :]) if verb else ("", text)
     relation = relative[1].lower() if (relative := _RELATIVE.match(text)) else ""
     about, content = content_of(subject), content_of(text)
