@@ -159,7 +159,9 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
             old.relative == new.relative and _which(old) == _which(new) and (old.names == new.names or None)
         )
     if _two_of_a_kind(old, new):
-        return False
+        # In one frame they are two things. In two, it may be one thing in other words.
+        one_word_swapped = len(old.subject ^ new.subject) == 2
+        return False if one_word_swapped and old.predicate.split()[:1] == new.predicate.split()[:1] else None
     if any(one.relative and one.names & other.names and "'s " in one.text for one, other in pairs):
         return False  # "Anna" and "Anna's son"
     if any(one.names and not alone for (one, _), alone in zip(pairs, only, strict=True)):
