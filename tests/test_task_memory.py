@@ -222,3 +222,74 @@ def test_a_failure_recalls_the_instructions_that_bind_its_call(memory):
         [{"role": "system", "content": rules}, *a_return(ending=SWAP)[1:]], 0
     ).memories
     assert "never send a replacement" in lesson.content and "badge" not in lesson.content
+
+
+def talk(*turns):
+    return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(turns)]
+
+
+def test_another_request_of_the_same_customer_is_another_task(memory):
+    memory.tasks.record(a_return(), 1)
+    other = talk(
+        "Hi! I'd like to ask about the kettle that I bought in order 7731904.",
+        "What about it?",
+        "The invoice shows my old address, and my accountant needs a corrected copy with a tax number.",
+    )
+    learnt = memory.tasks.record([*other, *step("send_invoice", {"order_id": "7731904"}, {"ok": True})], 0)
+    assert list(by_source(learnt)) == ["steps"]
+
+
+def test_a_contrast_is_cued_by_the_run_that_got_to_the_point(memory):
+    opening = ["I'd like to order a new kettle for account 7731904.", "Which one?"]
+    complaint = "Before that, my last parcel arrived damaged and I am upset."
+    looked = step("get_account", {"account_id": "7731904"}, {"tier": "gold"})
+    memory.tasks.record([*talk(*opening, complaint), *looked], 0)
+    grounds = "Since your parcel arrived damaged, you are owed a voucher."
+    better = [*talk(*opening, complaint, grounds), *looked, *step("send_voucher", {"value": 5}, "Sent")]
+    assert "parcel arrived damaged" in by_source(memory.tasks.record(better, 1))["contrast"].when_to_use
+
+
+@pytest.mark.parametrize("score", [0, 1])
+def test_runs_of_a_task_that_end_alike_share_a_lesson_whatever_they_looked_up(memory, score):
+    [first] = memory.tasks.record(a_return(ending=SWAP), score).memories
+    detour = [*step("get_stock", {"sku": "KT2041"}, {"left": 3}), *SWAP]
+    [second] = memory.tasks.record(a_return(ending=detour), score).memories
+    assert (second.id, second.support) == (first.id, 2)
+
+
+def test_a_stalled_run_is_told_where_others_found_what_it_asked_for(memory):
+    memory.tasks.record(
+        [
+            *talk("I'd like to return the kettle that I bought last week."),
+            *step("list_orders", {}, [{"order_id": "A7731904"}]),
+            *step("refund", {"order_id": "A7731904"}, "Done"),
+        ],
+        1,
+    )
+    asking = ["Please provide your order id.", "I do not have it."] * 3
+    [lesson] = memory.tasks.record(talk("I want to return a toaster, as it is faulty.", *asking), 0).memories
+    assert lesson.when_to_use == "When the user cannot give the order id"
+    assert lesson.content.endswith("Other runs got it from list_orders.")
+
+
+def test_each_call_is_held_against_the_section_of_the_instructions_that_governs_it(memory):
+    rules = """# Refunds
+    Always ask for the order number first. A refund can only go to the original payment method.
+    # Replacements
+    A replacement may be sent within 30 days. Otherwise it can only be sent under warranty."""
+    memory.tasks.record([{"role": "system", "content": rules}, *a_return(ending=SWAP)[1:]], 0)
+    content = by_source(memory.tasks.record(a_return(), 1))["contrast"].content
+    assert "- A replacement may be sent within 30 days. Otherwise it can only" in content
+    assert "original payment" not in content
+
+
+def test_a_success_that_changed_nothing_says_why_the_user_left_it(memory):
+    run = [
+        *talk("I'd like to upgrade my plan to the family tier."),
+        *step("get_prices", {}, {"family": 40}),
+        *talk("", "It costs $40.", "That is more than my budget allows. I'll keep my current plan.")[1:],
+    ]
+    [lesson] = memory.tasks.record(run, 1).memories
+    assert lesson.content.endswith(
+        """decided: "That is more than my budget allows. I'll keep my current plan." """.strip()
+    )

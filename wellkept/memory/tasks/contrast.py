@@ -2,59 +2,99 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from wellkept.memory.tasks.course import Course, Step
+from wellkept.memory.tasks.drafts import Draft, as_much_as_fits
+from wellkept.memory.tasks.talk import says_as_much
+from wellkept.models.records import fingerprint
 
 
-def where_they_parted(better: Course, worse: Course) -> str:
-    """Empty if nothing that the runs show tells them apart."""
+class Finding(NamedTuple):
+    kind: str
+    tool: str
+    text: str
+
+
+def where_they_parted(better: Course, worse: Course) -> Draft | None:
+    """None if nothing that the runs show tells them apart."""
     findings = list(_findings(better, worse))[:2]
-    overstepped = any(step.acts and step.tool not in better.tools for step in worse.steps)
-    if better.rule and (overstepped or not (findings or worse.rule)):
-        findings.append(f'The better run told the user: "{better.rule}"')
+    kinds = {finding.kind for finding in findings}
+    if better.rule and (kinds & {"extra", "more"} or not (findings or worse.rule)):
+        findings.append(Finding("told", "", f'The better run told the user: "{better.rule}"'))
+    elif better.decision and "extra" in kinds and not any(step.acts for step in better.steps):
+        findings.append(
+            Finding("left", "", f'The better run changed nothing, as the user said: "{better.decision}"')
+        )
     if not findings:
-        return ""
-    heading = f"Runs of this task scored {better.score:g} and {worse.score:g}."
-    path = [f"The better run's calls: {' → '.join(better.tools[:10])}."] if len(better.tools) > 1 else []
-    # If the same tools were called, the fault lies in what was chosen.
-    checklist = (worse.checklist or better.checklist) if set(better.tools) == set(worse.tools) else []
-    return "\n".join([heading, *(f"- {finding}" for finding in findings), *path, *checklist])
+        return None
+    kind, tool, _ = findings[0]
+    told = [
+        f"Runs of this task scored {better.score:g} and {worse.score:g}.",
+        *(f"- {f.text}" for f in findings),
+    ]
+    rules = [] if kind == "fewer" else (better if kind == "missed" else worse).rules_for(tool)
+    wishes = (worse.wishes or better.wishes) if "arguments" in kinds else []
+    path = [f"The better run's calls: {' → '.join(better.tools[:10])}."] * (len(better.tools) > 1)
+    # The worse run may never have got to what the task was really about.
+    key = fingerprint("contrast", kind, tool, *rules[1:2])
+    text = as_much_as_fits(told, wishes, rules, path)
+    return Draft(better.cue, text, "failure", "contrast", key, courses=[better, worse])
 
 
-def _findings(better: Course, worse: Course) -> Iterator[str]:
+def _findings(better: Course, worse: Course) -> Iterator[Finding]:
     """The weightiest first."""
     good, bad = _counts(better), _counts(worse)
     ours, theirs = ({step.tool: step for step in course.steps} for course in (better, worse))
+
+    def why(step: Step, label: str) -> str:
+        telling = step.occasion and not says_as_much(better.cue, step.occasion)
+        return f' {label}: "{step.occasion}"' if telling else ""
+
     if worse.stuck_on and not better.stuck_on:
-        yield f"Do not keep asking for the {worse.stuck_on}: the worse run stalled on it."
+        instead = f" The better run went on with {better.tools[0]}." if better.tools else ""
+        text = f"Do not keep asking for the {worse.stuck_on}: the worse run stalled on it.{instead}"
+        yield Finding("stalled", "", text)
     if extra := [step for tool, step in theirs.items() if step.acts and tool not in good]:
         named = " or ".join(step.text if step.text.startswith("`") else step.tool for step in extra[:2])
-        yield f"Think twice before {named}: only the worse run called it.{_why(extra[0])}"
+        grounds = why(extra[0], "What led it astray")
+        yield Finding(
+            "extra", extra[0].tool, f"Think twice before {named}: only the worse run called it.{grounds}"
+        )
     missed = [step for tool, step in ours.items() if tool not in bad]
     if acted := [step for step in missed if step.acts]:
-        yield f"Only the better run called {' and '.join(step.text for step in acted[:2])}.{_why(acted[0])}"
+        named = " and ".join(step.text for step in acted[:2])
+        yield Finding(
+            "missed", acted[0].tool, f"Only the better run called {named}.{why(acted[0], 'What led to it')}"
+        )
     for tool in [tool for tool in ours if tool in bad and ours[tool].acts]:
-        if good[tool] != bad[tool]:
-            yield f"The better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
+        counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
+        if good[tool] > bad[tool]:
+            yield Finding("fewer", tool, f"Go through every item that is concerned: {counts}")
+        elif good[tool] < bad[tool]:
+            yield Finding("more", tool, f"Check that each call is called for: {counts}")
         elif differences := _arguments(ours[tool], theirs[tool]):
-            yield f"Both called {tool}, so check its arguments: they differed in {differences}."
+            text = f"Both called {tool}, so check its arguments: they differed in {differences}."
+            yield Finding("arguments", tool, text)
     if looked := [step.text for step in missed if not step.acts]:
-        yield f"Only the better run looked at {' and '.join(looked[:2])}."
+        yield Finding("looked", "", f"Only the better run looked at {' and '.join(looked[:2])}.")
     for tool in [tool for tool in ours if tool in bad and not ours[tool].acts and good[tool] > 2 * bad[tool]]:
-        yield f"The better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
-
-
-def _why(step: Step) -> str:
-    return f' What led to it: "{step.occasion}"' if step.occasion else ""
+        counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
+        yield Finding("looked", tool, f"Look at them all before you choose: {counts}")
 
 
 def _arguments(better: Step, worse: Step) -> str:
     differences = []
     for path in {**better.values, **worse.values}:
         (mark, good), (other, bad) = (step.values.get(path, ("none", "none")) for step in (better, worse))
-        if mark != other:
+        if mark == other:
+            continue
+        source, other_source = (step.sources.get(path.partition(".")[0]) for step in (better, worse))
+        if good and bad and good != bad:
+            differences.append(f"{path} ({good} in the better, {bad} in the worse)")
+        else:
             differences.append(
-                f"{path} ({good} in the better, {bad} in the worse)" if good and bad and good != bad else path
+                path + f" (the better took it from {source})" * bool(source and source != other_source)
             )
     return ", ".join(differences[:4])
 

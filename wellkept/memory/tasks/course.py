@@ -6,11 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from wellkept.inference.embedder import Embedder
 from wellkept.memory.tasks import talk
-from wellkept.memory.tasks.instructions import governing
+from wellkept.memory.tasks.instructions import Rulebook
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import shorten
-from wellkept.memory.text.particulars import identifiers
+from wellkept.memory.text.particulars import gist, identifiers
 from wellkept.memory.text.terms import terms
 from wellkept.memory.tool_use.arguments import as_text, is_prose, leaves
 from wellkept.memory.tool_use.commands import action_of, acts, command_of
@@ -20,6 +21,7 @@ from wellkept.models.tool_calls import ToolCall
 
 _FOUND_NOTHING = re.compile(r"(?i)\W*(?:no (?:\w+ ){0,2}(?:results?|matches|found)|nothing found)\b.{0,80}")
 _MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
+_MOST_GOVERNED, _MOST_MARKS, _MOST_TOPICS = 6, 20, 120
 
 
 class Step(BaseModel):
@@ -27,6 +29,7 @@ class Step(BaseModel):
     text: str  # The tool with its telling arguments.
     times: int = 1
     occasion: str = ""  # Why it was made, if it may change something.
+    sources: dict[str, str] = {}  # The tool whose output gave each argument.
     values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
 
     @property
@@ -41,7 +44,9 @@ class Course(BaseModel):
     """Kept with a run's lesson, so that a later run of the task can be compared with it."""
 
     score: float
+    cue: str
     opening: str
+    topics: list[str]  # Hashes of the user's words, which tell two requests of one customer apart.
     task: str  # A hash of the name that the caller gave the task.
     marks: list[str]  # Hashes of the ids that the user gave.
     steps: list[Step]
@@ -50,38 +55,37 @@ class Course(BaseModel):
     acted_after_rule: list[str]
     stuck_on: str
     main_act: str  # The call that had the most to get right.
-    rules: list[str]  # From the run's instructions, about that call.
+    rules: dict[str, list[str]]  # From the run's instructions, for each tool that acted.
     conditions: list[str]  # What the user required on the way.
+    decision: str  # How the user left it, if nothing was changed.
+
+    def rules_for(self, tool: str) -> list[str]:
+        rules = self.rules.get(tool, ())
+        return [f"Before {tool}, check the instructions:", *(f"- {rule}" for rule in rules)] * bool(rules)
 
     @property
-    def checklist(self) -> list[str]:
-        """What to hold the next attempt against."""
-        rules = [
-            f"Its instructions bind {self.main_act}, so check these first:",
-            *(f"- {r}" for r in self.rules),
-        ]
-        wishes = [
-            "Check the result against the user's conditions, such as:",
-            f'- "{"".join(self.conditions[-1:])}"',
-        ]
-        return rules * bool(self.rules) + wishes * bool(self.conditions)
+    def wishes(self) -> list[str]:
+        quoted = [f'- "{condition}"' for condition in self.conditions[-2:]]
+        return ["Check the choice against each of the user's conditions, such as:", *quoted] * bool(quoted)
 
     @property
     def shape(self) -> list[str]:
         """Equal for runs that did the same things."""
-        chosen = [shown for step in self.steps if step.acts for _, shown in step.values.values()]
-        return [
-            *self.tools,
-            str(bool(self.rule)),
-            *sorted({text for text in chosen if text[:1] in ('"', "`")}),
-        ]
+        return [*self.tools, str(bool(self.rule)), *self.effects]
+
+    @property
+    def effects(self) -> list[str]:
+        """Equal for runs that changed the same things, whatever they looked up first."""
+        acting = [step for step in self.steps if step.acts]
+        chosen = {shown for step in acting for _, shown in step.values.values() if shown[:1] in ('"', "`")}
+        return sorted({step.tool for step in acting} | chosen)
 
     @property
     def tools(self) -> list[str]:
         return list(dict.fromkeys(step.tool for step in self.steps))
 
 
-def course_of(run: Run, score: float) -> Course:
+def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Course:
     steps: list[Step] = []
     outputs = [_fields(call) for call in run.calls]
     seen = set()
@@ -107,20 +111,32 @@ def course_of(run: Run, score: float) -> Course:
     main = max(
         done, key=lambda call: sum(not is_prose(str(x[0])) for x in leaves(call.input).values()), default=None
     )
+    last_use = {
+        action_of(call): at for at, call in enumerate(run.calls) if acts(action_of(call)) and _counts(call)
+    }
+    rulebook = Rulebook(run, embedder)
+    said = "\n".join(run.said_by("user"))[:20_000]
     return Course(
         score=score,
+        cue=cue,
+        topics=_hashes(terms(gist(run.particulars.text(said))), _MOST_TOPICS),
         opening=talk.opening(run),
         task=run.task and fingerprint(*run.task.lower().split()),
-        marks=sorted({fingerprint(one)[:8] for one in identifiers("\n".join(run.said_by("user")))})[:20],
+        marks=_hashes([*identifiers(said), *run.particulars.ids_in(said)], _MOST_MARKS),
         steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),
         rule=rule,
         conclusion=talk.conclusion(run),
         acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
         stuck_on=talk.stuck_on(run),
         main_act=action_of(main) if main else "",
-        rules=governing(run, main) if main else [],
+        rules={tool: rulebook.governing(at) for tool, at in list(last_use.items())[-_MOST_GOVERNED:]},
         conditions=talk.conditions(run),
+        decision=talk.decision(run),
     )
+
+
+def _hashes(words: Sequence[str], most: int) -> list[str]:
+    return sorted({fingerprint(word)[:6] for word in words})[:most]
 
 
 def _essential(steps: Sequence[Step]) -> list[Step]:
@@ -172,4 +188,4 @@ def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
     by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
     notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
     text = f"{call.tool_name} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else call.tool_name
-    return Step(tool=call.tool_name, text=shorten(text, 220), occasion=why, values=values)
+    return Step(tool=call.tool_name, text=shorten(text, 220), occasion=why, sources=sourced, values=values)

@@ -1,14 +1,14 @@
 """Lessons from one run, by its own evidence alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from wellkept.memory.tasks import chat
 from wellkept.memory.tasks.course import Course
 from wellkept.memory.tasks.run import Run
-from wellkept.memory.text.terms import terms
+from wellkept.memory.tasks.talk import says_as_much
 from wellkept.memory.tool_use.commands import action_of
 from wellkept.memory.tool_use.failures import changed, describe_cure, setbacks
 from wellkept.models.records import fingerprint
@@ -27,6 +27,8 @@ class Draft:
     key: str = ""  # Equal for drafts that teach the same, if their tasks are alike.
     rank: int = 0  # A draft of higher rank rewords the stored lesson with the same key.
     courses: list[Course] = field(default_factory=list)
+    any_task: bool = False  # Then the key alone says whether it is known.
+    repeats: str = ""  # The id of a stored lesson that it adds nothing to.
 
 
 def from_errors(run: Run) -> Iterator[Draft]:
@@ -48,13 +50,17 @@ def from_errors(run: Run) -> Iterator[Draft]:
         key = fingerprint("error", tool, re.sub(r"\S*<\w+>\S*", "", setback.kind))
         if key not in found or setback.cure:
             rank = 2 * bool(setback.cure) + ([] in tried)
-            found[key] = Draft(f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank)
+            found[key] = Draft(
+                f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank, any_task=True
+            )
     yield from list(found.values())[:_MOST_ERRORS]
 
 
-def from_course(run: Run, course: Course, cue: str, example: Course | None) -> Draft | None:
-    """`example` is a run that succeeded at a task like this one."""
+def from_course(run: Run, course: Course, example: Course | None, others: Sequence[Course]) -> Draft | None:
+    """`example` is a run that succeeded at a task like this one, and `others` are any runs nearby."""
     outcome = outcome_of(course.score)
+    if outcome == "failure" and course.stuck_on and not any(step.acts for step in course.steps):
+        return _stalled(course, others)
     if not course.steps:
         content = _from_talk(run, course, outcome)
     else:
@@ -63,19 +69,40 @@ def from_course(run: Run, course: Course, cue: str, example: Course | None) -> D
         return None
     shape = course.shape if course.steps else [content]
     source: Source = "steps" if course.steps else "chat"
-    return Draft(cue, content, outcome, source, fingerprint(outcome, *shape), courses=[course])
+    rank = bool(course.acted_after_rule if outcome == "failure" else course.rule)  # It gives a reason.
+    return Draft(course.cue, content, outcome, source, fingerprint(outcome, *shape), rank, [course])
+
+
+def _stalled(course: Course, others: Sequence[Course]) -> Draft:
+    argument = course.stuck_on.replace(" ", "_")
+    source = next(
+        (step.sources[argument] for one in others for step in one.steps if argument in step.sources), ""
+    )
+    return Draft(
+        f"When the user cannot give the {course.stuck_on}",
+        f"Do not keep asking: a run that did stalled, and scored {course.score:g}. "
+        + (f"Other runs got it from {source}." if source else "Look for a tool that can find it."),
+        "failure",
+        "steps" if course.steps else "chat",
+        fingerprint("stalled", course.stuck_on),
+        rank=bool(source),
+        courses=[course],
+        any_task=True,
+    )
 
 
 def _recipe(course: Course, outcome: Outcome) -> str:
     heading = "Steps that worked:" if outcome == "success" else "Steps that went part of the way:"
     acts = [step for step in course.steps if step.acts]
-    ending = [f'The user was told: "{course.rule}"'] * bool(course.rule)
+    told = "On the way, the user was told" if course.acted_after_rule else "The user was told"
+    ending = [f'{told}: "{course.rule}"'] * bool(course.rule)
     if course.conclusion:
         ending = [course.conclusion]
-    elif acts and acts[-1].occasion and not (course.rule and _says_as_much(course.rule, acts[-1].occasion)):
+    elif acts and not says_as_much(course.rule and f"{course.cue} {course.rule}", acts[-1].occasion):
         ending.insert(0, f'What led to {acts[-1].tool}: "{acts[-1].occasion}"')
     elif not acts:
         ending.insert(0, "Looking things up was all it took: nothing was changed.")
+        ending += [f'The user decided: "{course.decision}"'] * bool(course.decision and not course.rule)
     for shown in (course.steps, acts[-12:], acts[-6:], course.steps[-2:]):  # As many as fit.
         steps = [f"{number}. {step}" for number, step in enumerate(shown, 1)]
         cut = ["Lesser and earlier steps are left out."] * (len(shown) < len(course.steps))
@@ -84,9 +111,13 @@ def _recipe(course: Course, outcome: Outcome) -> str:
     return text
 
 
-def _says_as_much(text: str, other: str) -> bool:
-    words = set(terms(other))
-    return 2 * len(words & set(terms(text))) >= len(words)
+def as_much_as_fits(needed: list[str], *extras: list[str]) -> str:
+    """Lines as one text. Each further group is taken whole or not at all, as half a rule misleads."""
+    text = "\n".join(needed)
+    for lines in extras:
+        if len(longer := "\n".join([text, *lines])) <= LONGEST:
+            text = longer
+    return text
 
 
 def _warning(course: Course, example: Course | None) -> str:
@@ -96,21 +127,17 @@ def _warning(course: Course, example: Course | None) -> str:
         lines.append(f"It stalled, asking again and again for the {course.stuck_on}. Look for another way.")
     elif course.acted_after_rule:
         lines.append(f'It went ahead with {course.acted_after_rule[0]} after saying: "{course.rule}"')
-    elif course.rule and not course.rules:
+    elif course.rule and not course.rules_for(course.main_act):
         lines.append(f'On the way it told the user: "{course.rule}"')
     if not any(step.acts for step in course.steps):
         lines.append("It only looked things up, and stopped without acting on the request.")
     if example and {step.tool for step in example.steps if step.acts} - set(course.tools):
         lines.append(f"A task like it succeeded with {' → '.join(example.tools[-8:])}.")
-    return "\n".join(lines + course.checklist)
+    doubted = next(iter(course.acted_after_rule), course.main_act)
+    return as_much_as_fits(lines, course.rules_for(doubted), course.wishes)
 
 
 def _from_talk(run: Run, course: Course, outcome: Outcome) -> str:
-    if outcome == "failure" and course.stuck_on:
-        return (
-            f"A run stalled and scored {course.score:g}: it asked again and again for the {course.stuck_on}, "
-            "and called no tool. Look for another way to get it."
-        )
     solved, futile = chat.solution(run, succeeded=outcome != "failure")
     lines = [f"What {'solved it' if outcome == 'success' else 'helped'}: {solved}"] * bool(
         solved and outcome != "failure"

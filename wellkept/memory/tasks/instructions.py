@@ -1,49 +1,70 @@
 """The rules in a run's own instructions that govern one of its calls."""
 
-import math
 import re
-from collections import Counter
 
+import numpy as np
+
+from wellkept.inference.embedder import Embedder
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import sentences
+from wellkept.memory.text.particulars import gist
 from wellkept.memory.text.terms import terms
-from wellkept.memory.tool_use.arguments import as_text
 from wellkept.memory.tool_use.commands import action_of
-from wellkept.models.tool_calls import ToolCall
+from wellkept.models.errors import ModelError
 
-_BINDING = re.compile(
-    r"(?i)\b(?:cannot|can't|only|at most|not (?:be )?allowed|must|never|do not|don't|needs? to)\b"
+# Routine, such as "first ask for the order number", is seldom the fault.
+_RESTRICTS = re.compile(
+    r"(?i)\b(?:cannot|can't|only|at most|never|don't|unless|(?:do|must|may|should|but) not"
+    r"|not (?:be )?(?:allow|permitt)ed|(?:can|may) .* without)\b|^if .*\b(?:can|may)\b"
 )
-_FORBIDDING = re.compile(
-    r"(?i)\b(?:not|cannot|can't|don't|only|at most|never)\b"
-)  # Routine is seldom the fault.
-_MOST = 2
+_CONTINUES = re.compile(r"(?i)(?:otherwise|in that case|however)\b")
+_MOST_RULES, _MOST_HEARD, _MOST_SHOWN = 60, 12, 2
+_LEAST_FIT, _MARGIN = 0.25, 0.4  # In units of cosine.
 
 
-def governing(run: Run, call: ToolCall) -> list[str]:
-    """Those that share the rarest words with the call, and with the talk that led up to it."""
-    rules = _rules(run.instructions)
-    spread = Counter(term for words in rules.values() for term in words)
-    named, given = set(terms(action_of(call))), set(terms(as_text(call.input)[:2000]))
-    heard = set(terms(" ".join(run.said_by("user"))))
+class Rulebook:
+    def __init__(self, run: Run, embedder: Embedder | None) -> None:
+        self._run, self._embedder = run, embedder
+        self._headings = _rules(run.instructions)
 
-    def fit(rule: str) -> float:
-        weights = (
-            math.log(len(rules) / spread[term]) * (2 * (term in named) + (term in given) + (term in heard))
-            for term in rules[rule]
-        )
-        return (2 if _FORBIDDING.search(rule) else 1) * sum(weights) / math.sqrt(len(rules[rule]))
+    def governing(self, at: int) -> list[str]:
+        """Those closest to the call and to what the user had said. None without the embedder."""
+        rules = list(self._headings)
+        if not (rules and self._embedder):
+            return []
+        action = action_of(self._run.calls[at])
+        try:
+            worded, headed, (named, *heard) = (
+                np.array(self._embedder.embed_all(texts))
+                for texts in (rules, [self._headings[r] or r for r in rules], [action, *self._heard(at)])
+            )
+        except ModelError:
+            return []
+        to_call = worded @ named
+        to_talk = np.sort(worded @ np.array(heard or [named]).T)[:, -2:].mean(axis=1)
+        fit = to_call + 2 * to_talk
+        # The call alone picks the section, as the talk covers the run's other calls too.
+        section = self._headings[rules[np.argmax(to_call + headed @ named)]]
+        ranked = [
+            n for n in np.argsort(-fit) if to_call[n] >= _LEAST_FIT and self._headings[rules[n]] == section
+        ]
+        best = [rules[n] for n in ranked[:_MOST_SHOWN] if fit[n] >= fit[ranked[0]] - _MARGIN]
+        return [self._run.particulars.text(rule) for rule in best]
 
-    touching = [rule for rule in rules if len(rules[rule] & (named | given)) >= 2]
-    return [run.particulars.text(rule) for rule in sorted(touching, key=fit, reverse=True)[:_MOST]]
+    def _heard(self, at: int) -> list[str]:
+        turns = [turn.text for turn in self._run.turns if turn.role == "user" and turn.calls_before <= at]
+        said = [gist(sentence[:300]) for text in (self._run.task, *turns) for sentence in sentences(text)]
+        return [sentence for sentence in said if len(terms(sentence)) >= 4][-_MOST_HEARD:]
 
 
-def _rules(instructions: str) -> dict[str, set[str]]:
-    """Each with its words, and those of the heading above it."""
-    rules, heading = {}, ""
-    for sentence in sentences(instructions):
+def _rules(instructions: str) -> dict[str, str]:
+    """Each with the heading above it."""
+    rules, heading, before = {}, "", ""
+    for sentence in (sentence.lstrip("-*• ") for sentence in sentences(instructions)):
         if sentence.startswith("#"):
-            heading = sentence
-        elif _BINDING.search(sentence) and 30 <= len(sentence) <= 220:
-            rules[sentence.lstrip("-*• ")] = set(terms(f"{heading} {sentence}"))
-    return rules
+            heading = sentence.lstrip("# ")
+        elif _RESTRICTS.search(sentence[:300]) and 20 <= len(sentence) <= 300:
+            joined = f"{before} {sentence}" if _CONTINUES.match(sentence) else sentence
+            rules[joined if len(joined) <= 300 else sentence] = heading
+        before = sentence
+    return dict(list(rules.items())[:_MOST_RULES])

@@ -12,7 +12,7 @@ from wellkept.memory.text.chunks import shorten
 from wellkept.memory.text.credentials import Masker
 from wellkept.memory.tool_use.log import as_kept, log_calls
 from wellkept.memory.workspace import Workspace
-from wellkept.models.records import Record, fingerprint
+from wellkept.models.records import Record
 from wellkept.models.tasks import outcome_of
 
 _CLEARLY_BETTER = 0.3
@@ -25,13 +25,17 @@ def learn(
     cue, opening = talk.when_to_use(run), talk.opening(run)
     drawn = list(drafts.from_errors(run))
     near: list[shelf.Neighbour] = []
-    explained: Record | None = None
+    earlier: list[tuple[Course, Record]] = []
     if cue and score is not None and (run.calls or run.said_by("assistant")):
-        course = course_of(run, score)
         near = shelf.neighbours(space, opening)
-        contrast, explained = _contrast(course, cue, shelf.runs_of_the_task(course, near))
-        lesson = drafts.from_course(run, course, cue, shelf.a_success_like_it(near))
-        lesson = None if contrast and outcome_of(score) == "failure" else lesson
+        course = course_of(run, score, cue, space.engine.embedder.get())
+        earlier = shelf.runs_of_the_task(course, near)
+        contrast = _contrast(course, earlier)
+        lesson = drafts.from_course(run, course, shelf.a_success_like_it(near), shelf.runs_in(near))
+        if contrast and outcome_of(score) == "failure":
+            lesson = None
+        elif lesson and course.steps and not lesson.any_task:
+            lesson.repeats = _same_ending(course, earlier)
         local = [draft for draft in (lesson, contrast) if draft]
         drawn += assisted.lessons(Assistant(space, warnings), run, course, local) or local
     calls = [as_kept(space, call, Masker(False)) for call in run.calls]  # The run is masked already.
@@ -42,25 +46,31 @@ def learn(
             draft.content = shorten(draft.content, LONGEST)
             best = max([course.score for course in draft.courses], default=weight)
             stored.append(shelf.shelve(space, draft, best, opening, near))
-            if explained and draft.source == "contrast":
-                shelf.retire_warning(space, explained, stored[-1])
+            if draft.source == "contrast":
+                shelf.retire_warnings(space, earlier, stored[-1])
         log_calls(space, calls, {})
     return list({record.id: record for record in stored}.values())
 
 
-def _contrast(
-    course: Course, cue: str, earlier: Sequence[tuple[Course, Record]]
-) -> tuple[Draft | None, Record | None]:
-    """Against the run whose score is furthest from this one's. With it, the worse run's own lesson."""
-    for other, record in sorted(earlier, key=lambda pair: -abs(pair[0].score - course.score)):
+def _contrast(course: Course, earlier: Sequence[tuple[Course, Record]]) -> Draft | None:
+    """Against the most alike run that did clearly better or worse."""
+    for other, _ in earlier:
         worse, better = sorted((course, other), key=lambda one: one.score)
         if better.score - worse.score >= _CLEARLY_BETTER - 1e-9 and (
-            text := where_they_parted(better, worse)
+            draft := where_they_parted(better, worse)
         ):
-            parted = sorted(
-                {s.tool for s in better.steps if s.acts} ^ {s.tool for s in worse.steps if s.acts}
-            )
-            key = fingerprint("contrast", *better.shape, *(parted or [text]))
-            draft = Draft(cue, text, "failure", "contrast", key, courses=[better, worse])
-            return draft, record if worse is other else None
-    return None, None
+            return draft
+    return None
+
+
+def _same_ending(course: Course, earlier: Sequence[tuple[Course, Record]]) -> str:
+    """The lesson from a run of this task that ended as this one did, by whichever way it got there."""
+
+    def ending(one: Course) -> tuple[object, ...]:
+        outcome = outcome_of(one.score)
+        return outcome, one.stuck_on, one.main_act if outcome == "failure" else one.effects
+
+    same = (
+        r.id for other, r in earlier if r.details.get("source") == "steps" and ending(other) == ending(course)
+    )
+    return next(same, "")

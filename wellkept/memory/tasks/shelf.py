@@ -1,5 +1,6 @@
 """Storing lessons once each, and finding the earlier runs of a task."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _NEAREST = 20
 _MOST_OPENINGS, _MOST_COURSES = 12, 4
 _ALIKE, _VERY_ALIKE = 0.7, 0.8  # Cosines between two tasks' openings.
 _SAME, _SAME_WITH_IDS = 0.92, 0.6
+_SAME_TOPICS = 0.45  # The share of the user's words that two runs of one task have in common.
 
 
 class Neighbour(NamedTuple):
@@ -36,28 +38,36 @@ def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
 
 
 def runs_of_the_task(course: Course, near: Sequence[Neighbour]) -> list[tuple[Course, Record]]:
-    """Earlier runs, each with the lesson that holds it. A name that the caller gave the task settles it."""
+    """Earlier runs, the most alike first, each with the lesson that holds it.
+
+    A name that the caller gave the task settles it. A shared id does not: one customer has many requests.
+    """
 
     def same(other: Course, likeness: float) -> bool:
         if course.task and other.task:
             return course.task == other.task
+        if _shared(course.topics, other.topics) < _SAME_TOPICS:
+            return False
         if course.marks and other.marks:
             return bool(set(course.marks) & set(other.marks)) and likeness >= _SAME_WITH_IDS
         return likeness >= _SAME and _overlap(course.opening, other.opening) >= 0.5
 
-    return [
+    found = [
         (other, record)
         for record, likeness in near
         for other in map(Course.model_validate, record.details.get("courses", ()))
         if same(other, likeness)
     ]
+    return sorted(found, key=lambda pair: -_shared(course.topics, pair[0].topics))
+
+
+def runs_in(near: Sequence[Neighbour]) -> list[Course]:
+    return [Course.model_validate(one) for record, _ in near for one in record.details.get("courses", ())]
 
 
 def a_success_like_it(near: Sequence[Neighbour]) -> Course | None:
-    alike = (
-        course for r, likeness in near if likeness >= _VERY_ALIKE for course in r.details.get("courses", ())
-    )
-    return next((Course.model_validate(one) for one in alike if outcome_of(one["score"]) == "success"), None)
+    alike = runs_in([one for one in near if one.likeness >= _VERY_ALIKE])
+    return next((course for course in alike if outcome_of(course.score) == "success"), None)
 
 
 def shelve(
@@ -67,11 +77,12 @@ def shelve(
     new = identify(
         space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=draft.when_to_use, body=draft.content)
     )
-    if draft.source == "error":
+    if draft.any_task:
         new.fingerprint = draft.key
     # A lesson that was archived stays so, however often it is seen again.
     states = [*ACTIVE, MemoryState.ARCHIVED] if draft.source != "agent" else ACTIVE
     alike = [r.id for r, likeness in near if likeness >= _ALIKE and r.details.get("key") == draft.key != ""]
+    alike = [draft.repeats] if draft.repeats else alike
     known = space.store.find(space.own(fingerprints=[new.fingerprint], states=states)) or space.store.find(
         space.own(ids=alike[:1], states=ACTIVE)
     )
@@ -79,7 +90,7 @@ def shelve(
     details, indexed = record.details, (record.body, record.details.get("openings"))
     support = details.get("support", 1) if known else 0
     if not known or draft.rank > details.get("rank", 0):
-        record.body = draft.content
+        record.cue, record.body = draft.when_to_use, draft.content
         details |= {"source": draft.source, "key": draft.key, "rank": draft.rank}
     details["support"], record.at = support + 1, clock.now()
     details["score"] = round((details.get("score", score) * support + score) / (support + 1), 4)
@@ -93,16 +104,22 @@ def shelve(
     return space.save(record, index=not known or indexed != (record.body, details.get("openings")))
 
 
-def retire_warning(space: Workspace, warning: Record, contrast: Record) -> None:
+def retire_warnings(space: Workspace, same_task: Sequence[tuple[Course, Record]], contrast: Record) -> None:
     """Inside a transaction. Knowing where a run went wrong replaces knowing only that it did."""
-    for record in space.store.find(space.own(ids=[warning.id], states=ACTIVE)):
-        bare = (
-            record.details.get("source") in ("steps", "chat") and record.details.get("outcome") == "failure"
-        )
-        if bare and record.details.get("support") == 1:
+    explained = Counter(record.id for _, record in same_task)
+    for record in space.store.find(space.own(ids=list(explained), states=ACTIVE)):
+        if is_bare_warning(record) and explained[record.id] >= record.details["support"]:
             history.supersede(space, record, contrast, "merged")
 
 
+def is_bare_warning(record: Record) -> bool:
+    return record.details.get("source") in ("steps", "chat") and record.details.get("outcome") == "failure"
+
+
 def _overlap(one: str, other: str) -> float:
-    ours, theirs = set(terms(one)), set(terms(other))
+    return _shared(terms(one), terms(other))
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> float:
+    ours, theirs = set(one), set(other)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

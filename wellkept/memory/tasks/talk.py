@@ -28,6 +28,8 @@ _CONDITION = re.compile(
     r"|least)"
     r"|no (?:more|later|earlier) than|(?:less|more) than|\w{3,}(?<!qu)(?<!ter)(?<!gg)est|instead|without)\b"
 )
+_GIVES_AN_ID = re.compile(r"(?:\bis|'s|:) <id>")
+_AGREES = re.compile(r"(?i)(?:yes|sure|ok(?:ay)?)\b|.*\b(?:go ahead|proceed)\b")
 _GREETING = re.compile(r"(?i)^(?:hi|hello|hey|thanks|thank you|sure|yes|ok|okay|good \w+)\b(?: there)?\W*")
 _OWN = {"my": "their", "our": "their", "me": "them", "us": "them", "myself": "themselves", "mine": "theirs"}
 _OWN |= {"i": "they", "i'm": "they're", "i've": "they've", "i'd": "they'd", "i'll": "they'll"}
@@ -39,7 +41,7 @@ _RULE = re.compile(
 _REASON = re.compile(r"(?i)\b(?:because|since|as (?:it|the|you|they)|policy|unless|only|if)\b")
 _NO_RULE = re.compile(
     r"(?i)^(?:it|this|that|they)\s(?:can|is|are)|[:?]$|\bif you(?: still)?(?: can't| cannot|(?: are"
-    r"|'re) unable)"
+    r"|'re) unable)|^I\b.*\bwithout (?:the|your|an?)\b"  # It only lacks an input.
 )
 _SOFTENER = re.compile(
     r"(?i)^(?:[-*\d. ]+|(?:unfortunately|however|therefore|additionally|also|but|actually|oh|well|and"
@@ -54,7 +56,13 @@ _CAUSE = re.compile(
     r"(?i)\b(?:(?:cause|problem|bug|issue|fix) (?:was|is)|(?:was|were|is) caused by|fixed (?:it )?by"
     r"|failed because)\b"
 )
+_ONLY_IDS = re.compile(r" \([\w :]{0,30}<id>\)|(?<=[Uu]ser),? <(?:name|id)>,?")
 _ASKS_FOR = re.compile(r"(?i)\b(?:provide|need|have|give me|send|share|find) (?:your|the) (\w+ \w+)")
+_DECLINES = re.compile(
+    r"(?i)\b(?:I|we)(?:'ll| will|'d| would)? (?:just |rather |have to |need to |prefer to )*"
+    r"(?:keep|hold off|leave|stick|pass|wait|skip|not|won't|don't want)\b"
+    r"|\b(?:never ?mind|let's (?:keep|leave|not))\b"
+)
 _OPENING_TURNS = 2
 _LONGEST_CUE = 240
 
@@ -87,7 +95,10 @@ def when_to_use(run: Run) -> str:
     if not wishes:  # "Fix CI"
         problem = problem or next(filter(terms, spoken), "")
     if wishes and (not problem or _WISH.search(problem) or "<id>" in problem):
-        cue = f"When the user wants to {'; '.join(dict.fromkeys(map(_third_person, wishes[:3])))}"
+        first_wish, *others = dict.fromkeys(map(_third_person, wishes[:3]))
+        cue = f"When the user wants to {first_wish}"
+        for wish in others:
+            cue += f"; {wish}" * (len(cue) + len(wish) + 2 <= _LONGEST_CUE)
     else:
         wanted = "".join(f", and wants to {_third_person(wish)}" for wish in wishes[:1])
         cue = problem and f'When the user says "{problem}"{wanted}'
@@ -106,13 +117,13 @@ def _turn_of_events(run: Run, cue: str) -> str:
                 for turn in run.turns
                 if turn.role == "user" and turn.calls_before <= at
                 for sentence in sentences(run.particulars.text(turn.text))
-                if len(sentence) <= 200
+                if len(sentence) <= 200 and not _GIVES_AN_ID.search(sentence) and not _AGREES.match(sentence)
             ]
             fresh = {text: len(set(terms(text)) & why - set(terms(cue))) for text in said}
             if not occasion(run, at):  # Then whatever said the most that is new.
-                fresh = {text: len(set(terms(gist(text))) - set(terms(cue))) // 3 for text in said[-12:]}
-            best = max(fresh, key=fresh.__getitem__, default="")
-            return f', and then says "{_SOFTENER.sub("", best)}"' if fresh.get(best, 0) >= 2 else ""
+                fresh = {text: len(set(terms(gist(text))) - set(terms(cue))) // 6 for text in said[-12:]}
+            best = max(fresh, key=lambda text: (fresh[text], len(text)), default="")
+            return f', and then says "{_SOFTENER.sub("", best)}"' if fresh.get(best) else ""
     return ""
 
 
@@ -125,6 +136,23 @@ def conditions(run: Run) -> list[str]:
         if _CONDITION.search(sentence) and len(sentence) <= 180 and len(terms(sentence)) >= 4
     ]
     return list(dict.fromkeys(stated))[:3]
+
+
+def decision(run: Run) -> str:
+    """The user's choice, near the end, to leave things as they are, with the reason that came before it."""
+    for turn in reversed(run.said_by("user")[1:][-3:]):
+        said = sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+        for at, sentence in enumerate(said):
+            if _DECLINES.search(sentence):
+                reason = [s for s in said[:at][-1:] if len(terms(s)) >= 3 and not _GREETING.match(s)]
+                return shorten(_SOFTENER.sub("", " ".join([*reason, sentence])), 240)
+    return ""
+
+
+def says_as_much(text: str, other: str) -> bool:
+    """Whether `other` would add little to `text`."""
+    words = set(terms(gist(other)))
+    return 2 * len(words & set(terms(text))) >= len(words)
 
 
 def rule_cited(run: Run) -> tuple[str, int]:
@@ -149,7 +177,9 @@ def occasion(run: Run, at: int) -> str:
     """Why a call was made: the reason that it carries, else the agent's, else what the user had just said."""
     carried = [x for found in leaves(run.calls[at].input).values() for x in found if is_prose(str(x))]
     if carried and not command_of(run.calls[at]):
-        return shorten(run.particulars.text(" ".join(sentences(carried[0][:600])[:2])), 260)
+        first, *rest = sentences(_ONLY_IDS.sub("", run.particulars.text(carried[0][:600])))
+        both = " ".join([first, *rest[:1]])
+        return both if len(both) <= 260 else shorten(first, 260)
     before = [turn for turn in run.turns[1:] if turn.calls_before <= at][-4:]  # The first is in the cue.
     for role, telling in (("assistant", _GROUNDS), ("user", _OWN_WISH)):
         for turn in reversed([turn for turn in before if turn.role == role]):
@@ -175,6 +205,7 @@ def stuck_on(run: Run) -> str:
 
 
 def _as_a_task(wish: str) -> str:
+    wish = re.sub(r"^tell me\b", "know", wish)
     if re.match(r"(?:help|assistance)\b", wish):
         return f"get {wish}"
     return f"get help {wish}" if re.match(r"with\b|\w{3,}ing\b", wish) else wish

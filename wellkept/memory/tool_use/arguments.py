@@ -95,6 +95,9 @@ class Particulars:
         text = _WORD.sub(lambda m: self._private.get(m[0].removesuffix("'s"), m[0]), generalise(text))
         return re.sub(r"<name>(?: <name>)+", "<name>", text)
 
+    def ids_in(self, text: str) -> list[str]:
+        return [word for word in _WORD.findall(text) if self._private.get(word) == "<id>"]
+
     def value(self, path: str, value: Any) -> Any:
         """An argument as it may be shown, with its structure kept and one item for each list."""
         if isinstance(value, dict):
