@@ -5,9 +5,11 @@ import time
 from contextlib import closing
 
 import apsw
+import numpy as np
 import pytest
 
 from wellkept import InvalidInputError, Memory, StoreError
+from wellkept.models.records import Passage, Record
 from wellkept.models.settings import load_settings
 from wellkept.store.sqlite import store
 from wellkept.store.sqlite.schema import MIGRATIONS
@@ -77,3 +79,13 @@ def test_a_newer_or_foreign_file_is_refused_untouched(folder, entry, change, cau
     with pytest.raises(StoreError, match=cause):
         Memory()
     assert (folder / "wellkept.db").read_bytes() == before
+
+
+def test_vectors_fill_their_pages_though_the_newest_are_embedded_first(folder):
+    with closing(store.SqliteStore(folder)) as opened:
+        with opened.transaction("w"):
+            for _ in range(500):
+                opened.save(Record(workspace="w", kind="personal", body="x"), [Passage("x", ["x"])])
+        while batch := opened.unembedded(16):
+            opened.add_vectors("test", [(key, np.ones(384, np.float32)) for key, _ in batch])
+    assert sql(folder, "SELECT sum(pgsize) FROM dbstat WHERE name = 'vectors'") < 1.15 * 500 * 384 * 4

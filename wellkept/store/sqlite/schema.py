@@ -45,8 +45,9 @@ MIGRATIONS = [
     ) STRICT;
     CREATE INDEX unembedded_by_space ON unembedded (space);
 
+    -- In order of arrival. The newest are embedded first, so passage order would leave pages half full.
     CREATE TABLE vectors (
-        passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vector BLOB NOT NULL
+        passage INTEGER NOT NULL UNIQUE REFERENCES passages ON DELETE CASCADE, vector BLOB NOT NULL
     ) STRICT;
 
     -- Each vector's signs, in order of arrival, so that a process can ask for what it has not seen.
