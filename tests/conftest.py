@@ -1,4 +1,5 @@
 import os
+import shutil
 import uuid
 
 import pytest
@@ -63,4 +64,14 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def no_models(tmp_path, monkeypatch):
     monkeypatch.setenv("WELLKEPT_MODEL_DIR", str(tmp_path / "no-models"))
+    monkeypatch.setenv("WELLKEPT_OFFLINE", "1")
+
+
+@pytest.fixture
+def embedder_only(tmp_path, monkeypatch):
+    """For tests that have no use for the judge, which is slow to check and to load."""
+    settings = load_settings()
+    source = embedder_slot(settings).files.folder
+    shutil.copytree(source, tmp_path / "models" / source.relative_to(settings.model_dir))
+    monkeypatch.setenv("WELLKEPT_MODEL_DIR", str(tmp_path / "models"))
     monkeypatch.setenv("WELLKEPT_OFFLINE", "1")

@@ -11,9 +11,14 @@ LINES = {"v1": "agentscope==1.0.21", "v2": "agentscope==2.0.11"}
 
 
 def run_with(line, *command):
-    extras = ["--with", LINES[line], "--with", "greenlet", "--with", "openai"]
+    extras = [f"--with={name}" for name in (LINES[line], "greenlet", "openai", "pytest-asyncio")]
+    lean = [
+        "--isolated",
+        "--no-dev",
+        "--no-compile-bytecode",
+    ]  # Compiling it all would take most of the time.
     done = subprocess.run(
-        [UV, "run", "--quiet", "--isolated", "--python", sys.executable, *extras, "python", *command],
+        [UV, "run", "--quiet", *lean, "--python", sys.executable, *extras, "python", *command],
         cwd=ROOT,
         capture_output=True,
         text=True,
@@ -26,7 +31,12 @@ def run_with(line, *command):
 @pytest.mark.parametrize("line", LINES)
 def test_the_real_package_works_with_a_scripted_model(line):
     assert " passed" in run_with(
-        line, "-m", "pytest", "-q", "--tb=short", f"tests/agentscope_lines/check_{line}.py"
+        line,
+        "-m",
+        "pytest",
+        "-o",
+        "addopts=-q --tb=short --noconftest",
+        f"tests/agentscope_lines/check_{line}.py",
     )
 
 

@@ -18,6 +18,7 @@ from helpers import run, run_json
 
 from wellkept import Memory, StoreError
 from wellkept.cli.common import Place
+from wellkept.memory.doctor import examine
 from wellkept.memory.engine import embedder_slot
 from wellkept.models import clock
 from wellkept.models.settings import load_settings
@@ -107,22 +108,22 @@ def test_a_truncated_model_is_named_and_doctor_fetches_it_again(folder, tmp_path
         "UPDATE vectors SET vector = x'00000000'",
     ],
 )
-def test_doctor_rebuilds_indexes_that_disagree_with_the_rows(folder, damage):
+def test_doctor_rebuilds_indexes_that_disagree_with_the_rows(folder, embedder_only, damage):
     with Memory() as memory:
         memory.remember("Which pet do I have?", "A tortoise.")
         memory.reindex()
     with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
         connection.execute(damage)
-    assert [doctor(*options)[1]["indexes"]["state"] for options in (["--dry-run"], [])] == [
-        "broken",
-        "mended",
+    states = [
+        examine(load_settings(), mend=mend, progress=lambda *_: None)[-1].state for mend in (False, True)
     ]
+    assert states == ["broken", "mended"]
     with Memory() as memory:
         assert memory.search("reptile").memories and memory._space.store.check() == []
 
 
-def test_doctor_rescues_what_a_damaged_file_still_holds(folder, tmp_path):
-    with Memory(offline=True, model_dir=tmp_path / "none") as memory:
+def test_doctor_rescues_what_a_damaged_file_still_holds(folder, no_models, tmp_path):
+    with Memory() as memory:
         for number in range(200):
             memory.remember(f"Question {number}?", "word " * 50, metadata={"mark": f"quux{number}"})
     content = bytearray((folder / "wellkept.db").read_bytes())
@@ -137,7 +138,7 @@ def test_doctor_rescues_what_a_damaged_file_still_holds(folder, tmp_path):
     assert (folder / "wellkept.db").read_bytes() == content
 
 
-def test_doctor_names_a_bad_row_and_makes_no_store(folder):
+def test_doctor_names_a_bad_row_and_makes_no_store(folder, no_models):
     assert doctor()[1]["store"]["state"] == "absent" and not folder.exists()
     entry = run_json("remember", "Which pet do I have?", "A tortoise.")
     with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
@@ -145,7 +146,7 @@ def test_doctor_names_a_bad_row_and_makes_no_store(folder):
     assert entry["id"] in run("list").stderr and entry["id"] in doctor()[1]["store"]["detail"]
 
 
-def test_a_file_that_is_no_database_is_named_and_left_alone(folder):
+def test_a_file_that_is_no_database_is_named_and_left_alone(folder, no_models):
     folder.mkdir()
     (folder / "wellkept.db").write_bytes(b"not a database " * 100)
     assert "not a SQLite database" in run("stats").stderr

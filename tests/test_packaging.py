@@ -25,7 +25,8 @@ def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, install
     command = [UV, "tool", "run", "--quiet", "--python", sys.executable, "--from", origin, "wellkept"]
     if installer == "pip":
         venv.create(tmp_path / "env", with_pip=True)
-        subprocess.run([tmp_path / "env/bin/pip", "install", "--quiet", origin], cwd=tmp_path, check=True)
+        pip = [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile"]
+        subprocess.run([*pip, origin], cwd=tmp_path, check=True)
         command = [tmp_path / "env/bin/wellkept"]
     subprocess.run([*command, "install", "cursor", "--project"], cwd=tmp_path, check=True)
     entry = json.loads((tmp_path / ".cursor/mcp.json").read_text())["mcpServers"]["wellkept"]

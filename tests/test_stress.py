@@ -100,12 +100,12 @@ wellkept.import_file(wellkept.Memory(), sys.argv[1], progress=stall)
 
 def test_a_kill_during_a_reindex_can_be_resumed(folder, tmp_path):
     with Memory(offline=True, model_dir=tmp_path / "none") as memory:
-        import_file(memory, notes(tmp_path / "notes.jsonl", 3000))
+        import_file(memory, notes(tmp_path / "notes.jsonl", 1500))
     with process(
         "import wellkept; wellkept.Memory().reindex(None, lambda n, _: print(n, flush=True))"
     ) as indexer:
-        assert 0 < int(indexer.stdout.readline()) < 3000
-    assert len(sound_ids()) == 3000
+        assert 0 < int(indexer.stdout.readline()) < 1500
+    assert len(sound_ids()) == 1500
     run_json("reindex")
     with Memory() as memory:
         assert memory.status().ready and memory._space.store.check() == []
@@ -134,9 +134,10 @@ def test_the_bit_codes_find_what_an_exact_search_finds_under_any_filter(large, t
     space = large[0]._space
     embedder, where = space.engine.embedder.get(), Filter([space.name], tags=tags)
     texts = [record.body for record in space.store.find(where)]
+    vectors = dict(zip(texts, embedder.embed_all(texts), strict=True))
     for query in ("a musical instrument", "something to climb on", "boat gear by the sea"):
         vector = embedder.embed(query)
-        exact = sorted(texts, key=lambda text: -(embedder.embed(text) @ vector))[:10]
+        exact = sorted(texts, key=lambda text: -(vectors[text] @ vector))[:10]
         hits = space.store.search(where, [], Probe(space.engine.embedder.name, vector), 10)
         assert {hit.passage for hit in hits} == set(exact)
 

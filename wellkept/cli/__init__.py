@@ -1,5 +1,6 @@
 """The `wellkept` command."""
 
+import gc
 import io
 import os
 import sys
@@ -48,6 +49,7 @@ for _name, (_target, _summary) in COMMANDS.items():
 
 
 def main() -> None:
+    gc.freeze()  # What is imported stays for good, so no collection need go through it, nor the last at exit.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A console may not have every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
