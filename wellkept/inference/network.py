@@ -16,7 +16,7 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        # On short texts a second thread gains nothing, and its pool would spin while the server idles.
+        # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False
         if isinstance(graph := files.graph(), bytes):

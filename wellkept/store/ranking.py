@@ -33,7 +33,8 @@ def best_hits(
     found: list[Any], keys: bm25.Keys, shares: NDArray[np.float64], usual_length: float
 ) -> list[Hit]:
     """One for each record. A row is a passage's key and length, then a Hit's fields up to `similarity`."""
-    matched = np.isin(keys, [row[0] for row in found])
+    chosen = np.sort([-1, *(row[0] for row in found)])
+    matched = chosen.take(chosen.searchsorted(keys), mode="clip") == keys  # Far quicker than np.isin.
     share_of = dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True))
     best: dict[tuple[str, str], Hit] = {}
     for passage, length, workspace, memory_id, kind, *rest in found:

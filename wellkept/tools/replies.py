@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,8 +14,7 @@ PREVIEW = 2_000  # Characters of one text among several.
 BUDGET = 32_000  # Characters of a list of results.
 
 
-def dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def clip(item: Reply, size: int = PREVIEW) -> Reply:

@@ -20,6 +20,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _TIMES = {"at", "valid_until", "created_at", "updated_at", "expires_at", "last_accessed_at", "revoked_at"}
 _JSON = {"tags", "metadata", "details", "data", "workspaces"}
+_TO_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.state)"
 
@@ -28,7 +29,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, datetime):
         return (value - _EPOCH) // _MICROSECOND
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return _TO_JSON(value)
     return value
 
 
@@ -56,6 +57,9 @@ def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameter
     if len(values) == 1:  # Equality lets SQLite read an index in order.
         parameters[name] = values[0]
         return f"{column} = :{name}"
+    if len(values) == 2:  # Anything longer makes SQLite build a table.
+        parameters[f"{name}a"], parameters[f"{name}b"] = values
+        return f"{column} IN (:{name}a, :{name}b)"
     parameters[name] = encode(list(values))
     return f"{column} IN (SELECT value FROM json_each(:{name}))"
 

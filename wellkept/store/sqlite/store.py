@@ -127,6 +127,8 @@ class SqliteStore:
         spaces, parameters = rows.spaces(where) if where else ("", {})
         chosen = f"WHERE space IN (SELECT key FROM {spaces})" if where else ""
         with self._database.connection() as connection:
+            if not connection.execute("SELECT 1 FROM unembedded LIMIT 1").get:  # As before most searches.
+                return []
             found = connection.execute(
                 f"""SELECT p.key, p.text FROM passages AS p WHERE p.key IN (
                     SELECT passage FROM unembedded {chosen} ORDER BY passage DESC LIMIT :limit
