@@ -31,6 +31,8 @@ _TOWN, _PRODUCT = "a city, a town or a village", "software, an app, a product or
 _HOPELESS = -6.0  # In one direction. The other is then not worth its time.
 _SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|us)\b")
 _ORDER = re.compile(r"[A-Z][a-z]+ (?:the|an?|all)\b")  # "Return the list"
+_POINTS_AWAY = re.compile(r"(?i)(?:it|this|that|these|those|they)\b")
+_OPENING = 15  # Characters. A later "we" is seldom what the sentence is about.
 _MOST_DIFFERING = 8  # Words.
 _EVERYDAY = re.compile(r"(?i)(?:just )?(?:left|finished)\b")  # The judge takes these for final.
 _HINTED = re.compile(r"(?i)\b(?:again|finally|no longer|any ?more|instead|stopped|quit)\b")
@@ -78,7 +80,7 @@ def bearing(
     apart = not owner or old.many or other_circumstances(old, new) or parallel
     denial_stands = old.negated and new.negated and not stated  # Two denials can both hold.
     judgeable = not (denial_stands or old.past or old.unsettled or old.temporary) and similarity >= _JUDGED
-    if judgeable and (judge := get_judge()):
+    if judgeable and _worth_judging(old, new, stated) and (judge := get_judge()):
         odds = _exclusion(judge, old, new)
         may_retire = owner and not parallel and not _EVERYDAY.match(new.predicate)
         if may_retire and odds >= (_CERTAIN if apart else _SURE):
@@ -106,6 +108,22 @@ def _rivals(old: Claim, new: Claim) -> bool:
     return bool(old.subject & new.roots or new.subject & old.roots) and any(
         2 * len(one.subject & other.roots) >= len(one.subject) for one, other in ((old, new), (new, old))
     )
+
+
+def _worth_judging(old: Claim, new: Claim, stated: bool) -> bool:
+    """The judge takes any two statements to be of one thing. Among many notes, few are."""
+    speakers = [_SPEAKER.search(claim.text) for claim in (old, new)]
+    if all(speakers) or any(found and found.start() < _OPENING for found in speakers):
+        return True
+    names = {word.root for word in old.content if word.name} & {w.root for w in new.content if w.name}
+    if names & (old.subject | new.subject) or (old.subject and old.subject == new.subject):
+        return True
+    if stated:
+        return bool(old.subject & new.roots or new.subject & old.roots or not (old.subject or new.subject))
+    same_verb = old.predicate.lower().split()[:1] == new.predicate.lower().split()[:1]
+    if not (old.subject and new.subject):  # "Prefers tabs" has no subject. "It returns None" has a lost one.
+        return same_verb and not any(_POINTS_AWAY.match(claim.text) for claim in (old, new))
+    return same_verb and (old.subject <= new.subject or new.subject <= old.subject)
 
 
 def _retired(old: Claim) -> Bearing:
