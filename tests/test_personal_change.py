@@ -54,6 +54,34 @@ def test_what_only_looks_like_a_change_retires_nothing(memory, new):
     assert (say(memory, new, "2025-08-20").superseded, memory.count()) == ([], 4)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Priya works at Google.", "Priya's mentor works at Stripe."),
+        ("I live in Leeds.", "My assistant moved to Bristol."),
+        ("Marta is 34.", "Marta's desk is 12."),
+        ("The port is 8080.", "The admin port is 9090."),
+        ("The API timeout in staging is 5 seconds.", "The API timeout is 30 seconds."),
+        ("The wiki runs on atlas.", "The shop no longer runs on atlas."),
+        ("The warehouse stocks pallets.", "The warehouse sold pallets to Acme."),
+        ("The build server runs Jenkins.", "The build server stopped Jenkins for ten minutes."),
+        ("The printer uses toner TN-2420.", "We replaced the toner in the printer."),
+        ("Server atlas runs nginx.", "Server atlas no longer runs nginx in debug mode."),
+        ("This returns the value unchanged.", "This returns a modified copy of the string."),
+        ("The value is read from the header.", "The header is rewritten without its value."),
+    ],
+)
+def test_a_note_about_something_else_or_a_passing_event_retires_nothing(memory, old, new):
+    say(memory, old, "2025-01-10")
+    assert (say(memory, new, "2025-03-10").superseded, memory.count()) == ([], 2)
+
+
+def test_a_date_that_something_is_put_off_to_lies_ahead(memory):
+    old = say(memory, "The Apollo deadline is 3 March.", "2025-01-10").memories[0]
+    reply = say(memory, "The Apollo deadline was pushed to 9 June.", "2025-03-01")
+    assert (reply.memories[0].happened, [fact.id for fact in reply.superseded]) == ("2025-06-09", [old.id])
+
+
 @pytest.mark.parametrize("frame", ["Crate {} is in bay {}.", "The {} service now listens on port {}."])
 def test_things_of_one_kind_do_not_outdate_each_other(memory, frame):
     labels = ["".join(letters) for letters in itertools.permutations("kzvs")]

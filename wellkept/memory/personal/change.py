@@ -13,7 +13,7 @@ from enum import IntEnum
 from wellkept.inference.embedder import Embedder
 from wellkept.inference.judge import Judge
 from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, read_claim, same_owner
-from wellkept.memory.personal.signs import OneValue, has_ended, one_value, states_a_change
+from wellkept.memory.personal.signs import OneValue, denies_a_part, has_ended, one_value, states_a_change
 
 
 class Bearing(IntEnum):
@@ -62,7 +62,7 @@ def bearing(
         return Bearing.NONE
     if owner and has_ended(old, new):
         return _retired(old)
-    if new.former or new.additive:
+    if new.former or new.additive or denies_a_part(old, new):
         return Bearing.NONE
     if owner and (value := one_value(old, new, lambda name: placeness(embedder, name))):
         return {OneValue.SAME: Bearing.NONE, OneValue.OTHER: _retired(old)}.get(value, Bearing.LIKELY_CHANGE)

@@ -22,7 +22,9 @@ _RELATIVE = re.compile(
 )
 _SAME_RELATION = {"mum": "mother", "mom": "mother", "dad": "father"}
 _THE_USER = re.compile(r"(?i)^(?:the )?user('s)?\b")
-_LEAD = re.compile(r"(?i)^(?:(?:actually|update|correction|now|well|so|these days|as of \w+)[,:]? )+")
+_LEAD = re.compile(
+    r"(?i)^(?:(?:actually|update|correction|now|well|so|these days|as of (?:this |last )?\w+)[,:]? )+"
+)
 _BUT_NOW = re.compile(r"(?i)^.{0,100}\bused to .{1,100}?,? but (?:now,? |these days,? )?(?=(?:I|we|my) )")
 _ONE_OF_SEVERAL = re.compile(r"(?i)\b(?:other|second|third|(?:young|old|eld)(?:er|est))\b")
 _PRONOUN = re.compile(r"(?i)(?:.{0,30}?(?: and|,) )?(?:I|we)\b")
@@ -43,6 +45,7 @@ _TEMPORARY = _any_of(
     r"for (?:now|the (?:week|weekend|summer|winter|day|moment)|a (?:few|couple|week|month|while|bit))",
     r"temporar\w+|(?:am|are|is) \w+ing .*until|while|on (?:holiday|vacation)|visiting|staying (?:in|at|with)",
     r"trip|borrow\w+|sometimes|occasionally",
+    r"(?:stopped|paused|closed|left|down|off) (?:.* )?for \w+ (?:minute|hour|day|week)s?",
 )
 _FORMER = _any_of(
     r"used to|back in|as a (?:child|kid|teen\w*|student)|gr[eo]w(?:ing)? up|was born|when (?:I|we) (?:was"
@@ -151,6 +154,7 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
     # One verb with two subjects: "Ana lives in Porto", "I live in Ghent".
     verbs = [content_of(claim.predicate)[:1] for claim in (old, new)]
     same_verb = all(verbs) and verbs[0][0].root == verbs[1][0].root
+    same_frame = old.predicate.split()[:1] == new.predicate.split()[:1]
     if all(only):
         return False if same_verb or old.subject & new.subject or not old.roots & new.roots else None
     if old.relative and new.relative:
@@ -161,9 +165,13 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
     if _two_of_a_kind(old, new):
         # In one frame they are two things. In two, it may be one thing in other words.
         one_word_swapped = len(old.subject ^ new.subject) == 2
-        return False if one_word_swapped and old.predicate.split()[:1] == new.predicate.split()[:1] else None
+        return False if one_word_swapped and same_frame else None
     if any(one.relative and one.names & other.names and "'s " in one.text for one, other in pairs):
         return False  # "Anna" and "Anna's son"
+    if _narrower(old, new) and same_frame:
+        return None  # "The port" and "the admin port"
+    if old.subject and new.subject and not (old.subject & new.roots or new.subject & old.roots):
+        return False if same_verb else None
     if any(one.names and not alone for (one, _), alone in zip(pairs, only, strict=True)):
         return True
     for one, other in pairs:
@@ -181,6 +189,27 @@ def _two_of_a_kind(old: Claim, new: Claim) -> bool:
     """Each subject has a word that sets it apart: "the staging database", "the billing database"."""
     marks = (one.subject - other.roots - _OF_THE_MOMENT for one, other in ((old, new), (new, old)))
     return bool(old.subject & new.subject) and all(marks)
+
+
+def _narrower(old: Claim, new: Claim) -> bool:
+    """One subject is the other with more words, which are no mere title, as in "my character Vexil"."""
+    return any(
+        one.subject
+        and one.subject < other.subject
+        and other.subject - one.roots - _OF_THE_MOMENT
+        and not (one.names and one.names == other.names and _last_of_subject(other) in one.names)
+        for one, other in ((old, new), (new, old))
+    )
+
+
+def _last_of_subject(claim: Claim) -> str:
+    subject = claim.text.removesuffix(claim.predicate).lower()
+    return "" if re.search(r" (?:of|in|at|on|for) ", subject) else subject.split()[-1].removesuffix("s")
+
+
+def same_subject(old: Claim, new: Claim) -> bool:
+    """Word for word, but that a relative may go by name, by relation or by both."""
+    return bool(old.relative or new.relative) or old.subject - _OF_THE_MOMENT == new.subject - _OF_THE_MOMENT
 
 
 def _which(claim: Claim) -> list[str]:

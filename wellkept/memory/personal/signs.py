@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from enum import Enum, auto
 
-from wellkept.memory.personal.claims import Claim, content_of, other_circumstances
+from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, same_subject
 from wellkept.memory.text.places import is_region
 
 _NOW = r"(?i:(?:(?:have|has|am|is|are|now|just|recently|currently|finally|actually) )*)"
@@ -38,17 +38,19 @@ _ENDINGS = [
     for pattern in (
         r"\bno longer (?P<what>[^,;]+?)(?= (?:and|but|because|since|so)\b|[,;]|$)",
         r"\bnot (?P<what>[^,;]+?) any ?(?:more|longer)\b",
-        r"\b(?:stopped|quit|gave up|given up|cancell?ed|sold|dropped(?: out of)?|finished|completed"
+        r"\b(?:stopped|quit|gave up|given up|cancell?ed|dropped(?: out of)?|finished|completed"
+        r"|sold(?= (?:my|our|the|his|her|their|its|off)\b| (?-i:[A-Z]))"  # "Sold pallets" is trade.
         r"|left(?! .*\b(?:with|at|on|in (?:the|my)|for (?:an?|the)|behind|today|this morning|yesterday)\b)"
         r"|ditched|got rid of|(?:resigned|retired|graduated|unsubscribed) from|stepped down (?:as|from)"
         rf"|broke up with|pulled out of|paid off) {_WHAT}",
         rf"\b(?:instead of|(?:switched|moved|changed|migrated|upgraded)\b[\w ]{{0,30}}? from"
-        rf"|replaced) {_WHAT}",
+        rf"|replaced(?=.* (?:with|by) )) {_WHAT}",
         r"^(?P<what>[\w' ]{1,40}?) (?:has |have )?(?:died|passed away|ended|closed down|shut down"
         r"|moved out)\b",
     )
 ]
 _DENIED = re.compile(r"(?i)\b(?:(?:not|never) (?:\w+ )?|to )$")  # "I tried to quit"
+_LIMITED_DENIAL = re.compile(r"(?i)\b(?:not|no longer) [^,;]* (?:in|on|at|with|during|when) ([^,;]+)")
 _ON_THE_SIDE = re.compile(
     r"(?i)\b(?:part-time|on (?:weekends|\w+days)|in the (?:evenings|summer)|at night)\b"
 )
@@ -69,6 +71,13 @@ def states_a_change(claim: Claim) -> bool:
 def search_hint(claim: Claim) -> str:
     """Words that the facts it may replace would have, though it lacks them: "moved" outdates "live"."""
     return " ".join(_SEARCH_HINTS.get(name, "") for name in _attributes(claim))
+
+
+def denies_a_part(old: Claim, new: Claim) -> bool:
+    """ "No longer runs nginx in debug mode" leaves "runs nginx" standing."""
+    limit = _LIMITED_DENIAL.search(new.text)
+    added = {word.root for word in content_of(limit[1])} if limit else set()
+    return bool(added) and not added & old.roots and old.roots <= new.roots
 
 
 def has_ended(old: Claim, new: Claim) -> bool:
@@ -103,6 +112,8 @@ def one_value(old: Claim, new: Claim, placeness: Callable[[str], float]) -> OneV
     shared = sorted(ours.keys() & theirs.keys())
     if not shared or (old.subject and new.subject and not old.subject & new.subject):
         return None
+    if not same_subject(old, new):  # "My assistant lives in Bristol" says nothing of where I do.
+        return OneValue.SAME
     was, now = (_words(side[shared[0]]["value"]) for side in (ours, theirs))
     if was <= now or now <= was or other_circumstances(old, new) or _ON_THE_SIDE.search(new.text):
         return OneValue.SAME

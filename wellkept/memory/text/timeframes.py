@@ -46,7 +46,11 @@ _NAMED_DAYS = {"the day before yesterday": -2, "the day after tomorrow": 2, "yes
 _NAMED_DAYS |= {"tomorrow": 1} | dict.fromkeys(
     ["today", "tonight", "this morning", "this afternoon", "this evening"], 0
 )
-_AHEAD = re.compile(r"(?i)\b(?:will|going to|planning|upcoming|next|due|scheduled|by|until)\b|'ll\b")
+_AHEAD = re.compile(
+    r"(?i)\b(?:will|going to|planning|upcoming|next|due|scheduled|by|until)\b|'ll\b"
+    r"|\b(?:pushed|moved|postponed|rescheduled|extended|delayed)(?: \w+){0,3}? to (?:the )?"
+    rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?:{'|'.join([*MONTHS, *WEEKDAYS])})\b"
+)
 _PAST = re.compile(rf"(?i)\b(?:{PAST_VERB}|since)\b")
 
 
