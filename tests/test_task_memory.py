@@ -293,3 +293,74 @@ def test_a_success_that_changed_nothing_says_why_the_user_left_it(memory):
     assert lesson.content.endswith(
         """decided: "That is more than my budget allows. I'll keep my current plan." """.strip()
     )
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "cured"),
+    [
+        ("python manage.py migrate", "python --version", False),
+        ("npm run build", "npm run lint", False),
+        ("cat config.yml", "cat conf/config.yml", True),
+        ("git push", "git push --force", True),
+    ],
+)
+def test_only_another_go_at_a_command_cures_it_and_a_failed_run_is_no_warrant(memory, failed, later, cured):
+    run = shell("Fix CI", (failed, "Error: it broke"), (later, "ok"))
+    content = by_source(memory.tasks.record(run, 0))["error"].content
+    assert ("It went through" in content, "That run scored 0" in content) == (cured, cured)
+
+
+def test_a_test_runner_that_ends_in_failures_has_failed(memory):
+    output = (
+        "=== test session starts ===\nFAILED test_b.py::test_x - AssertionError\n=== 1 failed in 0.2s ==="
+    )
+    assert "error" in by_source(memory.tasks.record(shell("Fix CI", ("pytest", output)), 0))
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "changes"),
+    [
+        ("bash", {"command": "ls build && rm -rf build"}, True),
+        ("bash", {"command": "cat > notes.txt"}, True),
+        ("bash", {"command": "find . -name '*.pyc' -delete"}, True),
+        ("bash", {"command": "cd src && grep -r 'a|b > c' . 2>/dev/null | head"}, False),
+        ("query", {"sql": "DELETE FROM users WHERE copy"}, True),
+        ("query", {"sql": "SELECT 1"}, False),
+        ("add_to_list", {}, True),
+        ("check_in", {}, True),
+        ("get_update", {}, False),
+    ],
+)
+def test_a_lesson_says_that_nothing_changed_only_if_no_call_could_have(memory, tool, arguments, changes):
+    [lesson] = memory.tasks.record([*talk("Tidy up"), *step(tool, arguments, "ok")], 1).memories
+    assert ("nothing was changed" not in lesson.content) == changes
+
+
+@pytest.mark.parametrize(
+    ("worse", "better", "finding"),
+    [
+        (["git push --force"], ["git push", "git push --tags"], "Think twice before `git push --force`"),
+        (["git push", "pytest"], ["pytest", "git push"], "Call pytest before git push"),
+    ],
+)
+def test_a_contrast_names_the_option_or_the_order_that_differed(memory, worse, better, finding):
+    for commands, score in ((worse, 0), (better, 1)):
+        learnt = memory.tasks.record(shell("Go on", *((c, "ok") for c in commands)), score, task="Publish it")
+    assert finding in by_source(learnt)["contrast"].content
+
+
+def test_a_rule_comes_with_its_list_from_any_system_message(memory):
+    prompts = ["You are helpful.", "Never send a replacement when:\n- the item was opened\n- it was on sale"]
+    run = [*({"role": "system", "content": text} for text in prompts), *a_return(ending=SWAP)[1:]]
+    assert "when: the item was opened; it was on sale." in memory.tasks.record(run, 0).memories[0].content
+
+
+def test_a_failure_is_laid_on_the_call_that_never_worked(memory):
+    assert "never got refund to go" in by_source(memory.tasks.record(a_return()[:-2], 0))["steps"].content
+
+
+def test_people_named_in_a_request_or_an_error_are_left_out(memory):
+    locked = step("reset_password", {}, "Error: the account is locked by Fiona Gallagher")
+    run = [*talk("Please reset the password for my colleague Rajesh Kumar."), *locked]
+    told = memory.tasks.record([*run, *step("unlock", {}, "ok")], 1).model_dump_json()
+    assert "locked by <name>" in told and "Rajesh" not in told

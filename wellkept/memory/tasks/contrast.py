@@ -69,18 +69,35 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
         )
     for tool in [tool for tool in ours if tool in bad and ours[tool].acts]:
         counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
-        if good[tool] > bad[tool]:
+        ran, ran_instead = (_commands(course, tool) for course in (better, worse))
+        if own := [command for command in ran_instead if command not in ran]:
+            text = f"Think twice before {own[0]}: the better run had {' and '.join(ran[:2])} in its place."
+            yield Finding(own[0], tool, text)
+        elif good[tool] > bad[tool]:
             yield Finding("fewer", tool, f"Go through every item that is concerned: {counts}")
         elif good[tool] < bad[tool]:
             yield Finding("more", tool, f"Check that each call is called for: {counts}")
         elif differences := _arguments(ours[tool], theirs[tool]):
             text = f"Both called {tool}, so check its arguments: they differed in {differences}."
             yield Finding("arguments", tool, text)
+    first, second = (
+        [tool for tool in one.tools if tool in ours and tool in theirs] for one in (better, worse)
+    )
+    for early, late in zip(first, second, strict=True):
+        if early != late and ours[late].acts:
+            yield Finding(
+                "order", late, f"Call {early} before {late}: the worse run did it the other way round."
+            )
+            break
     if looked := [step.text for step in missed if not step.acts]:
         yield Finding("looked", "", f"Only the better run looked at {' and '.join(looked[:2])}.")
     for tool in [tool for tool in ours if tool in bad and not ours[tool].acts and good[tool] > 2 * bad[tool]]:
         counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
         yield Finding("looked", tool, f"Look at them all before you choose: {counts}")
+
+
+def _commands(course: Course, tool: str) -> list[str]:
+    return [step.text for step in course.steps if step.tool == tool and step.text.startswith("`")]
 
 
 def _arguments(better: Step, worse: Step) -> str:

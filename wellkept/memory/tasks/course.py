@@ -55,6 +55,7 @@ class Course(BaseModel):
     acted_after_rule: list[str]
     stuck_on: str
     main_act: str  # The call that had the most to get right.
+    never_worked: str  # A tool that it tried to act with, in vain.
     rules: dict[str, list[str]]  # From the run's instructions, for each tool that acted.
     conditions: list[str]  # What the user required on the way.
     decision: str  # How the user left it, if nothing was changed.
@@ -112,8 +113,9 @@ def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Co
         done, key=lambda call: sum(not is_prose(str(x[0])) for x in leaves(call.input).values()), default=None
     )
     last_use = {
-        action_of(call): at for at, call in enumerate(run.calls) if acts(action_of(call)) and _counts(call)
+        action_of(c): at for at, c in enumerate(run.calls) if acts(action_of(c)) and not is_an_aside(c)
     }
+    in_vain = set(last_use) - {action_of(call) for call in run.calls if call.success}
     rulebook = Rulebook(run, embedder)
     said = "\n".join(run.said_by("user"))[:20_000]
     return Course(
@@ -129,6 +131,7 @@ def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Co
         acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
         stuck_on=talk.stuck_on(run),
         main_act=action_of(main) if main else "",
+        never_worked=max(in_vain, key=last_use.__getitem__, default=""),
         rules={tool: rulebook.governing(at) for tool, at in list(last_use.items())[-_MOST_GOVERNED:]},
         conditions=talk.conditions(run),
         decision=talk.decision(run),
@@ -187,5 +190,5 @@ def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
                 sourced.setdefault(path.partition(".")[0], run.calls[source].tool_name)
     by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
     notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
-    text = f"{call.tool_name} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else call.tool_name
-    return Step(tool=call.tool_name, text=shorten(text, 220), occasion=why, sources=sourced, values=values)
+    text = f"{action} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else action
+    return Step(tool=action, text=shorten(text, 220), occasion=why, sources=sourced, values=values)

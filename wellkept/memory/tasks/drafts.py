@@ -31,9 +31,10 @@ class Draft:
     repeats: str = ""  # The id of a stored lesson that it adds nothing to.
 
 
-def from_errors(run: Run) -> Iterator[Draft]:
+def from_errors(run: Run, score: float | None) -> Iterator[Draft]:
     """These hold for the tool, whatever the task and however it ended."""
     found = {}
+    doubtful = score is not None and outcome_of(score) == "failure"
     for setback in setbacks(run.calls, run.particulars):
         failed = setback.attempts[-1]
         tool = action_of(failed)
@@ -43,13 +44,16 @@ def from_errors(run: Run) -> Iterator[Draft]:
             lines.append(
                 f"It went through on {describe_cure(failed, setback.cure, setback.between, run.particulars)}."
             )
+            lines += (
+                [f"That run scored {score:g}, so make sure that the change is wanted."] if doubtful else []
+            )
         else:
             lines.append("Rule that out before the call: the run never got past it.")
         if [] in tried:
             lines.append("Sending the same call again did not help.")
         key = fingerprint("error", tool, re.sub(r"\S*<\w+>\S*", "", setback.kind))
         if key not in found or setback.cure:
-            rank = 2 * bool(setback.cure) + ([] in tried)
+            rank = (2 if doubtful else 4) * bool(setback.cure) + ([] in tried)
             found[key] = Draft(
                 f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank, any_task=True
             )
@@ -129,11 +133,13 @@ def _warning(course: Course, example: Course | None) -> str:
         lines.append(f'It went ahead with {course.acted_after_rule[0]} after saying: "{course.rule}"')
     elif course.rule and not course.rules_for(course.main_act):
         lines.append(f'On the way it told the user: "{course.rule}"')
-    if not any(step.acts for step in course.steps):
+    if course.never_worked:
+        lines.append(f"It never got {course.never_worked} to go through.")
+    elif not any(step.acts for step in course.steps):
         lines.append("It only looked things up, and stopped without acting on the request.")
     if example and {step.tool for step in example.steps if step.acts} - set(course.tools):
         lines.append(f"A task like it succeeded with {' → '.join(example.tools[-8:])}.")
-    doubted = next(iter(course.acted_after_rule), course.main_act)
+    doubted = course.never_worked or next(iter(course.acted_after_rule), course.main_act)
     return as_much_as_fits(lines, course.rules_for(doubted), course.wishes)
 
 

@@ -15,11 +15,12 @@ from wellkept.models.errors import ModelError
 # Routine, such as "first ask for the order number", is seldom the fault.
 _RESTRICTS = re.compile(
     r"(?i)\b(?:cannot|can't|only|at most|never|don't|unless|(?:do|must|may|should|but) not"
-    r"|not (?:be )?(?:allow|permitt)ed|(?:can|may) .* without)\b|^if .*\b(?:can|may)\b"
+    r"|not (?:be )?(?:allow|permitt)ed)\b|^if .*\b(?:can|may)\b"
 )
-_CONTINUES = re.compile(r"(?i)(?:otherwise|in that case|however)\b")
-_MOST_RULES, _MOST_HEARD, _MOST_SHOWN = 60, 12, 2
-_LEAST_FIT, _MARGIN = 0.25, 0.4  # In units of cosine.
+_CONTINUES = re.compile(r"(?i)(?:other(?:wise)?|in that case|however)\b")
+_LIST = re.compile(r":(?:\n[ \t]*[-*•] [^\n]+)+")
+_MOST_RULES, _MOST_HEARD, _MOST_SHOWN, _LONGEST = 60, 12, 2, 400
+_LEAST_FIT, _MARGIN = 0.25, 0.25  # In units of cosine.
 
 
 class Rulebook:
@@ -43,10 +44,14 @@ class Rulebook:
         to_call = worded @ named
         to_talk = np.sort(worded @ np.array(heard or [named]).T)[:, -2:].mean(axis=1)
         fit = to_call + 2 * to_talk
-        # The call alone picks the section, as the talk covers the run's other calls too.
+        # The call alone picks the section, as the talk covers other calls too. A rule elsewhere opens with it.
         section = self._headings[rules[np.argmax(to_call + headed @ named)]]
+        words = set(terms(action))
         ranked = [
-            n for n in np.argsort(-fit) if to_call[n] >= _LEAST_FIT and self._headings[rules[n]] == section
+            n
+            for n in np.argsort(-fit)
+            if to_call[n] >= _LEAST_FIT
+            and (self._headings[rules[n]] == section or words <= set(terms(rules[n])[:4]))
         ]
         best = [rules[n] for n in ranked[:_MOST_SHOWN] if fit[n] >= fit[ranked[0]] - _MARGIN]
         return [self._run.particulars.text(rule) for rule in best]
@@ -59,12 +64,21 @@ class Rulebook:
 
 def _rules(instructions: str) -> dict[str, str]:
     """Each with the heading above it."""
-    rules, heading, before = {}, "", ""
-    for sentence in (sentence.lstrip("-*• ") for sentence in sentences(instructions)):
-        if sentence.startswith("#"):
-            heading = sentence.lstrip("# ")
-        elif _RESTRICTS.search(sentence[:300]) and 20 <= len(sentence) <= 300:
-            joined = f"{before} {sentence}" if _CONTINUES.match(sentence) else sentence
-            rules[joined if len(joined) <= 300 else sentence] = heading
-        before = sentence
-    return dict(list(rules.items())[:_MOST_RULES])
+    statements: list[tuple[str, str]] = []
+    heading = ""
+    for sentence in sentences(_LIST.sub(_on_one_line, instructions)):
+        text = sentence.lstrip("-*• ")
+        if text.startswith("#"):
+            heading = text.lstrip("# ")
+        elif statements and _CONTINUES.match(text) and len(statements[-1][0]) + len(text) < _LONGEST:
+            statements[-1] = (f"{statements[-1][0]} {text}", heading)
+        else:
+            statements.append((text, heading))
+    rules = [one for one in statements if 20 <= len(one[0]) <= _LONGEST and _RESTRICTS.search(one[0])]
+    return dict(rules[:_MOST_RULES])
+
+
+def _on_one_line(found: re.Match[str]) -> str:
+    """A rule that ends in a colon needs its list, if that is short."""
+    items = [line.strip("-*•. \t") for line in found[0].splitlines()[1:]]
+    return f": {'; '.join(items)}." if sum(map(len, items)) <= _LONGEST // 2 else found[0]

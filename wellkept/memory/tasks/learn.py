@@ -23,7 +23,7 @@ def learn(
 ) -> list[Record]:
     """The run's lessons and its tool calls are stored together, or not at all."""
     cue, opening = talk.when_to_use(run), talk.opening(run)
-    drawn = list(drafts.from_errors(run))
+    drawn = list(drafts.from_errors(run, score))
     near: list[shelf.Neighbour] = []
     earlier: list[tuple[Course, Record]] = []
     if cue and score is not None and (run.calls or run.said_by("assistant")):

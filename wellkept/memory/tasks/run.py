@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wellkept.memory.text.credentials import Masker
-from wellkept.memory.tool_use.arguments import Particulars, is_prose, leaves, parsed
+from wellkept.memory.tool_use.arguments import Particulars, leaves, parsed
 from wellkept.memory.tool_use.failures import is_error
 from wellkept.models import limits
 from wellkept.models.messages import INJECTED, Message, text_of
@@ -37,7 +37,9 @@ class Run:
     def particulars(self) -> Particulars:
         values = [value for call in self.calls for value in (call.input, call.output)]
         given = [str(x) for call in self.calls for found in leaves(call.input).values() for x in found]
-        return Particulars(values, "\n".join([self.task, *self.said_by("user"), *filter(is_prose, given)]))
+        told = [text for text in given if " " in text]
+        errors = [str(call.output)[:1000] for call in self.calls if not call.success]
+        return Particulars(values, "\n".join([self.task, *self.said_by("user"), *told, *errors]))
 
 
 def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
@@ -48,8 +50,8 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
             continue
         if message.role in ("user", "assistant") and (text := masker.text(_spoken(message))):
             run.turns.append(Turn(message.role, text, len(run.calls)))
-        if message.role == "system" and not run.instructions:
-            run.instructions = masker.text(message.text[: 5 * _LONGEST_TURN])
+        if message.role == "system" and (room := 5 * _LONGEST_TURN - len(run.instructions)) > 0:
+            run.instructions += f"{masker.text(message.text[:room])}\n"
         waiting += _requests(message)
         for call_id, output, flagged in _results(message):
             if request := next((one for one in waiting if call_id in (one[0], None) or not one[0]), None):

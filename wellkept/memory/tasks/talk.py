@@ -135,7 +135,11 @@ def conditions(run: Run) -> list[str]:
         for sentence in sentences(run.particulars.text(turn[:1500].replace("’", "'")))
         if _CONDITION.search(sentence) and len(sentence) <= 180 and len(terms(sentence)) >= 4
     ]
-    return list(dict.fromkeys(stated))[:3]
+    fresh: list[str] = []
+    for condition in stated:
+        if len(fresh) < 3 and not any(says_as_much(earlier, condition) for earlier in fresh):
+            fresh.append(condition)
+    return fresh
 
 
 def decision(run: Run) -> str:

@@ -16,8 +16,9 @@ _PERSON_FIELD = re.compile(
 )
 _PROPER_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ'-]+(?: [A-ZÀ-Þ][a-zß-ÿ'-]+){1,2}")
 _INTRODUCTION = re.compile(
-    rf"(?:(?i:\bname(?: is|:)|\bI am|\bI['’]m|\bthis is|\bfriend|\buser|\bcustomer|\bpassenger|\bMrs?\."
-    rf"|\bMs\.),? )({_PROPER_NAME.pattern})"
+    r"(?:(?i:\bname(?: is|:)|\bI am|\bI['’]m|\bthis is|\bfriend|\buser|\bcustomer|\bpassenger|\bMrs?\."
+    r"|\bMs\.|\bcolleague|\bco-?worker|\bmanager|\bemployee|\bwife|\bhusband|\bby|\bfor|\bauthor=)[,\"']? ?)"
+    rf"({_PROPER_NAME.pattern})"
     r"|(?i:\bname is|\bfriend) ([A-Z][a-z]+)"
 )
 _NUMBERED = re.compile(r"\b([a-z][a-z_-]{1,40}?)[_-](\d{3,})\b")

@@ -5,16 +5,24 @@ import re
 from wellkept.memory.text.english import words
 from wellkept.models.tool_calls import ToolCall
 
-_RUNNERS = re.compile(
-    r"(?:cd \S+ *(?:&&|;) *|[A-Z_]+=\S* +|(?:sudo|time|npx|uvx|(?:uv|poetry) run|python[\d.]* -m) +)*"
-)
+_RUNNERS = re.compile(r"(?:[A-Z_]+=\S* +|(?:sudo|time|xargs|npx|uvx|(?:uv|poetry) run|python[\d.]* -m) +)*")
 _WITH_SUBCOMMANDS = words(
     """git gh npm pnpm yarn pip pip3 uv poetry conda cargo go docker podman kubectl helm terraform apt apt-get
     brew systemctl make mvn gradle dotnet aws gcloud az alembic rails bundle"""
 )
 _LOOKS_ONLY = re.compile(
     r"(?i)(?:^|[_. ])(?:get|list|search|find|read|fetch|look_?up|query|view|show|describe|check|grep|glob)"
-    r"(?![a-z])|^(?:ls|cat|head|tail|rg|pwd|which|wc|tree|git (?:status|diff|log))\b"
+    r"(?![a-z])|^(?:ls|cat|echo|sort|uniq|head|tail|rg|pwd|which|wc|tree|git (?:status|diff|log))\b"
+)
+_CHANGES = re.compile(
+    r"(?i)(?:^|__|_(?:and|or)_| )(?:add|append|create|delete|remove|update|set|put|write|save|send|replace"
+    r"|insert|drop|alter|truncate|clear|check_?(?:in|out))(?![a-z])| >$"
+)
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_NEXT_COMMAND = re.compile(r"&&|\|\|?|;")
+_WRITES = re.compile(r"(?<![\d&])>(?!>?\s*(?:&|/dev/null))| -(?:delete|exec)\b")
+_SQL_WRITE = re.compile(
+    r"(?i)\s*(delete(?= from)|insert(?= into)|update(?= \S+ set)|(?:drop|alter|truncate)(?= table))"
 )
 
 
@@ -28,15 +36,40 @@ def command_of(call: ToolCall) -> str:
 
 
 def action_of(call: ToolCall) -> str:
-    """The tool's name, or the program that it ran: "git push"."""
-    command = command_of(call)
-    runner = _RUNNERS.match(command)
-    program, *rest = command[runner.end() if runner else 0 :].split() or [call.tool_name]
-    program = program.rpartition("/")[2][:60] if command else call.tool_name
-    subcommand = next((word for word in rest if re.fullmatch(r"[a-z][a-z-]*", word)), "")
-    return f"{program} {subcommand}".strip() if program in _WITH_SUBCOMMANDS else program
+    """The tool's name, or the program that it ran: "git push". Of several, the first that changes things."""
+    if command := command_of(call):
+        programs = [*filter(None, map(_program, _NEXT_COMMAND.split(_QUOTED.sub("''", command))))]
+        return next(filter(acts, programs), programs[0] if programs else call.tool_name)
+    given = call.input.values() if isinstance(call.input, dict) and not acts(call.tool_name) else ()
+    write = next(filter(None, (_SQL_WRITE.match(text) for text in given if isinstance(text, str))), None)
+    return f"{call.tool_name} {write[1].upper()}" if write else call.tool_name
+
+
+def _program(command: str) -> str:
+    runner = _RUNNERS.match(command := command.strip())
+    program, *rest = command[runner.end() if runner else 0 :].split() or [""]
+    program = program.rpartition("/")[2][:60]
+    if program in _WITH_SUBCOMMANDS:
+        program = (
+            f"{program} {next((word for word in rest if re.fullmatch(r'[a-z][a-z-]*', word)), '')}".strip()
+        )
+    if program == "cd":
+        return ""
+    return f"{program} >" if program and not acts(program) and _WRITES.search(command) else program
 
 
 def acts(action: str) -> bool:
     """Whether it may change something, going by its name."""
-    return not _LOOKS_ONLY.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", " ".join(action.split()[:2])))
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", action)
+    return bool(_CHANGES.search(name)) or not _LOOKS_ONLY.search(name)
+
+
+def same_purpose(failed: str, later: str) -> bool:
+    """Whether a command is another go at a failed one: options aside, it keeps most of what that named."""
+    ours, theirs = (
+        {word for part in command.split() if part[0] != "-" for word in re.findall(r"\w+", part)}
+        - set(_program(command).split())
+        - {"run"}
+        for command in (failed, later)
+    )
+    return 2 * len(ours & theirs) >= len(ours)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from wellkept.memory.text.chunks import shorten
 from wellkept.memory.tool_use.arguments import Particulars, as_text, is_prose, leaves, parsed
-from wellkept.memory.tool_use.commands import action_of, acts, command_of
+from wellkept.memory.tool_use.commands import action_of, acts, command_of, same_purpose
 from wellkept.models.tool_calls import ToolCall
 
 _SOUNDS_LIKE_ONE = re.compile(
@@ -18,6 +18,7 @@ _SOUNDS_LIKE_ONE = re.compile(
     r"|(?:\w+ )?timed out|rate limit (?:exceeded|reached)|permission denied|unauthori[sz]ed\W*$"
     r"|[^\n]{0,120}: (?:command not found|permission denied|no such file or directory))"
 )
+_FAILED_TESTS = re.compile(r"\n(?:=+ |Tests: +)?[1-9]\d* failed\b.*$|\nFAILED \(.*$")  # A runner's last line.
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
 _NUMBER = re.compile(
     r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )(?!(?<=\()[45]\d\d\))\d[\d.,]*(?<![.,])"
@@ -47,7 +48,9 @@ def is_error(output: Any) -> bool:
             or False in (fields.get("success", True), fields.get("ok", True))
             or re.fullmatch(r"(?i)error|failed|[45]\d\d", str(fields.get("statuscode", fields.get("status"))))
         )
-    return isinstance(result, str) and bool(_SOUNDS_LIKE_ONE.match(result[:300]))
+    if not isinstance(result, str):
+        return False
+    return bool(_SOUNDS_LIKE_ONE.match(result[:300]) or _FAILED_TESTS.search(result[-200:].rstrip()))
 
 
 def is_an_aside(call: ToolCall) -> bool:
@@ -94,7 +97,8 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
             continue
         attempts, between, cure = [calls[start]], [], None
         for at, call in enumerate(calls[start + 1 : start + 30], start + 1):
-            if action_of(call) != action_of(attempts[0]):
+            other_command = command_of(call) and not _same_job(attempts[-1], call)
+            if action_of(call) != action_of(attempts[0]) or other_command:
                 command = particulars.text(shorten(command_of(call), 100))
                 done = f"`{command}`" if command else call.tool_name
                 between += [done] * bool(call.success and not is_an_aside(call))
@@ -109,7 +113,7 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
             else:
                 break
         between = cure.after or between if cure else []
-        acted = [done for done in between if acts(done.strip("`"))]
+        acted = [done for done in between if acts(" ".join(done.strip("`").split()[:2]))]
         yield Setback(error, attempts, cure, list(dict.fromkeys(acted or between))[-2:])
 
 
@@ -164,7 +168,7 @@ def _same_job(failed: ToolCall, later: ToolCall) -> bool:
     if failed.create_time and later.create_time and abs(later.create_time - failed.create_time) > _SAME_JOB:
         return False
     if command_of(failed):
-        return True
+        return same_purpose(command_of(failed), command_of(later))
     old, new = leaves(failed.input), leaves(later.input)
     kept = [path for path in old if old[path] == new.get(path)]
     ids = [path for path in old if re.search(r"(?i)^\w*id$", path)]
