@@ -67,6 +67,14 @@ def test_what_only_looks_like_a_change_retires_nothing(memory, new):
         ("The build server runs Jenkins.", "The build server stopped Jenkins for ten minutes."),
         ("The printer uses toner TN-2420.", "We replaced the toner in the printer."),
         ("Server atlas runs nginx.", "Server atlas no longer runs nginx in debug mode."),
+        ("I use Gmail.", "I no longer use Gmail for work."),
+        ("We use Slack.", "We switched from Slack to email for customer support."),
+        ("I have an iPhone.", "I dropped my iPhone in the sink."),
+        ("I take the train to work.", "They cancelled the train this morning."),
+        ("The nightly backup runs at 2am.", "The nightly backup ended at 3am."),
+        ("I have a piano.", "I sold my piano stool."),
+        ("My friend lives in Berlin.", "My friend lives in Osaka."),
+        ("The standup is in room 4.", "The standup has been moved to 10:00."),
         ("This returns the value unchanged.", "This returns a modified copy of the string."),
         ("The value is read from the header.", "The header is rewritten without its value."),
     ],
@@ -74,6 +82,23 @@ def test_what_only_looks_like_a_change_retires_nothing(memory, new):
 def test_a_note_about_something_else_or_a_passing_event_retires_nothing(memory, old, new):
     say(memory, old, "2025-01-10")
     assert (say(memory, new, "2025-03-10").superseded, memory.count()) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("My accountant Joe lives in Leeds.", "Joe lives in York now."),
+        ("I work at Acme.", "I no longer work at Acme in any capacity."),
+        ("We use Slack.", "We switched from Slack to Teams in March."),
+        ("I have a piano.", "I sold my piano to a neighbour last week."),
+        ("My rent is 900 euros.", "My rent went up to 1,000 euros."),
+        ("The standup is at 9:30.", "The standup has been moved to 10:00."),
+        ("I play tennis.", "I stopped playing tennis after my knee injury."),
+    ],
+)
+def test_a_stated_change_retires_whatever_its_date_reason_or_successor(memory, old, new):
+    say(memory, old, "2025-01-10")
+    assert [fact.content for fact in say(memory, new, "2025-08-20").superseded] == [old]
 
 
 def test_a_date_that_something_is_put_off_to_lies_ahead(memory):

@@ -291,7 +291,7 @@ def test_a_success_that_changed_nothing_says_why_the_user_left_it(memory):
     ]
     [lesson] = memory.tasks.record(run, 1).memories
     assert lesson.content.endswith(
-        """decided: "That is more than my budget allows. I'll keep my current plan." """.strip()
+        """said: "That is more than my budget allows. I'll keep my current plan." """.strip()
     )
 
 
@@ -300,14 +300,16 @@ def test_a_success_that_changed_nothing_says_why_the_user_left_it(memory):
     [
         ("python manage.py migrate", "python --version", False),
         ("npm run build", "npm run lint", False),
+        ("cd app && pytest tests/a.py", "cd app && pytest tests/b.py", False),
         ("cat config.yml", "cat conf/config.yml", True),
+        ("git checkout master", "git checkout main", True),
         ("git push", "git push --force", True),
     ],
 )
 def test_only_another_go_at_a_command_cures_it_and_a_failed_run_is_no_warrant(memory, failed, later, cured):
     run = shell("Fix CI", (failed, "Error: it broke"), (later, "ok"))
     content = by_source(memory.tasks.record(run, 0))["error"].content
-    assert ("It went through" in content, "That run scored 0" in content) == (cured, cured)
+    assert ("It went through" in content, "That run scored 0" in content) == (cured, "--force" in later)
 
 
 def test_a_test_runner_that_ends_in_failures_has_failed(memory):
@@ -315,6 +317,8 @@ def test_a_test_runner_that_ends_in_failures_has_failed(memory):
         "=== test session starts ===\nFAILED test_b.py::test_x - AssertionError\n=== 1 failed in 0.2s ==="
     )
     assert "error" in by_source(memory.tasks.record(shell("Fix CI", ("pytest", output)), 0))
+    report = "Daily report\n3 failed logins were blocked"
+    assert "error" not in by_source(memory.tasks.record(shell("Fix CI", ("cat report", report)), 0))
 
 
 @pytest.mark.parametrize(
@@ -324,6 +328,9 @@ def test_a_test_runner_that_ends_in_failures_has_failed(memory):
         ("bash", {"command": "cat > notes.txt"}, True),
         ("bash", {"command": "find . -name '*.pyc' -delete"}, True),
         ("bash", {"command": "cd src && grep -r 'a|b > c' . 2>/dev/null | head"}, False),
+        ("bash", {"command": "kubectl get pods | jq ."}, False),
+        ("bash", {"command": "ls\nrm -rf build"}, True),
+        ("bash", {"command": "find . -name '*.pyc' | xargs rm"}, True),
         ("query", {"sql": "DELETE FROM users WHERE copy"}, True),
         ("query", {"sql": "SELECT 1"}, False),
         ("add_to_list", {}, True),

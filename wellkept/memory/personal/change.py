@@ -12,8 +12,10 @@ from enum import IntEnum
 
 from wellkept.inference.embedder import Embedder
 from wellkept.inference.judge import Judge
-from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, read_claim, same_owner
-from wellkept.memory.personal.signs import OneValue, denies_a_part, has_ended, one_value, states_a_change
+from wellkept.memory.personal.attributes import OneValue, one_value
+from wellkept.memory.personal.claims import Claim, content_of, read_claim
+from wellkept.memory.personal.endings import has_a_new_figure, has_ended, may_be_partial, states_a_change
+from wellkept.memory.personal.owners import other_circumstances, same_owner
 
 
 class Bearing(IntEnum):
@@ -60,12 +62,14 @@ def bearing(
     owner = same_owner(old, new)
     if owner is False or new.unsettled or old.former or new.temporary:
         return Bearing.NONE
-    if owner and has_ended(old, new):
-        return _retired(old)
-    if new.former or new.additive or denies_a_part(old, new):
+    if owner and (has_ended(old, new) or has_a_new_figure(old, new)):
+        return _retired(old, new)
+    if new.former or new.additive:
         return Bearing.NONE
     if owner and (value := one_value(old, new, lambda name: placeness(embedder, name))):
-        return {OneValue.SAME: Bearing.NONE, OneValue.OTHER: _retired(old)}.get(value, Bearing.LIKELY_CHANGE)
+        return {OneValue.SAME: Bearing.NONE, OneValue.OTHER: _retired(old, new)}.get(
+            value, Bearing.LIKELY_CHANGE
+        )
     stated = states_a_change(new)
     if stated and owner and old.predicate.split()[:1] == new.predicate.split()[:1] and not old.many:
         similarity = max(similarity, _CLOSE * bool(content_of(old.predicate.partition(" ")[0])))
@@ -84,7 +88,7 @@ def bearing(
         odds = _exclusion(judge, old, new)
         may_retire = owner and not parallel and not _EVERYDAY.match(new.predicate)
         if may_retire and odds >= (_CERTAIN if apart else _SURE):
-            return _retired(old)
+            return _retired(old, new)
         if odds >= (_SURE if apart else _LIKELY):
             return Bearing.LIKELY_CHANGE
         if apart and odds >= _POSSIBLE:
@@ -126,9 +130,10 @@ def _worth_judging(old: Claim, new: Claim, stated: bool) -> bool:
     return same_verb and (old.subject <= new.subject or new.subject <= old.subject)
 
 
-def _retired(old: Claim) -> Bearing:
+def _retired(old: Claim, new: Claim) -> Bearing:
     """A fact with a second statement in it, or a list, may still be partly true."""
-    return Bearing.LIKELY_CHANGE if re.search(r"(?i)\b(?:and|but)\b|;", old.predicate) else Bearing.CHANGE
+    partly = re.search(r"(?i)\b(?:and|but)\b|;", old.predicate) or may_be_partial(old, new)
+    return Bearing.LIKELY_CHANGE if partly else Bearing.CHANGE
 
 
 def _exclusion(judge: Judge, old: Claim, new: Claim) -> float:

@@ -10,11 +10,12 @@ from wellkept.inference.judge import Judge
 from wellkept.memory import history
 from wellkept.memory.assist import Assistant
 from wellkept.memory.personal import assisted
+from wellkept.memory.personal.attributes import search_hint
 from wellkept.memory.personal.change import LONGEST, Bearing, bearing
 from wellkept.memory.personal.claims import read_claim
 from wellkept.memory.personal.conversation import ASSISTANT
+from wellkept.memory.personal.endings import states_a_change
 from wellkept.memory.personal.facts import happened, last_said, show, valid_from
-from wellkept.memory.personal.signs import search_hint, states_a_change
 from wellkept.memory.workspace import Workspace
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.personal import Conflict, Recorded

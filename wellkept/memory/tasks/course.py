@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from wellkept.inference.embedder import Embedder
 from wellkept.memory.tasks import talk
+from wellkept.memory.tasks.cues import opening
 from wellkept.memory.tasks.instructions import Rulebook
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import shorten
@@ -122,7 +123,7 @@ def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Co
         score=score,
         cue=cue,
         topics=_hashes(terms(gist(run.particulars.text(said))), _MOST_TOPICS),
-        opening=talk.opening(run),
+        opening=opening(run),
         task=run.task and fingerprint(*run.task.lower().split()),
         marks=_hashes([*identifiers(said), *run.particulars.ids_in(said)], _MOST_MARKS),
         steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),

@@ -9,10 +9,12 @@ from wellkept.memory.tasks import chat
 from wellkept.memory.tasks.course import Course
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.tasks.talk import says_as_much
-from wellkept.memory.tool_use.commands import action_of
+from wellkept.memory.tool_use.arguments import leaves
+from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.memory.tool_use.failures import changed, describe_cure, setbacks
 from wellkept.models.records import fingerprint
 from wellkept.models.tasks import Outcome, Source, outcome_of
+from wellkept.models.tool_calls import ToolCall
 
 LONGEST = 900  # Characters of a lesson that is drawn from a run.
 _MOST_ERRORS = 5
@@ -34,11 +36,12 @@ class Draft:
 def from_errors(run: Run, score: float | None) -> Iterator[Draft]:
     """These hold for the tool, whatever the task and however it ended."""
     found = {}
-    doubtful = score is not None and outcome_of(score) == "failure"
+    went_badly = score is not None and outcome_of(score) == "failure"
     for setback in setbacks(run.calls, run.particulars):
         failed = setback.attempts[-1]
         tool = action_of(failed)
         lines = [f'{tool} failed with "{setback.kind}".']
+        doubtful = went_badly and setback.cure is not None and _overrides(failed, setback.cure)
         tried = [changed(*pair) for pair in pairwise(setback.attempts)]
         if setback.cure:
             lines.append(
@@ -58,6 +61,12 @@ def from_errors(run: Run, score: float | None) -> Iterator[Draft]:
                 f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank, any_task=True
             )
     yield from list(found.values())[:_MOST_ERRORS]
+
+
+def _overrides(failed: ToolCall, cure: ToolCall) -> bool:
+    """Whether it only added something, such as --force, which may have silenced a guard."""
+    before, after = (set(command_of(call).split() or leaves(call.input)) for call in (failed, cure))
+    return before < after
 
 
 def from_course(run: Run, course: Course, example: Course | None, others: Sequence[Course]) -> Draft | None:
@@ -84,8 +93,8 @@ def _stalled(course: Course, others: Sequence[Course]) -> Draft:
     )
     return Draft(
         f"When the user cannot give the {course.stuck_on}",
-        f"Do not keep asking: a run that did stalled, and scored {course.score:g}. "
-        + (f"Other runs got it from {source}." if source else "Look for a tool that can find it."),
+        f"Do not keep asking for it: a run stalled that way, and scored {course.score:g}. "
+        + (f"Other runs got it from {source}." if source else "Go on with what the user can give."),
         "failure",
         "steps" if course.steps else "chat",
         fingerprint("stalled", course.stuck_on),
@@ -104,9 +113,10 @@ def _recipe(course: Course, outcome: Outcome) -> str:
         ending = [course.conclusion]
     elif acts and not says_as_much(course.rule and f"{course.cue} {course.rule}", acts[-1].occasion):
         ending.insert(0, f'What led to {acts[-1].tool}: "{acts[-1].occasion}"')
+    elif not acts and course.decision and not course.rule:
+        ending = [f'It did not go on to act, but only because that user said: "{course.decision}"']
     elif not acts:
         ending.insert(0, "Looking things up was all it took: nothing was changed.")
-        ending += [f'The user decided: "{course.decision}"'] * bool(course.decision and not course.rule)
     for shown in (course.steps, acts[-12:], acts[-6:], course.steps[-2:]):  # As many as fit.
         steps = [f"{number}. {step}" for number, step in enumerate(shown, 1)]
         cut = ["Lesser and earlier steps are left out."] * (len(shown) < len(course.steps))

@@ -44,7 +44,7 @@ class Rulebook:
         to_call = worded @ named
         to_talk = np.sort(worded @ np.array(heard or [named]).T)[:, -2:].mean(axis=1)
         fit = to_call + 2 * to_talk
-        # The call alone picks the section, as the talk covers other calls too. A rule elsewhere opens with it.
+        # The call alone picks the section, as the talk covers other calls too.
         section = self._headings[rules[np.argmax(to_call + headed @ named)]]
         words = set(terms(action))
         ranked = [

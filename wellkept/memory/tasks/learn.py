@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wellkept.memory.assist import Assistant
-from wellkept.memory.tasks import assisted, drafts, shelf, talk
+from wellkept.memory.tasks import assisted, cues, drafts, shelf
 from wellkept.memory.tasks.contrast import where_they_parted
 from wellkept.memory.tasks.course import Course, course_of
 from wellkept.memory.tasks.drafts import LONGEST, Draft
@@ -22,7 +22,7 @@ def learn(
     space: Workspace, run: Run, score: float | None, own: Sequence[Draft], warnings: list[str]
 ) -> list[Record]:
     """The run's lessons and its tool calls are stored together, or not at all."""
-    cue, opening = talk.when_to_use(run), talk.opening(run)
+    cue, opening = cues.when_to_use(run), cues.opening(run)
     drawn = list(drafts.from_errors(run, score))
     near: list[shelf.Neighbour] = []
     earlier: list[tuple[Course, Record]] = []

@@ -17,7 +17,7 @@ _PERSON_FIELD = re.compile(
 _PROPER_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ'-]+(?: [A-ZÀ-Þ][a-zß-ÿ'-]+){1,2}")
 _INTRODUCTION = re.compile(
     r"(?:(?i:\bname(?: is|:)|\bI am|\bI['’]m|\bthis is|\bfriend|\buser|\bcustomer|\bpassenger|\bMrs?\."
-    r"|\bMs\.|\bcolleague|\bco-?worker|\bmanager|\bemployee|\bwife|\bhusband|\bby|\bfor|\bauthor=)[,\"']? ?)"
+    r"|\bMs\.|\bcolleague|\bco-?worker|\bmanager|\bemployee|\bwife|\bhusband|\bby|\bauthor=)[,\"']? ?)"
     rf"({_PROPER_NAME.pattern})"
     r"|(?i:\bname is|\bfriend) ([A-Z][a-z]+)"
 )

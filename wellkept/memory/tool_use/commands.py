@@ -12,14 +12,15 @@ _WITH_SUBCOMMANDS = words(
 )
 _LOOKS_ONLY = re.compile(
     r"(?i)(?:^|[_. ])(?:get|list|search|find|read|fetch|look_?up|query|view|show|describe|check|grep|glob)"
-    r"(?![a-z])|^(?:ls|cat|echo|sort|uniq|head|tail|rg|pwd|which|wc|tree|git (?:status|diff|log))\b"
+    r"(?![a-z])|^(?:ls|cat|echo|head|tail|rg|pwd|which|wc|tree|git (?:status|diff|log))\b"
 )
 _CHANGES = re.compile(
     r"(?i)(?:^|__|_(?:and|or)_| )(?:add|append|create|delete|remove|update|set|put|write|save|send|replace"
     r"|insert|drop|alter|truncate|clear|check_?(?:in|out))(?![a-z])| >$"
 )
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
-_NEXT_COMMAND = re.compile(r"&&|\|\|?|;")
+_NEXT_COMMAND = re.compile(r"&&|\|\||;|\|(?= *(?:xargs|tee|sudo|(?:ba)?sh)\b)")  # Other pipes only filter.
+_NEW_LINE = re.compile(r"(?<![\\|&;{(\s])[ \t]*\n\s*(?=\S)")
 _WRITES = re.compile(r"(?<![\d&])>(?!>?\s*(?:&|/dev/null))| -(?:delete|exec)\b")
 _SQL_WRITE = re.compile(
     r"(?i)\s*(delete(?= from)|insert(?= into)|update(?= \S+ set)|(?:drop|alter|truncate)(?= table))"
@@ -32,17 +33,24 @@ def command_of(call: ToolCall) -> str:
     if isinstance(given, list):
         given = " ".join(map(str, given[2:] if given[1:2] in (["-c"], ["-lc"]) else given))
     is_shell = re.search(r"(?i)bash|shell|term|exec|run|command|cmd|^sh$", call.tool_name)
-    return " ".join(given[:1000].split()) if isinstance(given, str) and is_shell else ""
+    if not (isinstance(given, str) and is_shell):
+        return ""
+    script = given[:1000] if "<<" in given[:1000] else _NEW_LINE.sub("; ", given[:1000])
+    return " ".join(script.replace("\\\n", " ").split())
 
 
 def action_of(call: ToolCall) -> str:
     """The tool's name, or the program that it ran: "git push". Of several, the first that changes things."""
     if command := command_of(call):
-        programs = [*filter(None, map(_program, _NEXT_COMMAND.split(_QUOTED.sub("''", command))))]
+        programs = [*filter(None, map(_program, _NEXT_COMMAND.split(_QUOTED.sub(_one_word, command))))]
         return next(filter(acts, programs), programs[0] if programs else call.tool_name)
     given = call.input.values() if isinstance(call.input, dict) and not acts(call.tool_name) else ()
     write = next(filter(None, (_SQL_WRITE.match(text) for text in given if isinstance(text, str))), None)
     return f"{call.tool_name} {write[1].upper()}" if write else call.tool_name
+
+
+def _one_word(quoted: re.Match[str]) -> str:
+    return re.sub(r"[^\w./-]", "_", quoted[0][1:-1])
 
 
 def _program(command: str) -> str:
@@ -64,12 +72,15 @@ def acts(action: str) -> bool:
     return bool(_CHANGES.search(name)) or not _LOOKS_ONLY.search(name)
 
 
-def same_purpose(failed: str, later: str) -> bool:
-    """Whether a command is another go at a failed one: options aside, it keeps most of what that named."""
-    ours, theirs = (
-        {word for part in command.split() if part[0] != "-" for word in re.findall(r"\w+", part)}
-        - set(_program(command).split())
-        - {"run"}
-        for command in (failed, later)
-    )
+def same_purpose(failed: ToolCall, later: ToolCall) -> bool:
+    """Whether a command is another go at a failed one. "git checkout" says so; "npm run" and "cat" do not."""
+    program, _, subcommand = action_of(failed).partition(" ")
+    if program in _WITH_SUBCOMMANDS and subcommand not in ("", "run", "exec"):
+        return True
+    ours, theirs = (_operands(command_of(call), program) - {subcommand} for call in (failed, later))
     return 2 * len(ours & theirs) >= len(ours)
+
+
+def _operands(command: str, program: str) -> set[str]:
+    own = _NEXT_COMMAND.split(command.partition(program)[2])[0].partition("|")[0]
+    return {part.rstrip("/").rpartition("/")[2] for part in own.split() if part[0] != "-"}

@@ -18,7 +18,9 @@ _SOUNDS_LIKE_ONE = re.compile(
     r"|(?:\w+ )?timed out|rate limit (?:exceeded|reached)|permission denied|unauthori[sz]ed\W*$"
     r"|[^\n]{0,120}: (?:command not found|permission denied|no such file or directory))"
 )
-_FAILED_TESTS = re.compile(r"\n(?:=+ |Tests: +)?[1-9]\d* failed\b.*$|\nFAILED \(.*$")  # A runner's last line.
+_FAILED_TESTS = re.compile(
+    r"\n(?:=+ |Tests: +)?[1-9]\d* failed(?:, \d.*| in \d.*)?$|\nFAILED \(.*$"
+)  # A runner's last line.
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
 _NUMBER = re.compile(
     r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )(?!(?<=\()[45]\d\d\))\d[\d.,]*(?<![.,])"
@@ -168,7 +170,7 @@ def _same_job(failed: ToolCall, later: ToolCall) -> bool:
     if failed.create_time and later.create_time and abs(later.create_time - failed.create_time) > _SAME_JOB:
         return False
     if command_of(failed):
-        return same_purpose(command_of(failed), command_of(later))
+        return same_purpose(failed, later)
     old, new = leaves(failed.input), leaves(later.input)
     kept = [path for path in old if old[path] == new.get(path)]
     ids = [path for path in old if re.search(r"(?i)^\w*id$", path)]

@@ -1,17 +1,18 @@
-"""Evidence of change in the words themselves, which needs no model."""
+"""Attributes of which a person has one at a time, such as a home: a new value ends the old one."""
 
 import re
 from collections.abc import Callable
 from enum import Enum, auto
 
-from wellkept.memory.personal.claims import Claim, content_of, other_circumstances, same_subject
+from wellkept.memory.personal.claims import Claim
+from wellkept.memory.personal.owners import other_circumstances, same_subject
 from wellkept.memory.text.places import is_region
 
 _NOW = r"(?i:(?:(?:have|has|am|is|are|now|just|recently|currently|finally|actually) )*)"
 _NAME = r"(?P<value>(?:the )?[A-ZÀ-Þ][\w'.&-]*(?:(?: of)? [A-ZÀ-Þ][\w'.&-]*)*)"
 _AS_A = r"(?: as an? [\w ]{1,30}?)?"
 _THEN = r"(?= now| in\b| on\b| last|$)"
-# Attributes of which a person has one at a time, each matched at the start of the predicate.
+# Each is matched at the start of the predicate.
 _ONE_VALUED = {
     name: re.compile(_NOW + pattern)
     for name, pattern in {
@@ -28,76 +29,19 @@ _ONE_VALUED = {
 }
 _SEARCH_HINTS = {"home": "live moved", "employer": "work job", "occupation": "work", "age": "years old"}
 
-_WHAT = (
-    r"(?P<what>[^,;.]+?)"
-    r"(?= (?:and|but|because|since|so|after|last|this|in|for|to|with|now|these|any ?more)\b|[,;.]|$)"
-)
-# Each names what has ended.
-_ENDINGS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"\bno longer (?P<what>[^,;]+?)(?= (?:and|but|because|since|so)\b|[,;]|$)",
-        r"\bnot (?P<what>[^,;]+?) any ?(?:more|longer)\b",
-        r"\b(?:stopped|quit|gave up|given up|cancell?ed|dropped(?: out of)?|finished|completed"
-        r"|sold(?= (?:my|our|the|his|her|their|its|off)\b| (?-i:[A-Z]))"  # "Sold pallets" is trade.
-        r"|left(?! .*\b(?:with|at|on|in (?:the|my)|for (?:an?|the)|behind|today|this morning|yesterday)\b)"
-        r"|ditched|got rid of|(?:resigned|retired|graduated|unsubscribed) from|stepped down (?:as|from)"
-        rf"|broke up with|pulled out of|paid off) {_WHAT}",
-        rf"\b(?:instead of|(?:switched|moved|changed|migrated|upgraded)\b[\w ]{{0,30}}? from"
-        rf"|replaced(?=.* (?:with|by) )) {_WHAT}",
-        r"^(?P<what>[\w' ]{1,40}?) (?:has |have )?(?:died|passed away|ended|closed down|shut down"
-        r"|moved out)\b",
-    )
-]
-_DENIED = re.compile(r"(?i)\b(?:(?:not|never) (?:\w+ )?|to )$")  # "I tried to quit"
-_LIMITED_DENIAL = re.compile(r"(?i)\b(?:not|no longer) [^,;]* (?:in|on|at|with|during|when) ([^,;]+)")
 _ON_THE_SIDE = re.compile(
     r"(?i)\b(?:part-time|on (?:weekends|\w+days)|in the (?:evenings|summer)|at night)\b"
 )
 _A_PLACE, _NO_PLACE = 0.08, -0.1
-_CHANGED = re.compile(
-    r"(?i)\b(?:switched|swapped|changed|moved|migrated|renamed|upgraded|downgraded|raised|lowered|increased"
-    r"|reduced|pushed|rescheduled|postponed|promoted|transferred|went (?:up|down)|cut)\b.{0,60}\b(?:to"
-    r"|from)\b"
-    r"|\b(?:from now on|nowadays|these days|now|(?:my|our) new|took over|taken over)\b"
-)
-_LIGHT = frozenset(word.root for word in content_of("use take get go work make own job keep do being"))
 
 
-def states_a_change(claim: Claim) -> bool:
-    return any(sign.search(claim.text) for sign in (_CHANGED, *_ENDINGS))
+def has_one_value(claim: Claim) -> bool:
+    return bool(_attributes(claim))
 
 
 def search_hint(claim: Claim) -> str:
     """Words that the facts it may replace would have, though it lacks them: "moved" outdates "live"."""
     return " ".join(_SEARCH_HINTS.get(name, "") for name in _attributes(claim))
-
-
-def denies_a_part(old: Claim, new: Claim) -> bool:
-    """ "No longer runs nginx in debug mode" leaves "runs nginx" standing."""
-    limit = _LIMITED_DENIAL.search(new.text)
-    added = {word.root for word in content_of(limit[1])} if limit else set()
-    return bool(added) and not added & old.roots and old.roots <= new.roots
-
-
-def has_ended(old: Claim, new: Claim) -> bool:
-    """Whether the new fact names the very thing that the old one is about, as over."""
-    already_over = old.negated or any(ending.search(old.text) for ending in _ENDINGS[:3])
-    stays_true = old.past and not _attributes(old)
-    someone_elses = new.subject and not new.subject & old.roots
-    if already_over or stays_true or someone_elses or other_circumstances(old, new):
-        return False
-    for ending in _ENDINGS:
-        if (match := ending.search(new.text)) and not _DENIED.search(new.text[: match.start()]):
-            if re.match(r"(?i)finished|completed", match[0]) and not re.search(
-                r"(?i)\wing\b|student", old.text
-            ):
-                continue  # Only what was under way can be finished.
-            ended = {word.root for word in content_of(match["what"])} - _LIGHT
-            # It must be a fair part of the fact, and not only something that the fact mentions.
-            if ended and ended <= old.roots and 3 * len(ended) >= len(old.roots - _LIGHT - old.subject):
-                return True
-    return False
 
 
 class OneValue(Enum):
@@ -117,6 +61,11 @@ def one_value(old: Claim, new: Claim, placeness: Callable[[str], float]) -> OneV
     was, now = (_words(side[shared[0]]["value"]) for side in (ours, theirs))
     if was <= now or now <= was or other_circumstances(old, new) or _ON_THE_SIDE.search(new.text):
         return OneValue.SAME
+    if shared[0] == "employer" and {" for " in side["employer"][0] for side in (ours, theirs)} == {
+        True,
+        False,
+    }:
+        return OneValue.OTHER if new.past or " now" in new.text else OneValue.MAYBE_OTHER  # For a person?
     return _homes(ours["home"], theirs["home"], placeness) if shared[0] == "home" else OneValue.OTHER
 
 
