@@ -61,10 +61,7 @@ def one_value(old: Claim, new: Claim, placeness: Callable[[str], float]) -> OneV
     was, now = (_words(side[shared[0]]["value"]) for side in (ours, theirs))
     if was <= now or now <= was or other_circumstances(old, new) or _ON_THE_SIDE.search(new.text):
         return OneValue.SAME
-    if shared[0] == "employer" and {" for " in side["employer"][0] for side in (ours, theirs)} == {
-        True,
-        False,
-    }:
+    if shared[0] == "employer" and (" for " in ours["employer"][0]) != (" for " in theirs["employer"][0]):
         return OneValue.OTHER if new.past or " now" in new.text else OneValue.MAYBE_OTHER  # For a person?
     return _homes(ours["home"], theirs["home"], placeness) if shared[0] == "home" else OneValue.OTHER
 

@@ -15,7 +15,7 @@ from wellkept.inference.judge import Judge
 from wellkept.memory.personal.attributes import OneValue, one_value
 from wellkept.memory.personal.claims import Claim, content_of, read_claim
 from wellkept.memory.personal.endings import has_a_new_figure, has_ended, may_be_partial, states_a_change
-from wellkept.memory.personal.owners import other_circumstances, same_owner
+from wellkept.memory.personal.owners import other_circumstances, same_frame, same_owner
 
 
 class Bearing(IntEnum):
@@ -71,7 +71,7 @@ def bearing(
             value, Bearing.LIKELY_CHANGE
         )
     stated = states_a_change(new)
-    if stated and owner and old.predicate.split()[:1] == new.predicate.split()[:1] and not old.many:
+    if stated and owner and same_frame(old, new) and not old.many:
         similarity = max(similarity, _CLOSE * bool(content_of(old.predicate.partition(" ")[0])))
     another_of_many = old.many and new.many and old.negated == new.negated
     if similarity < _RELATED or another_of_many or (old.past and new.past):

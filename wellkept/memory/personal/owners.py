@@ -23,7 +23,6 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
     # One verb with two subjects: "Ana lives in Porto", "I live in Ghent".
     verbs = [content_of(claim.predicate)[:1] for claim in (old, new)]
     same_verb = all(verbs) and verbs[0][0].root == verbs[1][0].root
-    same_frame = old.predicate.split()[:1] == new.predicate.split()[:1]
     if all(only):
         return False if same_verb or old.subject & new.subject or not old.roots & new.roots else None
     if old.relative and new.relative:
@@ -33,10 +32,10 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
     if _two_of_a_kind(old, new):
         # In one frame they are two things. In two, it may be one thing in other words.
         one_word_swapped = len(old.subject ^ new.subject) == 2
-        return False if one_word_swapped and same_frame else None
+        return False if one_word_swapped and same_frame(old, new) else None
     if any(one.relative and one.names & other.names and "'s " in one.text for one, other in pairs):
         return False  # "Anna" and "Anna's son"
-    if _narrower(old, new) and same_frame:
+    if _narrower(old, new) and same_frame(old, new):
         return None  # "The port" and "the admin port"
     if old.subject and new.subject and not (old.subject & new.roots or new.subject & old.roots):
         return False if same_verb else None
@@ -51,6 +50,11 @@ def same_owner(old: Claim, new: Claim) -> bool | None:
         if one.names and not other.subject and not one.subject & other.roots:
             return False if same_verb else None
     return True
+
+
+def same_frame(old: Claim, new: Claim) -> bool:
+    """Both predicates open with one word, be it only "is"."""
+    return old.predicate.split()[:1] == new.predicate.split()[:1]
 
 
 def _two_of_a_kind(old: Claim, new: Claim) -> bool:

@@ -36,9 +36,9 @@ def where_they_parted(better: Course, worse: Course) -> Draft | None:
     rules = [] if kind == "fewer" else (better if kind == "missed" else worse).rules_for(tool)
     wishes = (worse.wishes or better.wishes) if "arguments" in kinds else []
     path = [f"The better run's calls: {' → '.join(better.tools[:10])}."] * (len(better.tools) > 1)
-    # The worse run may never have got to what the task was really about.
     key = fingerprint("contrast", kind, tool, *rules[1:2])
     text = as_much_as_fits(told, wishes, rules, path)
+    # The better run gives the cue: the worse may never have got to what the task was about.
     return Draft(better.cue, text, "failure", "contrast", key, courses=[better, worse])
 
 
@@ -46,6 +46,9 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
     """The weightiest first."""
     good, bad = _counts(better), _counts(worse)
     ours, theirs = ({step.tool: step for step in course.steps} for course in (better, worse))
+
+    def counts(tool: str) -> str:
+        return f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
 
     def why(step: Step, label: str) -> str:
         telling = step.occasion and not says_as_much(better.cue, step.occasion)
@@ -68,15 +71,14 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
             "missed", acted[0].tool, f"Only the better run called {named}.{why(acted[0], 'What led to it')}"
         )
     for tool in [tool for tool in ours if tool in bad and ours[tool].acts]:
-        counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
         ran, ran_instead = (_commands(course, tool) for course in (better, worse))
         if own := [command for command in ran_instead if command not in ran]:
             text = f"Think twice before {own[0]}: the better run had {' and '.join(ran[:2])} in its place."
             yield Finding(own[0], tool, text)
         elif good[tool] > bad[tool]:
-            yield Finding("fewer", tool, f"Go through every item that is concerned: {counts}")
+            yield Finding("fewer", tool, f"Go through every item that is concerned: {counts(tool)}")
         elif good[tool] < bad[tool]:
-            yield Finding("more", tool, f"Check that each call is called for: {counts}")
+            yield Finding("more", tool, f"Check that each call is called for: {counts(tool)}")
         elif differences := _arguments(ours[tool], theirs[tool]):
             text = f"Both called {tool}, so check its arguments: they differed in {differences}."
             yield Finding("arguments", tool, text)
@@ -92,8 +94,7 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
     if looked := [step.text for step in missed if not step.acts]:
         yield Finding("looked", "", f"Only the better run looked at {' and '.join(looked[:2])}.")
     for tool in [tool for tool in ours if tool in bad and not ours[tool].acts and good[tool] > 2 * bad[tool]]:
-        counts = f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
-        yield Finding("looked", tool, f"Look at them all before you choose: {counts}")
+        yield Finding("looked", tool, f"Look at them all before you choose: {counts(tool)}")
 
 
 def _commands(course: Course, tool: str) -> list[str]:

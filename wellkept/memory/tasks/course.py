@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from wellkept.inference.embedder import Embedder
 from wellkept.memory.tasks import talk
-from wellkept.memory.tasks.cues import opening
 from wellkept.memory.tasks.instructions import Rulebook
 from wellkept.memory.tasks.run import Run
 from wellkept.memory.text.chunks import shorten
@@ -87,7 +86,7 @@ class Course(BaseModel):
         return list(dict.fromkeys(step.tool for step in self.steps))
 
 
-def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Course:
+def course_of(run: Run, score: float, cue: str, opening: str, embedder: Embedder | None) -> Course:
     steps: list[Step] = []
     outputs = [_fields(call) for call in run.calls]
     seen = set()
@@ -123,7 +122,7 @@ def course_of(run: Run, score: float, cue: str, embedder: Embedder | None) -> Co
         score=score,
         cue=cue,
         topics=_hashes(terms(gist(run.particulars.text(said))), _MOST_TOPICS),
-        opening=opening(run),
+        opening=opening,
         task=run.task and fingerprint(*run.task.lower().split()),
         marks=_hashes([*identifiers(said), *run.particulars.ids_in(said)], _MOST_MARKS),
         steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),

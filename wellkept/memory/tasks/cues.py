@@ -3,7 +3,7 @@
 import re
 
 from wellkept.memory.tasks.run import Run
-from wellkept.memory.tasks.talk import GREETING, SOFTENER, occasion
+from wellkept.memory.tasks.talk import GREETING, SOFTENER, general_sentences, occasion
 from wellkept.memory.text.chunks import sentences, shorten
 from wellkept.memory.text.particulars import gist
 from wellkept.memory.text.terms import terms
@@ -44,7 +44,7 @@ def when_to_use(run: Run) -> str:
     spoken = [
         GREETING.sub("", sentence).strip(" .!?")
         for turn in run.said_by("user")[:4]
-        for sentence in sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+        for sentence in general_sentences(run, turn)
     ]
     wishes = [_as_a_task(match["what"]) for text in spoken if (match := _WISH.search(text))]
     wishes = [wish for wish in wishes if len(terms(gist(wish))) >= 2 and not _NO_TASK.match(wish)]

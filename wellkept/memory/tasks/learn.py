@@ -28,7 +28,7 @@ def learn(
     earlier: list[tuple[Course, Record]] = []
     if cue and score is not None and (run.calls or run.said_by("assistant")):
         near = shelf.neighbours(space, opening)
-        course = course_of(run, score, cue, space.engine.embedder.get())
+        course = course_of(run, score, cue, opening, space.engine.embedder.get())
         earlier = shelf.runs_of_the_task(course, near)
         contrast = _contrast(course, earlier)
         lesson = drafts.from_course(run, course, shelf.a_success_like_it(near), shelf.runs_in(near))

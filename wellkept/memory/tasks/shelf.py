@@ -25,6 +25,7 @@ _SAME_TOPICS = 0.45  # The share of the user's words that two runs of one task h
 class Neighbour(NamedTuple):
     record: Record
     likeness: float
+    courses: list[Course]
 
 
 def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
@@ -32,7 +33,11 @@ def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
     where = space.own(kinds=[MemoryKind.TASK], states=ACTIVE)
     hits = space.search(opening, where, _NEAREST, [], for_write=True)
     return [
-        Neighbour(record, _overlap(opening, hit.passage) if hit.similarity is None else hit.similarity)
+        Neighbour(
+            record,
+            _overlap(opening, hit.passage) if hit.similarity is None else hit.similarity,
+            [*map(Course.model_validate, record.details.get("courses", ()))],
+        )
         for hit, record in space.load(hits)
     ]
 
@@ -53,16 +58,13 @@ def runs_of_the_task(course: Course, near: Sequence[Neighbour]) -> list[tuple[Co
         return likeness >= _SAME and _overlap(course.opening, other.opening) >= 0.5
 
     found = [
-        (other, record)
-        for record, likeness in near
-        for other in map(Course.model_validate, record.details.get("courses", ()))
-        if same(other, likeness)
+        (other, record) for record, likeness, courses in near for other in courses if same(other, likeness)
     ]
     return sorted(found, key=lambda pair: -_shared(course.topics, pair[0].topics))
 
 
 def runs_in(near: Sequence[Neighbour]) -> list[Course]:
-    return [Course.model_validate(one) for record, _ in near for one in record.details.get("courses", ())]
+    return [course for one in near for course in one.courses]
 
 
 def a_success_like_it(near: Sequence[Neighbour]) -> Course | None:
@@ -81,7 +83,9 @@ def shelve(
         new.fingerprint = draft.key
     # A lesson that was archived stays so, however often it is seen again.
     states = [*ACTIVE, MemoryState.ARCHIVED] if draft.source != "agent" else ACTIVE
-    alike = [r.id for r, likeness in near if likeness >= _ALIKE and r.details.get("key") == draft.key != ""]
+    alike = [
+        r.id for r, likeness, _ in near if likeness >= _ALIKE and r.details.get("key") == draft.key != ""
+    ]
     alike = [draft.repeats] if draft.repeats else alike
     known = space.store.find(space.own(fingerprints=[new.fingerprint], states=states)) or space.store.find(
         space.own(ids=alike[:1], states=ACTIVE)
@@ -108,11 +112,11 @@ def retire_warnings(space: Workspace, same_task: Sequence[tuple[Course, Record]]
     """Inside a transaction. Knowing where a run went wrong replaces knowing only that it did."""
     explained = Counter(record.id for _, record in same_task)
     for record in space.store.find(space.own(ids=list(explained), states=ACTIVE)):
-        if is_bare_warning(record) and explained[record.id] >= record.details["support"]:
+        if _is_bare_warning(record) and explained[record.id] >= record.details["support"]:
             history.supersede(space, record, contrast, "merged")
 
 
-def is_bare_warning(record: Record) -> bool:
+def _is_bare_warning(record: Record) -> bool:
     return record.details.get("source") in ("steps", "chat") and record.details.get("outcome") == "failure"
 
 

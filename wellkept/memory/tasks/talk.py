@@ -47,12 +47,17 @@ _DECLINES = re.compile(
 )
 
 
+def general_sentences(run: Run, turn: str) -> list[str]:
+    """The start of a turn, without its particulars."""
+    return sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+
+
 def conditions(run: Run) -> list[str]:
     """What the user required of the result, along the way."""
     stated = [
         GREETING.sub("", SOFTENER.sub("", sentence))
         for turn in run.said_by("user")[1:]
-        for sentence in sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+        for sentence in general_sentences(run, turn)
         if _CONDITION.search(sentence) and len(sentence) <= 180 and len(terms(sentence)) >= 4
     ]
     fresh: list[str] = []
@@ -65,7 +70,7 @@ def conditions(run: Run) -> list[str]:
 def decision(run: Run) -> str:
     """The user's choice, near the end, to leave things as they are, with the reason that came before it."""
     for turn in reversed(run.said_by("user")[1:][-3:]):
-        said = sentences(run.particulars.text(turn[:1500].replace("’", "'")))
+        said = general_sentences(run, turn)
         for at, sentence in enumerate(said):
             if _DECLINES.search(sentence):
                 reason = [s for s in said[:at][-1:] if len(terms(s)) >= 3 and not GREETING.match(s)]

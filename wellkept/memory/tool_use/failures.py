@@ -99,12 +99,13 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
             continue
         attempts, between, cure = [calls[start]], [], None
         for at, call in enumerate(calls[start + 1 : start + 30], start + 1):
-            other_command = command_of(call) and not _same_job(attempts[-1], call)
-            if action_of(call) != action_of(attempts[0]) or other_command:
+            same_action = action_of(call) == action_of(attempts[0])
+            same_job = same_action and _same_job(attempts[-1], call)
+            if not same_action or (command_of(call) and not same_job):
                 command = particulars.text(shorten(command_of(call), 100))
                 done = f"`{command}`" if command else call.tool_name
                 between += [done] * bool(call.success and not is_an_aside(call))
-            elif not _same_job(attempts[-1], call):
+            elif not same_job:
                 continue
             elif call.success:
                 cure = call
