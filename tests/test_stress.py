@@ -100,12 +100,12 @@ wellkept.import_file(wellkept.Memory(), sys.argv[1], progress=stall)
 
 def test_a_kill_during_a_reindex_can_be_resumed(folder, tmp_path):
     with Memory(offline=True, model_dir=tmp_path / "none") as memory:
-        import_file(memory, notes(tmp_path / "notes.jsonl", 1500))
+        import_file(memory, notes(tmp_path / "notes.jsonl", 3000))
     with process(
         "import wellkept; wellkept.Memory().reindex(None, lambda n, _: print(n, flush=True))"
     ) as indexer:
-        assert 0 < int(indexer.stdout.readline()) < 1500
-    assert len(sound_ids()) == 1500
+        assert 0 < int(indexer.stdout.readline()) < 3000
+    assert len(sound_ids()) == 3000
     run_json("reindex")
     with Memory() as memory:
         assert memory.status().ready and memory._space.store.check() == []
