@@ -1,0 +1,61 @@
+"""Floors under recall, replay and change detection, on the model-written sets in benchmarks/data.
+
+Each floor lies a little under today's figure, so that a change which harms ranking fails here.
+"""
+
+import json
+import random
+from statistics import mean
+
+import pytest
+from helpers import ROOT
+
+from wellkept import Memory
+
+
+def rows_of(name):
+    return [json.loads(line) for line in (ROOT / "benchmarks/data" / name).read_text("utf-8").splitlines()]
+
+
+def sample(rows, count):
+    return random.Random(7).sample(rows, count)
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with Memory(tmp_path_factory.mktemp("quality")) as memory:
+        yield memory
+
+
+def test_rewordings_replay_and_look_alikes_never_do(store):
+    memory, rows = store.in_workspace("replay"), sample(rows_of("questions.jsonl"), 60)
+    for row in rows:
+        memory.remember(row["stored"], row["answer"])
+    reworded = [(memory.resolve(row["same"]), row["answer"]) for row in rows]
+    assert mean(decision.response == answer for decision, answer in reworded) >= 0.5
+    assert mean([r.entry.response for r in d.context[:1]] == [answer] for d, answer in reworded) >= 0.95
+    assert [row["different"] for row in rows if memory.resolve(row["different"]).response] == []
+
+
+def test_a_question_finds_its_fact_among_a_hundred(store):
+    memory, rows = store.in_workspace("recall"), sample(rows_of("more_facts.jsonl"), 100)
+    memory.personal.record([row["old"] for row in rows])
+    found = [[fact.content for fact in memory.personal.retrieve(row["ask"]).memories] for row in rows]
+    searched = [[one.content for one in memory.search(row["ask"], top_k=5).memories] for row in rows]
+    for results in (found, searched):
+        assert mean(texts[:1] == [row["old"]] for texts, row in zip(results, rows, strict=True)) >= 0.6
+        assert mean(row["old"] in texts for texts, row in zip(results, rows, strict=True)) >= 0.75
+
+
+def test_changes_are_noticed_and_true_facts_stay(store):
+    retired, newer_first = {"replaces": [], "coexists": []}, []
+    for number, row in enumerate(sample(rows_of("more_facts.jsonl"), 100)):
+        personal = store.in_workspace(f"change {number}").personal
+        personal.record([row["old"]], at="2025-01-10")
+        retired[row["relation"]].append(bool(personal.record([row["new"]], at="2025-08-20").superseded))
+        if row["relation"] == "replaces":
+            found = personal.retrieve(row["ask"], now="2025-10-01").memories
+            newer_first.append([fact.content for fact in found[:1]] == [row["new"]])
+    assert mean(retired["replaces"]) >= 0.34
+    assert mean(retired["coexists"]) <= 0.02
+    assert mean(newer_first) >= 0.8
