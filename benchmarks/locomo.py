@@ -18,7 +18,9 @@ from statistics import mean
 from unittest.mock import patch
 
 from wellkept import Memory
-from wellkept.memory.personal import question, ranking, recall
+from wellkept.memory.recall import query as question
+from wellkept.memory.recall import statements as recall
+from wellkept.memory.recall import turns as ranking
 
 FULL = ranking.WEIGHTS
 # Each row turns these weights on, on top of the rows above it.

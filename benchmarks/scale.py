@@ -19,8 +19,8 @@ import psutil
 from corpus import sentences
 
 from wellkept import Memory
-from wellkept.memory.identity import identify
-from wellkept.memory.passages import passages
+from wellkept.memory.core.identity import identify
+from wellkept.memory.core.passages import passages
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 from wellkept.store.protocol import Probe

@@ -6,7 +6,7 @@ import pytest
 from postgres_server import BACKENDS, Postgres
 
 from wellkept import Memory
-from wellkept.memory.engine import embedder_slot, judge_slot
+from wellkept.memory.core.engine import lazy_embedder, lazy_judge
 from wellkept.models.settings import load_settings
 
 
@@ -21,9 +21,9 @@ def real_models(tmp_path_factory):
         patch.setenv("WELLKEPT_MODEL_DIR", str(settings.model_dir))
         patch.setenv("WELLKEPT_DIR", str(tmp_path_factory.mktemp("default-store")))
         patch.setenv("WELLKEPT_TIMEZONE", "UTC")
-        for slot in (embedder_slot(settings, "default"), judge_slot(settings)):
-            if not slot.files.present():
-                slot.files.download()
+        for model in (lazy_embedder(settings, "default"), lazy_judge(settings)):
+            if not model.files.present():
+                model.files.download()
         yield
 
 
@@ -71,7 +71,7 @@ def no_models(tmp_path, monkeypatch):
 def embedder_only(tmp_path, monkeypatch):
     """For tests that have no use for the judge, which is slow to check and to load."""
     settings = load_settings()
-    source = embedder_slot(settings).files.folder
+    source = lazy_embedder(settings).files.folder
     shutil.copytree(source, tmp_path / "models" / source.relative_to(settings.model_dir))
     monkeypatch.setenv("WELLKEPT_MODEL_DIR", str(tmp_path / "models"))
     monkeypatch.setenv("WELLKEPT_OFFLINE", "1")

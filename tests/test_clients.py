@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from runs import a_return
 
 from wellkept import Memory, import_file
-from wellkept.integrations.clients import jsonc, places
+from wellkept.integrations.clients import jsonc, locations
 
 THEIRS = """{
 \t// My servers. "wellkept": no
@@ -37,7 +37,7 @@ def home(tmp_path, monkeypatch, folder):
 
 
 def existing(client, content):
-    (path := places.server_file(client, None)).parent.mkdir(parents=True, exist_ok=True)
+    (path := locations.server_file(client, None)).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return path
 
@@ -64,9 +64,10 @@ def test_each_system_has_its_own_folder(tmp_path, monkeypatch, system, folder):
     for name in ("XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(sys, "platform", system)
-    assert places.server_file("vscode", None) == tmp_path / folder / "Code/User/mcp.json"
+    assert locations.server_file("vscode", None) == tmp_path / folder / "Code/User/mcp.json"
     assert (
-        places.server_file("claude-desktop", None) == tmp_path / folder / "Claude/claude_desktop_config.json"
+        locations.server_file("claude-desktop", None)
+        == tmp_path / folder / "Claude/claude_desktop_config.json"
     )
 
 
@@ -125,7 +126,7 @@ def test_a_project_has_one_workspace_for_all_its_worktrees(home, monkeypatch):
 
 
 def test_hooks_are_added_once_beside_the_users_own_and_they_run(home):
-    (path := places.hooks_file("claude-code", None)).parent.mkdir()
+    (path := locations.hooks_file("claude-code", None)).parent.mkdir()
     path.write_text(json.dumps(own := {"hooks": {"PostToolUse": [{"hooks": [{"command": "lint"}]}]}}))
     run("personal", "record", "I live in Ghent.")
     for _ in range(2):

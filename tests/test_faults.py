@@ -17,9 +17,9 @@ import time_machine
 from helpers import run, run_json
 
 from wellkept import Memory, StoreError
-from wellkept.cli.common import Place
-from wellkept.memory.doctor import examine
-from wellkept.memory.engine import embedder_slot
+from wellkept.cli.common import StoreOptions
+from wellkept.memory.core.doctor import examine
+from wellkept.memory.core.engine import lazy_embedder
 from wellkept.models import clock
 from wellkept.models.settings import load_settings
 
@@ -32,7 +32,7 @@ def doctor(*options, **env):
 
 
 def test_a_full_disk_refuses_the_write_by_name_and_the_store_goes_on(folder):
-    with Place().open() as memory:  # It starts no thread, so it has one connection.
+    with StoreOptions().open() as memory:  # It starts no thread, so it has one connection.
 
         def leave_room(pages):
             with memory._space.store._database.connection() as connection:
@@ -88,7 +88,7 @@ def test_a_truncated_model_is_named_and_doctor_fetches_it_again(folder, tmp_path
     models = tmp_path / "models"
     shutil.copytree(load_settings().model_dir, models, ignore=shutil.ignore_patterns("sentence-*"))
     monkeypatch.setenv("WELLKEPT_MODEL_DIR", str(models))
-    os.truncate(embedder_slot(load_settings()).files.graph(), 1_000_000)
+    os.truncate(lazy_embedder(load_settings()).files.graph(), 1_000_000)
     with Memory() as memory:
         memory.remember("Where is the key?", "In the shed.")
         found = memory.search("shed")
@@ -169,10 +169,10 @@ def test_after_the_clock_steps_back_the_later_write_still_wins(memory):
 
 def test_an_idle_judge_is_let_go_and_comes_back(folder):
     with Memory(judge_idle_seconds=0.2) as memory:
-        slot, before = memory._space.engine.judge, set(threading.enumerate())
-        assert slot.get()
+        model, before = memory._space.engine.judge, set(threading.enumerate())
+        assert model.get()
         for thread in set(threading.enumerate()) - before:
             thread.join(60)
-        assert slot._model is None
+        assert model._model is None
         memory.remember("How do I reset my PIN?", "Ask.")
         assert memory.resolve("How can I reset my PIN?").action == "replay"

@@ -10,17 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wellkept import InvalidInputError
-from wellkept.integrations.importers import notes, tables
+from wellkept.files import decode, json_values
+from wellkept.language.arguments import Generaliser
+from wellkept.language.chunks import chunks
+from wellkept.language.credentials import Masker
+from wellkept.language.timeframes import timeframes
 from wellkept.memory.answers.compare import compare
-from wellkept.memory.personal.change import bearing
-from wellkept.memory.personal.extract import observations
-from wellkept.memory.text.chunks import chunks
-from wellkept.memory.text.credentials import Masker
-from wellkept.memory.text.timeframes import timeframes
-from wellkept.memory.tool_use.arguments import Particulars
+from wellkept.memory.facts.change import effect
+from wellkept.memory.facts.extract import observations
 from wellkept.memory.tool_use.failures import error_text, is_error
+from wellkept.memory.transfer import notes, tables
 from wellkept.models.clock import parse_time
-from wellkept.models.files import decode, json_values
 
 settings.register_profile("bounded", max_examples=200, deadline=None, derandomize=True, database=None)
 settings.load_profile("bounded")
@@ -81,13 +81,13 @@ def test_an_observation_quotes_its_message(text, today):
 def test_without_a_judge_only_the_same_words_are_the_same_question(one, other):
     assert compare(one, one, lambda: None).sameness == 1
     assert not compare(f"{one} 3.11 x", f"{one} 3.12 x", lambda: None).sameness
-    assert bearing(one[:200], f"If {other[:200]}", 1.0, None, lambda: None) == 0
+    assert effect(one[:200], f"If {other[:200]}", 1.0, None, lambda: None) == 0
 
 
 @given(values)
 def test_any_output_has_a_short_error_text(output):
     assert is_error(output) in (True, False)
-    assert len(error_text(output, Particulars([output]))) <= 160
+    assert len(error_text(output, Generaliser([output]))) <= 160
 
 
 @given(

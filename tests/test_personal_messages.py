@@ -6,8 +6,8 @@ import pytest
 from helpers import Stdio, call, files_holding, run_json
 
 from wellkept import InvalidInputError, Memory
-from wellkept.memory.personal.extract import observations
-from wellkept.memory.text.timeframes import timeframes
+from wellkept.language.timeframes import timeframes
+from wellkept.memory.facts.extract import observations
 
 WEDNESDAY = date(2025, 5, 14)
 CHAT = [

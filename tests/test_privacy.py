@@ -4,7 +4,7 @@ import pytest
 from helpers import files_holding
 
 from wellkept import Memory
-from wellkept.memory.text.credentials import Masker
+from wellkept.language.credentials import Masker
 
 TOKEN = "ghp_" + "x9Y8" * 9
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import run, run_json
 
 from wellkept import Memory, ModelError
-from wellkept.memory.engine import embedder_slot
+from wellkept.memory.core.engine import lazy_embedder
 from wellkept.models.settings import load_settings
 
 FACTS = ["Ich habe eine schwere Erdnussallergie.", "我每天骑自行车上班。", "I collect stamps."]
@@ -18,7 +18,7 @@ def first(memory, query):
 
 @pytest.fixture
 def own_model(tmp_path):
-    return shutil.copytree(embedder_slot(load_settings()).files.folder, tmp_path / "my model")
+    return shutil.copytree(lazy_embedder(load_settings()).files.folder, tmp_path / "my model")
 
 
 def test_with_the_multilingual_embedder_english_finds_german_and_chinese(folder):
@@ -34,7 +34,7 @@ def test_an_interrupted_change_never_mixes_vectors_and_can_be_resumed(folder, ow
     with Memory() as memory:
         memory.personal.record(FACTS)
         store, old = memory._space.store, memory._space.engine.embedder
-        store.change_embedder(embedder_slot(load_settings(), str(own_model)).name)
+        store.change_embedder(lazy_embedder(load_settings(), str(own_model)).name)
         [(key, text)] = store.unembedded(1)
         assert not store.add_vectors(old.name, [(key, old.get().embed(text))])
         assert store.overview().backlog == 3

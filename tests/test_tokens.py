@@ -12,7 +12,7 @@ from postgres_server import BACKENDS
 from runs import a_return
 
 from wellkept import Memory
-from wellkept.memory.tokens import Tokens
+from wellkept.memory.core.tokens import Tokens
 from wellkept.server.dashboard.views import VIEWS
 from wellkept.server.rest import FLOWS
 

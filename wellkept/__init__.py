@@ -1,8 +1,8 @@
 """Long-term memory for AI agents. The names in `__all__` are the public API."""
 
-from wellkept.integrations.importers import import_file
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.facade import Memory
+from wellkept.memory.transfer import import_file
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryState, MemoryType

@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, read_bytes, split_commas
+from wellkept.files import decode
 from wellkept.models.enums import MemoryScope, MemoryType, Mode
-from wellkept.models.files import decode
 from wellkept.tools.answers import decision_reply
 
 

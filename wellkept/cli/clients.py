@@ -7,17 +7,17 @@ import sys
 import threading
 from pathlib import Path
 
-from wellkept.cli.common import DEFAULTS, Flag, Options, Place
+from wellkept.cli.common import DEFAULTS, Flag, Options, StoreOptions
 from wellkept.integrations.clients import hooks as events
 from wellkept.integrations.clients.install import plan, server_environment
-from wellkept.integrations.clients.places import Client, project_at
-from wellkept.memory.engine import Engine
+from wellkept.integrations.clients.locations import Client, project_at
+from wellkept.memory.core.engine import Engine
 from wellkept.memory.facade import Memory
 from wellkept.tools import TOOLSETS
 
 _HOOK_SECONDS = 5
 _PASSED_ON = ("WELLKEPT_MODEL_DIR", "WELLKEPT_OFFLINE", "WELLKEPT_TIMEZONE")  # Never a secret.
-_HERE = Place()
+_DEFAULT_STORE = StoreOptions()
 
 
 def install(
@@ -54,9 +54,13 @@ def install(
             lines += [f"Would change {change.path}", *list(diff)[2:]]
         else:
             backup = change.apply()
-            lines.append(f"Changed {change.path}" + f" (backup: {backup and backup.name})" * bool(backup))
+            lines.append(
+                f"Changed {change.path} (backup: {backup.name})" if backup else f"Changed {change.path}"
+            )
     if changes and not dry_run:
-        lines.append("Restart the client." + f" Its workspace is {workspace}." * bool(workspace and not undo))
+        lines.append(
+            "Restart the client." + (f" Its workspace is {workspace}." if workspace and not undo else "")
+        )
     result = {"changed": [str(change.path) for change in changes], "workspace": workspace, "dry_run": dry_run}
     options.show(result, lines or ["Nothing to change."])
 
@@ -70,10 +74,12 @@ def context(prompt: str = "", /, *, tokens: int = 600, options: Options = DEFAUL
     with options.open() as memory:
         notes = memory.context(prompt.strip() or None, tokens=tokens)
         problem = prompt.strip() and memory._space.engine.embedder.problem
-    options.show({"context": notes}, [notes] * bool(notes), [f"By keywords only: {problem}."] * bool(problem))
+    options.show(
+        {"context": notes}, ([notes] if notes else []), ([f"By keywords only: {problem}."] if problem else [])
+    )
 
 
-def hook(*, tokens: int = 600, config: Path | None = None, place: Place = _HERE) -> None:
+def hook(*, tokens: int = 600, config: Path | None = None, store: StoreOptions = _DEFAULT_STORE) -> None:
     """Answer the Cursor or Claude Code hook event on standard input. It always succeeds, within 5 seconds.
 
     Args:
@@ -87,9 +93,11 @@ def hook(*, tokens: int = 600, config: Path | None = None, place: Place = _HERE)
             event = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
             os.environ.update(server_environment(config) if config else {})
             local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
-            settings = place.settings().model_copy(update=local)
+            settings = store.settings().model_copy(update=local)
             own = [tool.name for tools in TOOLSETS.values() for tool in tools]
-            with Memory._on(Engine(settings, patient=False, background=False), place.workspace) as memory:
+            with Memory._on(
+                Engine(settings, wait_for_models=False, background=False), store.workspace
+            ) as memory:
                 replies.append(events.answer(memory._as("hook"), event, tokens, own))
         except Exception as error:  # noqa: BLE001  Whatever happens here, the client must go on.
             print(f"wellkept: {error}", file=sys.stderr)

@@ -12,11 +12,11 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 from pydantic_core import to_jsonable_python
 
-from wellkept.memory.engine import Engine
+from wellkept.files import decode, json_values
+from wellkept.language.chunks import shorten
+from wellkept.memory.core.engine import Engine
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.files import decode, json_values
 from wellkept.models.settings import Settings, expand, load_settings
 
 Flag = Annotated[bool, Parameter(negative="")]
@@ -27,7 +27,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Place:
+class StoreOptions:
     data_dir: str | None = None
     "The store's folder. Default: WELLKEPT_DIR, else a per-user folder."
     workspace: str | None = None
@@ -53,7 +53,7 @@ class Place:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Options(Place):
+class Options(StoreOptions):
     json: Flag = False
     "Print the result as JSON."
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wellkept.cli import serve
-from wellkept.cli.common import Flag, Place
+from wellkept.cli.common import Flag, StoreOptions
 from wellkept.memory.facade import Memory
 
 _QUESTIONS = [
@@ -24,12 +24,12 @@ def demo(*, ui: Flag = False, port: int = 8003) -> None:
         ui: Then open the dashboard on it.
     """
     with tempfile.TemporaryDirectory() as folder:
-        place = Place(data_dir=folder, workspace="demo")
-        with place.open() as memory:
+        store = StoreOptions(data_dir=folder, workspace="demo")
+        with store.open() as memory:
             for line in tour(memory):
                 print(line, flush=True)
         if ui:
-            serve.ui(port=port, place=place)
+            serve.ui(port=port, store=store)
 
 
 def tour(memory: Memory) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _learning(memory: Memory) -> Iterator[str]:
             "time_cost": 0.1 if limit > 50 else 0.4 + limit / 50 + day / 40,
         }
         for day in range(8)
-        for limit in (10, 200, 50)[: 3 - 2 * (day % 3 == 2)]
+        for limit in ((10,) if day % 3 == 2 else (10, 200, 50))
     ]
     memory.tools.record(calls)
     yield "\nA guideline"

@@ -3,7 +3,7 @@
 import sys
 
 from wellkept.cli.common import DEFAULTS, Flag, Options, progress_bar
-from wellkept.memory.doctor import examine
+from wellkept.memory.core.doctor import examine
 
 
 def doctor(*, dry_run: Flag = False, options: Options = DEFAULTS) -> None:

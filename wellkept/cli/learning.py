@@ -61,7 +61,9 @@ def prune(
     with options.open() as memory:
         pruned = memory.tasks.prune(min_uses, min_utility, dry_run=dry_run)
     lines = [f"{x.id}  helped {x.utility} of {x.frequency}  {one_line(x.when_to_use)}" for x in pruned]
-    options.show({"memories": pruned}, [*lines, f"{len(pruned)} {'would be ' * dry_run}erased"])
+    options.show(
+        {"memories": pruned}, [*lines, f"{len(pruned)} {'would be erased' if dry_run else 'erased'}"]
+    )
 
 
 @tools.command(name="record")

@@ -12,7 +12,7 @@ from typing import Annotated
 import numpy as np
 from cyclopts import Parameter, validators
 
-from wellkept.cli.common import Flag, Place, show
+from wellkept.cli.common import Flag, StoreOptions, show
 from wellkept.memory import evaluation
 from wellkept.memory.facade import Memory
 from wellkept.models.enums import MemoryAction
@@ -22,7 +22,7 @@ from wellkept.models.enums import MemoryAction
 def scratch_memory() -> Iterator[Memory]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        Place(data_dir=folder, workspace="scratch").open() as memory,
+        StoreOptions(data_dir=folder, workspace="scratch").open() as memory,
     ):
         yield memory
 

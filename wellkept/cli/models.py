@@ -3,7 +3,7 @@
 from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, Options, progress_bar
-from wellkept.memory.engine import embedder_slot, judge_slot
+from wellkept.memory.core.engine import lazy_embedder, lazy_judge
 from wellkept.models.settings import load_settings
 
 app = App(name="models", help="Manage the local models.")
@@ -17,7 +17,7 @@ def download(*, embedder: str | None = None) -> None:
         embedder: Default: WELLKEPT_EMBEDDER, else `default`.
     """
     settings = load_settings()
-    for files in (embedder_slot(settings, embedder).files, judge_slot(settings).files):
+    for files in (lazy_embedder(settings, embedder).files, lazy_judge(settings).files):
         files.download(progress=True)
         print(f"{files.name} is in {files.folder}")
 

@@ -31,7 +31,7 @@ def record(
         result = memory.personal.record(list(facts), messages=chat, at=at, replaces=split_commas(replaces))
     lines = [f"Stored {_line(fact)}" for fact in result.memories]
     lines += [f"Superseded {_line(fact)}" for fact in result.superseded]
-    lines += [*map(_conflict, result.conflicts), *[f"{result.new_messages} new messages"] * bool(chat)]
+    lines += [*map(_conflict, result.conflicts), *([f"{result.new_messages} new messages"] if chat else [])]
     options.show(result, lines, result.warnings)
 
 

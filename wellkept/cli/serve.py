@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from wellkept.cli.common import Listed, Place
-from wellkept.memory.engine import Engine
+from wellkept.cli.common import Listed, StoreOptions
+from wellkept.memory.core.engine import Engine
+from wellkept.memory.core.status import import_offers
+from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.facade import Memory
-from wellkept.memory.status import import_offers
-from wellkept.memory.tokens import Tokens
 from wellkept.tools import choose_toolsets
 
-_HERE = Place()
+_DEFAULT_STORE = StoreOptions()
 
 
 def serve(
@@ -25,7 +25,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8002,
     toolsets: Listed = None,
-    place: Place = _HERE,
+    store: StoreOptions = _DEFAULT_STORE,
 ) -> None:
     """Run the MCP server.
 
@@ -37,7 +37,7 @@ def serve(
     """
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
-    with _serving(place) as memory:
+    with _serving(store) as memory:
         for offer in (offers := import_offers(memory._space)):
             print(offer, file=sys.stderr)
         from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
@@ -52,7 +52,7 @@ def serve(
         serve_http(build_app(memory, chosen, host), host, port, "/sse" if transport == "sse" else "/mcp")
 
 
-def ui(*, port: int = 8003, browser: bool = True, place: Place = _HERE) -> None:
+def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT_STORE) -> None:
     """Open the dashboard, on this machine only.
 
     Args:
@@ -61,7 +61,7 @@ def ui(*, port: int = 8003, browser: bool = True, place: Place = _HERE) -> None:
     """
     from wellkept.server.http import build_app, serve_http
 
-    with _serving(place) as memory:
+    with _serving(store) as memory:
         # Whoever runs this can read the store anyway, so where tokens are in use they get one of their own.
         needs_one = Tokens(memory._space.store).in_use() and not memory._space.engine.settings.token
         key = secrets.token_urlsafe() if needs_one else None
@@ -72,11 +72,11 @@ def ui(*, port: int = 8003, browser: bool = True, place: Place = _HERE) -> None:
 
 
 @contextmanager
-def _serving(place: Place) -> Iterator[Memory]:
-    settings = place.settings()
-    if place.workspace:
-        settings = settings.model_copy(update={"workspace": place.workspace.strip()})
-    engine = Engine(settings, patient=False)
+def _serving(store: StoreOptions) -> Iterator[Memory]:
+    settings = store.settings()
+    if store.workspace:
+        settings = settings.model_copy(update={"workspace": store.workspace.strip()})
+    engine = Engine(settings, wait_for_models=False)
     with Memory._on(engine) as memory:
         threading.Thread(target=engine.warm_up, daemon=True).start()
         yield memory

@@ -3,7 +3,7 @@
 from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, split_commas
-from wellkept.memory.tokens import Tokens
+from wellkept.memory.core.tokens import Tokens
 
 app = App(name="token", help="Manage the bearer tokens of the HTTP server.")
 

@@ -5,9 +5,9 @@ import sys
 from typing import Literal
 
 from wellkept.cli.common import DEFAULTS, Flag, Options, progress_bar
-from wellkept.integrations.importers import import_file
+from wellkept.files import replacing
+from wellkept.memory.transfer import import_file
 from wellkept.models.errors import InvalidInputError, ModelError
-from wellkept.models.files import replacing
 from wellkept.models.settings import expand
 
 
@@ -69,7 +69,7 @@ def import_(path: str, /, *, dry_run: Flag = False, options: Options = DEFAULTS)
         f"Workspace: {', '.join(result.workspaces) or 'none'}",
         f"{'Would add' if dry_run else 'Added'}: {sum(result.added.values())}{kinds and f' ({kinds})'}",
         f"Already there: {result.already_there}",
-        *[f"Log entries: {result.log_entries}"] * bool(result.log_entries),
+        *([f"Log entries: {result.log_entries}"] if result.log_entries else []),
     ]
     options.show(result, lines, result.warnings)
 

@@ -4,10 +4,10 @@ import builtins
 from collections import Counter
 from typing import Any
 
-from wellkept.memory import editing, evidence, history
-from wellkept.memory.text.chunks import PASSAGE_CHARACTERS, around
-from wellkept.memory.threads import in_thread
-from wellkept.memory.workspace import Workspace, is_relevant
+from wellkept.language.chunks import PASSAGE_CHARACTERS, around
+from wellkept.memory.core import editing, evidence, history
+from wellkept.memory.core.threads import in_thread
+from wellkept.memory.core.workspace import Workspace, is_relevant
 from wellkept.models.arguments import (
     Count,
     KindLike,

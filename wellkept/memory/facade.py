@@ -11,23 +11,22 @@ from typing import Annotated, Any, Self, TextIO
 
 from pydantic import Field
 
-from wellkept.memory import export
-from wellkept.memory.access import open_workspace
-from wellkept.memory.answers import prompts
 from wellkept.memory.answers.consolidate import consolidate
 from wellkept.memory.answers.decide import Decider
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.remember import remember
-from wellkept.memory.context import context
-from wellkept.memory.engine import Engine
+from wellkept.memory.conversations.short_term import ShortTermMemory
+from wellkept.memory.core import export
+from wellkept.memory.core.access import open_workspace
+from wellkept.memory.core.engine import Engine
+from wellkept.memory.core.status import status
+from wellkept.memory.core.threads import in_thread
 from wellkept.memory.entries import Entries
-from wellkept.memory.personal import PersonalMemory
-from wellkept.memory.short_term import ShortTermMemory
-from wellkept.memory.status import status
+from wellkept.memory.facts import PersonalMemory
+from wellkept.memory.recall.briefing import context
 from wellkept.memory.tasks import TaskMemory
-from wellkept.memory.threads import in_thread
 from wellkept.memory.tool_use import ToolMemory
-from wellkept.models import clock, limits
+from wellkept.models import clock, limits, prompts
 from wellkept.models.arguments import (
     Count,
     Metadata,

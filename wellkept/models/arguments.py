@@ -153,11 +153,13 @@ def explain(error: ValidationError) -> str:
     """Name each bad argument and what is valid. The input is left out: it may be huge, or secret."""
     problems = []
     for problem in error.errors(include_input=False, include_url=False)[:5]:
-        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:60]}" for part in problem["loc"])
+        location = "".join(
+            f"[{part}]" if isinstance(part, int) else f".{part[:60]}" for part in problem["loc"]
+        )
         message = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if problem["type"] == "missing":
             message = "is required and must not be blank"
-        problems.append(f"{place[1:]}: {message}" if place else message)
+        problems.append(f"{location[1:]}: {message}" if location else message)
     return "; ".join(problems) + "."
 
 

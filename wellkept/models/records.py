@@ -67,7 +67,7 @@ class Filter:
     fingerprints: Sequence[str] | None = None
     superseded_by: Sequence[str] | None = None
     threads: Sequence[str] | None = None
-    places: Sequence[tuple[str, int]] | None = None  # (thread, position)
+    positions: Sequence[tuple[str, int]] | None = None  # (thread, position)
     types: Sequence[MemoryType] | None = None
     scopes: Sequence[MemoryScope] | None = None
     tags: Sequence[str] = ()

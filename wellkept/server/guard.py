@@ -9,8 +9,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.facade import Memory
-from wellkept.memory.tokens import Tokens
 from wellkept.models.errors import InvalidInputError, StoreError
 from wellkept.server import dashboard
 

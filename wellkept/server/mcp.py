@@ -76,11 +76,11 @@ class _Handlers:
 
     async def list_resources(self, *_: object) -> types.ListResourcesResult:
         profile = types.Resource(uri=_PROFILE, mime_type="text/plain", **_ABOUT_PROFILE)
-        return types.ListResourcesResult(resources=[profile] * self._has_profile)
+        return types.ListResourcesResult(resources=([profile] if self._has_profile else []))
 
     async def list_templates(self, *_: object) -> types.ListResourceTemplatesResult:
         profile = types.ResourceTemplate(uri_template=f"{_PROFILE}/{{workspace}}", **_ABOUT_PROFILE)
-        return types.ListResourceTemplatesResult(resource_templates=[profile] * self._has_profile)
+        return types.ListResourceTemplatesResult(resource_templates=([profile] if self._has_profile else []))
 
     async def read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
@@ -97,7 +97,7 @@ class _Handlers:
         profile = types.Prompt(
             arguments=[types.PromptArgument(name="workspace", required=False)], **_ABOUT_PROFILE
         )
-        return types.ListPromptsResult(prompts=[profile] * self._has_profile)
+        return types.ListPromptsResult(prompts=([profile] if self._has_profile else []))
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from wellkept.integrations.reme.bodies import Envelope, Question
-from wellkept.integrations.reme.objects import local_time
 from wellkept.memory.facade import Memory
+from wellkept.memory.transfer.reme_objects import local_time
 from wellkept.models import clock
 from wellkept.models.errors import InvalidInputError, ModelError, WellkeptError
 from wellkept.tools import TOOLSETS

@@ -21,8 +21,8 @@ def rank(postings: Sequence[Keys], passages: int) -> tuple[Keys, NDArray[np.floa
     if not postings:
         return np.empty(0, np.int64), np.empty(0)
     weights = np.array([_weight(len(keys), passages) for keys in postings])
-    keys, places = np.unique(np.concatenate(postings), return_inverse=True)
-    shares = np.bincount(places, np.repeat(weights / weights.sum(), [len(keys) for keys in postings]))
+    keys, indexes = np.unique(np.concatenate(postings), return_inverse=True)
+    shares = np.bincount(indexes, np.repeat(weights / weights.sum(), [len(keys) for keys in postings]))
     order = np.argsort(shares, kind="stable")[::-1]
     return keys[order], shares[order].astype(np.float64)
 

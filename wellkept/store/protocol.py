@@ -15,7 +15,7 @@ from wellkept.models.tokens import Token
 
 Vector = NDArray[np.float32]
 PassageKey = Any  # Hashable, and of meaning only to the store that gave it.
-HURRIED_SECONDS = 1
+BRIEF_WAIT_SECONDS = 1
 
 
 class Probe(NamedTuple):
@@ -42,10 +42,10 @@ class Overview(NamedTuple):
 class Store(Protocol):
     """Thread-safe, and safe beside other processes. Every method raises StoreError on a fault."""
 
-    def transaction(self, workspace: str, *, hurried: bool = False) -> AbstractContextManager[object]:
+    def transaction(self, workspace: str, *, wait_briefly: bool = False) -> AbstractContextManager[object]:
         """Make this thread's calls atomic, and keep the workspace's other writers out. May be nested.
 
-        A `hurried` one waits no more than HURRIED_SECONDS for its turn.
+        A `wait_briefly` one waits no more than BRIEF_WAIT_SECONDS for its turn.
         """
 
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:

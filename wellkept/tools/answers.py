@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from wellkept.memory.answers import prompts
+from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
+from wellkept.models import prompts
 from wellkept.models.arguments import (
     Metadata,
     Name,

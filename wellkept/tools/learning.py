@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
 from wellkept.models.arguments import Name, Names, Query, Share, TopK
 from wellkept.models.messages import Messages, shown_with
 from wellkept.models.tasks import NewLessons

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import WithJsonSchema
 
+from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
 from wellkept.models.arguments import (
     Count,
     Kinds,

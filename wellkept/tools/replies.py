@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from wellkept.memory.text.chunks import shorten
+from wellkept.language.chunks import shorten
 from wellkept.models.entries import MemoryEntry
 from wellkept.tools.definition import Reply
 

@@ -11,15 +11,15 @@ from typing import Any, Literal, TypeVar
 from pydantic import ValidationError
 
 from wellkept.integrations.agentscope import endpoints
+from wellkept.language.arguments import as_text, parsed
+from wellkept.language.credentials import Masker
+from wellkept.memory.conversations.turns import ASSISTANT
 from wellkept.memory.facade import Memory
-from wellkept.memory.personal.conversation import ASSISTANT
-from wellkept.memory.tasks.run import read_run
-from wellkept.memory.text.credentials import Masker
-from wellkept.memory.tool_use.arguments import as_text, parsed
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError, WellkeptError
 from wellkept.models.messages import INJECTED, Message, text_of
 from wellkept.models.records import LogEntry, LogFilter
+from wellkept.models.runs import read_run
 
 Kind = Literal["personal", "task", "tool"]
 Mode = Literal["record", "retrieve", "both"]
@@ -159,7 +159,8 @@ class Core:
         if "personal" in self.kinds:
             facts = memory.personal.retrieve(text, top_k=min(2 * limit, limits.TOP_K)).memories
             parts += [
-                f"- {fact.at:%Y-%m-%d}: {fact.content}{' (may be outdated)' * bool(fact.maybe_outdated_by)}"
+                f"- {fact.at:%Y-%m-%d}: {fact.content}"
+                + (" (may be outdated)" if fact.maybe_outdated_by else "")
                 for fact in facts
                 if fact.speaker != ASSISTANT
             ][:limit]

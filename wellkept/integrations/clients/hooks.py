@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from wellkept.memory.context import context
+from wellkept.language.arguments import as_text, parsed
+from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.tool_use.arguments import as_text, parsed
+from wellkept.memory.recall.briefing import context
 from wellkept.memory.tool_use.failures import is_error
 from wellkept.models import limits
 

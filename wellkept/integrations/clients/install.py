@@ -13,10 +13,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from wellkept.integrations.clients import jsonc, places
-from wellkept.integrations.clients.places import Client
+from wellkept.files import decode, replacing
+from wellkept.integrations.clients import jsonc, locations
+from wellkept.integrations.clients.locations import Client
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.files import decode, replacing
 
 _EVENTS = {
     "cursor": ["sessionStart", "postToolUse", "postToolUseFailure"],
@@ -45,7 +45,9 @@ class Change:
             except OSError as error:
                 raise InvalidInputError(f"{backup} cannot be written: {error.strerror}.") from None
         with replacing(self.path) as file:
-            file.write("\ufeff" * self.bom + self.after.replace("\n", "\r\n" if self.crlf else "\n"))
+            file.write(
+                ("\ufeff" if self.bom else "") + self.after.replace("\n", "\r\n" if self.crlf else "\n")
+            )
         return backup
 
 
@@ -55,11 +57,11 @@ def plan(
     """What would change. Nothing is written, so one bad file stops them all."""
     if hooks and client not in _EVENTS:
         raise InvalidInputError("--hooks: is for cursor and claude-code.")
-    config = places.server_file(client, project)
+    config = locations.server_file(client, project)
     changes = [_change(config, lambda text: _server(text, client, env, undo))]
     if client in _EVENTS and (hooks or undo):
         changes.append(
-            _change(places.hooks_file(client, project), lambda text: _hooks(text, client, config, undo))
+            _change(locations.hooks_file(client, project), lambda text: _hooks(text, client, config, undo))
         )
     return [change for change in changes if change.after != change.before]
 
@@ -87,7 +89,7 @@ def _server(text: str, client: Client, env: Mapping[str, str], undo: bool) -> st
     if undo:
         return jsonc.put(text, path, None)
     known = _at(text, path, dict)
-    command, *arguments = places.launcher()
+    command, *arguments = locations.launcher()
     given = [
         part
         for word in known.get("args") or ()
@@ -112,7 +114,7 @@ def server_environment(config: Path) -> dict[str, str]:
 
 
 def _hooks(text: str, client: Client, config: Path, undo: bool) -> str:
-    words = [*places.launcher(), "hook", "--config", str(config)]
+    words = [*locations.launcher(), "hook", "--config", str(config)]
     command = shlex.join(words)
     if client == "cursor" and sys.platform == "win32":  # Claude Code runs hooks in bash there too.
         command = subprocess.list2cmdline(words)
@@ -123,7 +125,9 @@ def _hooks(text: str, client: Client, config: Path, undo: bool) -> str:
         if client == "claude-code":
             ours = {"hooks": [{"type": "command", **ours} | ({"async": True} if "Tool" in event else {})]}
         known = _at(text, ["hooks", event], list)
-        wanted = [hook for hook in map(_without_ours, known) if hook] + [ours] * (not undo)
+        wanted = [hook for hook in map(_without_ours, known) if hook]
+        if not undo:
+            wanted.append(ours)
         if wanted != known:
             text = jsonc.put(text, ["hooks", event], wanted or None)
     return text

@@ -55,7 +55,7 @@ def _put(text: str, bare: str, opening: int, path: Sequence[str], value: Any) ->
     if found:
         return text[: found.value_start] + written + text[found.end :]
     last = members[-1].end if members else opening + 1
-    comma = "," * (bool(members) and "," not in bare[last:closing])
+    comma = "," if members and "," not in bare[last:closing] else ""
     end = len(text[:closing].rstrip())  # After any comment.
     tail = text[end:closing] if "\n" in text[end:closing] else f"\n{outer}"
     added = f"\n{indent}{json.dumps(path[0])}: {written}"

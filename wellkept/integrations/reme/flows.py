@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from wellkept.integrations.reme import bodies
 from wellkept.integrations.reme.bodies import Envelope
-from wellkept.integrations.reme.objects import to_reme
+from wellkept.memory.conversations.turns import ASSISTANT
 from wellkept.memory.facade import Memory
-from wellkept.memory.personal.conversation import ASSISTANT
+from wellkept.memory.transfer.reme_objects import to_reme
 from wellkept.models import limits
 from wellkept.models.arguments import explain
 from wellkept.models.enums import MemoryKind
@@ -97,7 +97,7 @@ def retrieve_personal_memory(memory: Memory, body: bodies.Question) -> Envelope:
     found = objects(memory, list(facts)[: body.top_k])
     for one in found:
         fact = facts[one["memory_id"]]
-        one["content"] = fact.content + " (may be outdated)" * bool(fact.maybe_outdated_by)
+        one["content"] = fact.content + (" (may be outdated)" if fact.maybe_outdated_by else "")
         if fact.kind is MemoryKind.MESSAGE:  # Its stored text may hold words that are out of date.
             one["when_to_use"] = one["metadata"]["keywords"] = one["metadata"]["source_message"] = (
                 fact.content
@@ -186,7 +186,8 @@ def _lessons(memory: Memory, body: bodies.Question) -> tuple[Objects, list[str]]
 
 
 def _marked(lesson: dict[str, Any]) -> str:
-    return f"{'Warning: ' * (lesson['metadata']['outcome'] == 'failure')}{lesson['content']}"
+    failed = lesson["metadata"]["outcome"] == "failure"
+    return f"Warning: {lesson['content']}" if failed else str(lesson["content"])
 
 
 def _scored(memory: Memory, query: str, found: Objects) -> Objects:

@@ -4,17 +4,17 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from wellkept.integrations.importers.formats import convert, json_records
+from wellkept.files import decode, replacing
 from wellkept.integrations.reme.bodies import Envelope, StoreAction
 from wellkept.integrations.reme.flows import require_workspace
-from wellkept.integrations.reme.objects import KINDS, from_reme, to_reme
-from wellkept.memory import editing, history
+from wellkept.memory.core import editing, history
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade import Memory
-from wellkept.memory.restore import Item, restore
-from wellkept.memory.workspace import Workspace
+from wellkept.memory.transfer.formats import convert, json_records
+from wellkept.memory.transfer.reme_objects import KINDS, from_reme, to_reme
+from wellkept.memory.transfer.restore import Item, restore
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.files import decode, replacing
 from wellkept.models.records import ACTIVE, LogFilter, Record
 
 _WITH_EVIDENCE = (*KINDS, MemoryKind.MESSAGE)
@@ -99,7 +99,9 @@ def _load(memory: Memory, body: StoreAction, warnings: list[str]) -> object:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}. Nothing was changed.") from None
     lines = json_records(text, path.name)
     items = [
-        x for place, line in lines for x in convert(from_reme, space, line, masker, f"{path.name}, {place}")
+        x
+        for location, line in lines
+        for x in convert(from_reme, space, line, masker, f"{path.name}, {location}")
     ]
     if not (records := [item for item in items if isinstance(item, Record)]):
         raise InvalidInputError(f"{path} holds no memories. Nothing was changed.")

@@ -8,7 +8,7 @@ import numpy as np
 from wellkept.inference.judge import Judge
 from wellkept.memory.answers.compare import Comparison, compare
 from wellkept.memory.answers.reuse import caution
-from wellkept.memory.workspace import Workspace
+from wellkept.memory.core.workspace import Workspace
 from wellkept.models.decisions import RetrievalResult
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryKind, MemoryScope
@@ -40,7 +40,7 @@ def candidates(
     )
 
     def get_judge() -> Judge | None:
-        if not (judge := space.engine.judge.get(wait=space.engine.patient)):
+        if not (judge := space.engine.judge.get(wait=space.engine.wait_for_models)):
             warnings.append(f"Only the same wording can replay: {space.engine.judge.problem}.")
         return judge
 
@@ -53,7 +53,8 @@ def candidates(
         settled = any(result.same_meaning and other.at >= record.at for result, other in found)
         worth_judging = judged < _MOST_JUDGED and not settled and (hit.similarity or 0) >= _JUDGED_FROM
         comparison = compare(record.cue, query, get_judge if worth_judging else lambda: None)
-        judged += comparison.judged
+        if comparison.judged:
+            judged += 1
         found.append(_candidate(space, record, hit, comparison))
     _outdate_earlier_answers(space, [result for result, _ in found if result.same_meaning])
     if all(hit.similarity is None for hit in hits):  # Without models, only an identical question replays.

@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from wellkept.inference.judge import Judge
+from wellkept.language.english import ARTICLES, FUNCTION_WORDS
+from wellkept.language.wording import Word, plain_form, split
 from wellkept.memory.answers.contrasts import against, case_changes, contrasts, quoted_changes
-from wellkept.memory.text.english import ARTICLES, FUNCTION_WORDS
-from wellkept.memory.text.wording import Word, plain_form, split
 
 _LONGEST = 1500  # Characters. The judge cannot read two longer questions whole.
 _SURE = 0.9  # One question must entail the other at least this surely.

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from wellkept.memory import history
 from wellkept.memory.answers.compare import compare
-from wellkept.memory.workspace import Workspace
+from wellkept.memory.core import history
+from wellkept.memory.core.workspace import Workspace
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Record
 
@@ -44,7 +44,7 @@ def _duplicates(space: Workspace, records: list[Record], threshold: float) -> li
     if len(records) < 2:
         return []
     engine = space.engine
-    embedder = engine.embedder.get(wait=engine.patient)
+    embedder = engine.embedder.get(wait=engine.wait_for_models)
     vectors = {record.id: embedder.embed(record.cue) for record in records[:_MOST_PAIRED] if embedder}
     groups: dict[str, list[Record]] = {}
     merged: set[str] = set()
@@ -54,7 +54,7 @@ def _duplicates(space: Workspace, records: list[Record], threshold: float) -> li
         # Rewordings lie further apart than agent-memory-sdk's default of 0.95 suggests.
         if vectors and vectors[newer.id] @ vectors[older.id] < threshold - 0.2:
             continue
-        if compare(older.cue, newer.cue, lambda: engine.judge.get(wait=engine.patient)).sameness:
+        if compare(older.cue, newer.cue, lambda: engine.judge.get(wait=engine.wait_for_models)).sameness:
             groups.setdefault(newer.id, [newer]).append(older)
             merged.add(older.id)
     return list(groups.values())

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 
+from wellkept.language import english
+from wellkept.language.english import ARTICLES, FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, words
+from wellkept.language.wording import Word
 from wellkept.memory.answers.order import BRACKETS, reorderings
-from wellkept.memory.text import english
-from wellkept.memory.text.english import ARTICLES, FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, words
-from wellkept.memory.text.wording import Word
 
 Words = Sequence[Word]
 
@@ -105,11 +105,11 @@ def case_changes(stored: Words, asked: Words) -> Iterator[str]:
         not (line.islower() or line.isupper())
         for line in ("".join(w.text for w in q) for q in (stored, asked))
     )
-    for place, word in enumerate(asked):
+    for position, word in enumerate(asked):
         old, new = spellings.get(word.key, ""), word.text
         if new in seen or old.lower() != new.lower() or word.key in FUNCTION_WORDS - set("stdm"):
             continue
-        after_number = place > 0 and asked[place - 1].key[-1].isdigit()
+        after_number = position > 0 and asked[position - 1].key[-1].isdigit()
         letter_or_unit = len(old) == 1 or (after_number and len(old) == 2)
         both_marked = len(old) <= 3 and not (old.islower() or new.islower())  # Mb and MB
         constant = deliberate and {old, new} == {old.upper(), old.lower()} and _VARIABLES & seen
@@ -204,9 +204,11 @@ def _prepositions(stored: Words, asked: Words) -> Iterator[str]:
         return {(left, right): middle for left, middle, right in triples if middle in _PARTICLES}
 
     ours, theirs = links(stored), links(asked)
-    for place in sorted(ours.keys() & theirs.keys()):
-        if not any({ours[place], theirs[place]} <= alike for alike in [*_ALIKE_PARTICLES, {ours[place]}]):
-            yield against([ours[place]], [theirs[place]])
+    for position in sorted(ours.keys() & theirs.keys()):
+        if not any(
+            {ours[position], theirs[position]} <= alike for alike in [*_ALIKE_PARTICLES, {ours[position]}]
+        ):
+            yield against([ours[position]], [theirs[position]])
 
 
 def _mood(stored: Words, asked: Words) -> Iterator[str]:

@@ -8,8 +8,8 @@ from wellkept.memory.answers import journal
 from wellkept.memory.answers.candidates import Candidate, candidates
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
-from wellkept.memory.identity import question_key
-from wellkept.memory.workspace import Workspace
+from wellkept.memory.core.identity import question_key
+from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.entries import MemoryEntry
@@ -122,7 +122,7 @@ def _recorded(space: Workspace, question: str, decision: MemoryDecision) -> Memo
     replayed = decision.memory if decision.action is MemoryAction.REPLAY else None
     if not space.read_only and (replayed or space.engine.settings.decision_log):
         # Neither a full disk nor a long import must stop a read.
-        with suppress(StoreError), space.writing(index=False, hurried=True):
+        with suppress(StoreError), space.writing(index=False, wait_briefly=True):
             # Not if one is another workspace's, or was forgotten meanwhile: forgetting could not reach it.
             if len(space.store.find(space.own(ids=decision.matched))) == len(decision.matched):
                 journal.note(space, question, decision)

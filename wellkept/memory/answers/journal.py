@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from wellkept.memory.identity import question_key
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.text.terms import terms
-from wellkept.memory.workspace import Workspace
+from wellkept.language.chunks import shorten
+from wellkept.language.terms import terms
+from wellkept.memory.core.identity import question_key
+from wellkept.memory.core.workspace import Workspace
 from wellkept.models.decisions import MemoryDecision
 from wellkept.models.records import LogEntry, LogFilter, Record
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from wellkept.memory.text.english import ARTICLES, PREPOSITIONS, words
-from wellkept.memory.text.wording import Word
+from wellkept.language.english import ARTICLES, PREPOSITIONS, words
+from wellkept.language.wording import Word
 
 BRACKETS = words("( )")
 _JOINERS = words("and or & vs versus nor")
 
 
-class _Placed(NamedTuple):
+class _Positioned(NamedTuple):
     word: Word
-    place: int
+    position: int
     role: str  # The preposition that governs it, which keeps its role wherever its phrase moves.
 
 
@@ -43,36 +43,38 @@ def _swapped_neighbours(ours: list[Word], theirs: list[Word]) -> tuple[Word, Wor
 
 def _swapped_across(ours: list[Word], theirs: list[Word]) -> tuple[Word, Word] | None:
     """Two things that trade places across a third word, as in "A to B" and "B to A"."""
-    before, after = _placed(ours), _placed(theirs)
+    before, after = _positioned(ours), _positioned(theirs)
     shared = [(old, after[label]) for label, old in before.items() if label in after]
     for middle, (pivot, moved_pivot) in enumerate(shared):
         if pivot.word.key in _JOINERS | BRACKETS:
             continue
         went_right = [
-            (a, b) for a, b in shared[:middle] if b.place > moved_pivot.place and a.word.has_content
+            (a, b) for a, b in shared[:middle] if b.position > moved_pivot.position and a.word.has_content
         ]
         went_left = [
-            (a, b) for a, b in shared[middle + 1 :] if b.place < moved_pivot.place and a.word.has_content
+            (a, b)
+            for a, b in shared[middle + 1 :]
+            if b.position < moved_pivot.position and a.word.has_content
         ]
         if not (went_right and went_left):
             continue
         first, last = went_right[-1], went_left[0]
         roles_kept = all(old.role and old.role == new.role for old, new in (first, last))
-        if not roles_kept and not _is_list(ours[first[0].place : last[0].place]):
+        if not roles_kept and not _is_list(ours[first[0].position : last[0].position]):
             return first[0].word, last[0].word
     return None
 
 
-def _placed(question: list[Word]) -> dict[tuple[str, int], _Placed]:
+def _positioned(question: list[Word]) -> dict[tuple[str, int], _Positioned]:
     """A repeated word is told apart by which occurrence it is."""
     seen: Counter[str] = Counter()
-    placed, role = {}, ""
-    for place, word in enumerate(question):
+    positioned, role = {}, ""
+    for position, word in enumerate(question):
         seen[word.root] += 1
-        placed[word.root, seen[word.root]] = _Placed(word, place, role)
+        positioned[word.root, seen[word.root]] = _Positioned(word, position, role)
         if not word.has_content:
             role = word.key if word.key in PREPOSITIONS else ""
-    return placed
+    return positioned
 
 
 def _is_list(stretch: list[Word]) -> bool:

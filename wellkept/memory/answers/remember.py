@@ -1,8 +1,8 @@
 """Storing an answer."""
 
-from wellkept.memory import history
-from wellkept.memory.identity import identify
-from wellkept.memory.workspace import Workspace
+from wellkept.memory.core import history
+from wellkept.memory.core.identity import identify
+from wellkept.memory.core.workspace import Workspace
 from wellkept.models.enums import MemoryType
 from wellkept.models.records import ACTIVE, Record
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta, tzinfo
 
-from wellkept.memory.text.credentials import MASK_START
-from wellkept.memory.text.english import WEEKDAYS, words
-from wellkept.memory.text.wording import Word, plain_form, split
+from wellkept.language.credentials import MASK_START
+from wellkept.language.english import WEEKDAYS, words
+from wellkept.language.wording import Word, plain_form, split
 from wellkept.models import clock
 from wellkept.models.enums import MemoryType
 from wellkept.models.records import Record
@@ -100,21 +100,21 @@ def needs_context(question: str) -> bool:
         return False
     if _EARLIER.search(text) or _ASSENT.match(text) or (_FOLLOW_UP.match(text) and len(content) <= 3):
         return True
-    return len(content) <= 3 and any(_points_outside(said, place) for place in range(len(said)))
+    return len(content) <= 3 and any(_points_outside(said, position) for position in range(len(said)))
 
 
-def _points_outside(said: list[Word], place: int) -> bool:
-    pointer, later = said[place], said[place + 1 :]
+def _points_outside(said: list[Word], position: int) -> bool:
+    pointer, later = said[position], said[position + 1 :]
     if pointer.key not in _POINTERS or pointer.literal or pointer.text.isupper():
         return False
     if pointer.key in ("this", "these", "those"):
         return not (later and later[0].key in _SETTLED)
     if any(
-        word.has_content and word.key not in _FILLER for word in said[: max(0, place - 1)]
+        word.has_content and word.key not in _FILLER for word in said[: max(0, position - 1)]
     ):  # It may point at that.
         return False
     if pointer.key == "that":  # "Files that changed"
-        return not (place and said[place - 1].has_content and any(word.has_content for word in later))
+        return not (position and said[position - 1].has_content and any(word.has_content for word in later))
     # "Is it safe to", "is it raining in Oslo" and "what do they speak in Peru" point at nothing.
     impersonal = pointer.key in ("it", "they") and bool(later) and later[0].has_content
     return not (impersonal and any(word.name or word.key in ("to", "if", "when") for word in later))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from wellkept.files import decode
 from wellkept.memory.facade import Memory
 from wellkept.models.arguments import Query, Share, Tags, Text, TtlLike, explain
 from wellkept.models.enums import MemoryAction, MemoryScope, MemoryType
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.files import decode
 
 
 class Seed(BaseModel):
@@ -56,11 +56,13 @@ class Marks(BaseModel):
 
 def load_datasets(path: Path | None) -> list[Dataset]:
     """One file, the *.json files of a folder, or the built-in sets."""
-    place: Traversable = path or resources.files(__name__) / "datasets"
-    files: Iterable[Traversable] = place.iterdir() if place.is_dir() else [place] if place.is_file() else []
-    chosen = [file for file in files if file is place or file.name.lower().endswith(".json")]
+    location: Traversable = path or resources.files(__name__) / "datasets"
+    files: Iterable[Traversable] = (
+        location.iterdir() if location.is_dir() else [location] if location.is_file() else []
+    )
+    chosen = [file for file in files if file is location or file.name.lower().endswith(".json")]
     if not chosen:
-        raise InvalidInputError(f"datasets: there is no .json file at {place}.")
+        raise InvalidInputError(f"datasets: there is no .json file at {location}.")
     return [_read(file) for file in sorted(chosen, key=lambda file: file.name)]
 
 

@@ -4,20 +4,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wellkept.memory import editing
-from wellkept.memory.assist import Assistant
+from wellkept.memory.core import editing
+from wellkept.memory.core.assist import Assistant
+from wellkept.memory.core.threads import in_thread
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.recall.lessons import prompt_block, query_from, recall
 from wellkept.memory.tasks import assisted
 from wellkept.memory.tasks.drafts import Draft
 from wellkept.memory.tasks.learn import learn
-from wellkept.memory.tasks.recall import prompt_block, query_from, recall
-from wellkept.memory.tasks.run import read_run
-from wellkept.memory.threads import in_thread
-from wellkept.memory.workspace import Workspace
 from wellkept.models.arguments import Query, Share, TopK, checked
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.messages import Message, Messages
 from wellkept.models.records import ACTIVE
+from wellkept.models.runs import read_run
 from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons, outcome_of
 
 _NO_SCORE = "With no `score`, only the run's errors and tool calls were learnt from."

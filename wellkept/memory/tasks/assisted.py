@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from wellkept.memory.assist import Assistant, require_grounded
-from wellkept.memory.tasks.course import Course
+from wellkept.language.arguments import as_text
+from wellkept.language.chunks import shorten
+from wellkept.memory.core.assist import Assistant, require_grounded
 from wellkept.memory.tasks.drafts import LONGEST, Draft
-from wellkept.memory.tasks.run import Run
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.tool_use.arguments import as_text
+from wellkept.memory.tasks.outline import RunOutline
 from wellkept.models.records import fingerprint
+from wellkept.models.runs import Run
 from wellkept.models.tasks import Lesson, outcome_of
 
 _EXTRACT = """You study a run of an AI agent, scored from 0 (failed) to 1 (perfect). Write up to three
@@ -45,13 +45,13 @@ class Advised(BaseModel):
     advice: Annotated[str, Field(max_length=1500)]
 
 
-def lessons(assistant: Assistant, run: Run, course: Course, local: Sequence[Draft]) -> list[Draft]:
+def lessons(assistant: Assistant, run: Run, outline: RunOutline, local: Sequence[Draft]) -> list[Draft]:
     """Empty if the local lessons should stand."""
     if not assistant.available:
         return []
     data = {
         "task": run.task,
-        "score": course.score,
+        "score": outline.score,
         "run": _events(run),
         "findings": [d.content for d in local],
     }
@@ -64,10 +64,12 @@ def lessons(assistant: Assistant, run: Run, course: Course, local: Sequence[Draf
         return []
     numbered = [{"number": number, **lesson.model_dump()} for number, lesson in enumerate(reply.lessons)]
     verdict = assistant.ask("check its lessons", _VALIDATE, data | {"lessons": numbered}, Validated)
-    general, outcome = run.particulars.text, outcome_of(course.score)
-    keys = [fingerprint("llm", outcome, *course.shape, str(number)) for number in range(len(reply.lessons))]
+    general, outcome = run.generaliser.text, outcome_of(outline.score)
+    keys = [fingerprint("llm", outcome, *outline.shape, str(number)) for number in range(len(reply.lessons))]
     return [
-        Draft(general(lesson.when_to_use), general(lesson.content), outcome, "llm", keys[number], 0, [course])
+        Draft(
+            general(lesson.when_to_use), general(lesson.content), outcome, "llm", keys[number], 0, [outline]
+        )
         for number, lesson in enumerate(reply.lessons)
         if verdict and number in verdict.sound
     ]

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from wellkept.memory.tasks.run import Run
-from wellkept.memory.text.chunks import sentences, shorten
-from wellkept.memory.text.terms import terms
+from wellkept.language.chunks import sentences, shorten
+from wellkept.language.terms import terms
+from wellkept.models.runs import Run
 
 _NO_BETTER = re.compile(
     r"(?i)\b(?:(?:did|does|is)(?:n't| not) (?:\w+ )?(?:work|help|fix|solve|change)\w*|no (?:luck|change"
@@ -56,7 +56,7 @@ def solution(run: Run, *, succeeded: bool) -> tuple[str, list[str]]:
     ):  # Nobody said which turn did it, so it is the one that says the most.
         given = [advice for turn in run.said_by("assistant") if (advice := _substance(turn)) not in futile]
         solved = max(given[-3:], key=lambda advice: len(set(terms(advice))), default="")
-    general = run.particulars.text
+    general = run.generaliser.text
     return shorten(general(solved), 600), [shorten(general(advice), 160) for advice in futile[-2:]]
 
 

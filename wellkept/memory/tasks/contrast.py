@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wellkept.memory.tasks.course import Course, Step
+from wellkept.memory.tasks.dialogue import says_as_much
 from wellkept.memory.tasks.drafts import Draft, as_much_as_fits
-from wellkept.memory.tasks.talk import says_as_much
+from wellkept.memory.tasks.outline import RunOutline, Step
 from wellkept.models.records import fingerprint
 
 
@@ -16,7 +16,7 @@ class Finding(NamedTuple):
     text: str
 
 
-def where_they_parted(better: Course, worse: Course) -> Draft | None:
+def where_they_parted(better: RunOutline, worse: RunOutline) -> Draft | None:
     """None if nothing that the runs show tells them apart."""
     findings = list(_findings(better, worse))[:2]
     kinds = {finding.kind for finding in findings}
@@ -35,17 +35,17 @@ def where_they_parted(better: Course, worse: Course) -> Draft | None:
     ]
     rules = [] if kind == "fewer" else (better if kind == "missed" else worse).rules_for(tool)
     wishes = (worse.wishes or better.wishes) if "arguments" in kinds else []
-    path = [f"The better run's calls: {' → '.join(better.tools[:10])}."] * (len(better.tools) > 1)
+    path = [f"The better run's calls: {' → '.join(better.tools[:10])}."] if len(better.tools) > 1 else []
     key = fingerprint("contrast", kind, tool, *rules[1:2])
     text = as_much_as_fits(told, wishes, rules, path)
     # The better run gives the cue: the worse may never have got to what the task was about.
-    return Draft(better.cue, text, "failure", "contrast", key, courses=[better, worse])
+    return Draft(better.cue, text, "failure", "contrast", key, outlines=[better, worse])
 
 
-def _findings(better: Course, worse: Course) -> Iterator[Finding]:
+def _findings(better: RunOutline, worse: RunOutline) -> Iterator[Finding]:
     """The weightiest first."""
     good, bad = _counts(better), _counts(worse)
-    ours, theirs = ({step.tool: step for step in course.steps} for course in (better, worse))
+    ours, theirs = ({step.tool: step for step in outline.steps} for outline in (better, worse))
 
     def counts(tool: str) -> str:
         return f"the better run called {tool} {_times(good[tool])}, the worse {_times(bad[tool])}."
@@ -71,7 +71,7 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
             "missed", acted[0].tool, f"Only the better run called {named}.{why(acted[0], 'What led to it')}"
         )
     for tool in [tool for tool in ours if tool in bad and ours[tool].acts]:
-        ran, ran_instead = (_commands(course, tool) for course in (better, worse))
+        ran, ran_instead = (_commands(outline, tool) for outline in (better, worse))
         if own := [command for command in ran_instead if command not in ran]:
             text = f"Think twice before {own[0]}: the better run had {' and '.join(ran[:2])} in its place."
             yield Finding(own[0], tool, text)
@@ -97,8 +97,8 @@ def _findings(better: Course, worse: Course) -> Iterator[Finding]:
         yield Finding("looked", tool, f"Look at them all before you choose: {counts(tool)}")
 
 
-def _commands(course: Course, tool: str) -> list[str]:
-    return [step.text for step in course.steps if step.tool == tool and step.text.startswith("`")]
+def _commands(outline: RunOutline, tool: str) -> list[str]:
+    return [step.text for step in outline.steps if step.tool == tool and step.text.startswith("`")]
 
 
 def _arguments(better: Step, worse: Step) -> str:
@@ -112,13 +112,13 @@ def _arguments(better: Step, worse: Step) -> str:
             differences.append(f"{path} ({good} in the better, {bad} in the worse)")
         else:
             differences.append(
-                path + f" (the better took it from {source})" * bool(source and source != other_source)
+                path + (f" (the better took it from {source})" if source and source != other_source else "")
             )
     return ", ".join(differences[:4])
 
 
-def _counts(course: Course) -> Counter[str]:
-    return Counter(step.tool for step in course.steps for _ in range(step.times))
+def _counts(outline: RunOutline) -> Counter[str]:
+    return Counter(step.tool for step in outline.steps for _ in range(step.times))
 
 
 def _times(count: int) -> str:

@@ -2,13 +2,13 @@
 
 import re
 
-from wellkept.memory.tasks.run import Run
-from wellkept.memory.tasks.talk import GREETING, SOFTENER, general_sentences, occasion
-from wellkept.memory.text.chunks import sentences, shorten
-from wellkept.memory.text.particulars import gist
-from wellkept.memory.text.terms import terms
+from wellkept.language.chunks import sentences, shorten
+from wellkept.language.placeholders import gist
+from wellkept.language.terms import terms
+from wellkept.memory.tasks.dialogue import GREETING, SOFTENER, general_sentences, occasion
 from wellkept.memory.tool_use.commands import action_of, acts, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
+from wellkept.models.runs import Run
 
 _WISH = re.compile(
     r"(?i)\b(?:(?:I|we)(?:'d| would| also| just| really| still| do|'ll)* (?:like|love|need|want)"
@@ -34,13 +34,13 @@ _LONGEST_CUE = 240
 def opening(run: Run) -> str:
     """How the task began, for matching later ones against."""
     text = run.task or " ".join(run.said_by("user")[:_OPENING_TURNS])
-    return shorten(" ".join(re.sub(r"<\w+>", "", gist(run.particulars.text(text[:2000]))).split()), 600)
+    return shorten(" ".join(re.sub(r"<\w+>", "", gist(run.generaliser.text(text[:2000]))).split()), 600)
 
 
 def when_to_use(run: Run) -> str:
     """Empty if the run asks for nothing."""
     if run.task:
-        return shorten(" ".join(run.particulars.text(run.task[:1000]).split()), _LONGEST_CUE)
+        return shorten(" ".join(run.generaliser.text(run.task[:1000]).split()), _LONGEST_CUE)
     spoken = [
         GREETING.sub("", sentence).strip(" .!?")
         for turn in run.said_by("user")[:4]
@@ -62,7 +62,8 @@ def when_to_use(run: Run) -> str:
         first_wish, *others = dict.fromkeys(map(_third_person, wishes[:3]))
         cue = f"When the user wants to {first_wish}"
         for wish in others:
-            cue += f"; {wish}" * (len(cue) + len(wish) + 2 <= _LONGEST_CUE)
+            if len(longer := f"{cue}; {wish}") <= _LONGEST_CUE:
+                cue = longer
     else:
         wanted = "".join(f", and wants to {_third_person(wish)}" for wish in wishes[:1])
         cue = problem and f'When the user says "{problem}"{wanted}'
@@ -80,7 +81,7 @@ def _turn_of_events(run: Run, cue: str) -> str:
                 sentence
                 for turn in run.turns
                 if turn.role == "user" and turn.calls_before <= at
-                for sentence in sentences(run.particulars.text(turn.text))
+                for sentence in sentences(run.generaliser.text(turn.text))
                 if len(sentence) <= 200 and not _GIVES_AN_ID.search(sentence) and not _AGREES.match(sentence)
             ]
             fresh = {text: len(set(terms(text)) & why - set(terms(cue))) for text in said}

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from wellkept.inference.embedder import Embedder
-from wellkept.memory.tasks.run import Run
-from wellkept.memory.text.chunks import sentences
-from wellkept.memory.text.particulars import gist
-from wellkept.memory.text.terms import terms
+from wellkept.language.chunks import sentences
+from wellkept.language.placeholders import gist
+from wellkept.language.terms import terms
 from wellkept.memory.tool_use.commands import action_of
 from wellkept.models.errors import ModelError
+from wellkept.models.runs import Run
 
 # Routine, such as "first ask for the order number", is seldom the fault.
 _RESTRICTS = re.compile(
@@ -42,8 +42,8 @@ class Rulebook:
         except ModelError:
             return []
         to_call = worded @ named
-        to_talk = np.sort(worded @ np.array(heard or [named]).T)[:, -2:].mean(axis=1)
-        fit = to_call + 2 * to_talk
+        to_dialogue = np.sort(worded @ np.array(heard or [named]).T)[:, -2:].mean(axis=1)
+        fit = to_call + 2 * to_dialogue
         # The call alone picks the section, as the talk covers other calls too.
         section = self._headings[rules[np.argmax(to_call + headed @ named)]]
         words = set(terms(action))
@@ -54,7 +54,7 @@ class Rulebook:
             and (self._headings[rules[n]] == section or words <= set(terms(rules[n])[:4]))
         ]
         best = [rules[n] for n in ranked[:_MOST_SHOWN] if fit[n] >= fit[ranked[0]] - _MARGIN]
-        return [self._run.particulars.text(rule) for rule in best]
+        return [self._run.generaliser.text(rule) for rule in best]
 
     def _heard(self, at: int) -> list[str]:
         turns = [turn.text for turn in self._run.turns if turn.role == "user" and turn.calls_before <= at]

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from wellkept.memory.assist import Assistant
-from wellkept.memory.tasks import assisted, cues, drafts, shelf
+from wellkept.language.chunks import shorten
+from wellkept.language.credentials import Masker
+from wellkept.memory.core.assist import Assistant
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.tasks import assisted, cues, drafts, storing
 from wellkept.memory.tasks.contrast import where_they_parted
-from wellkept.memory.tasks.course import Course, course_of
 from wellkept.memory.tasks.drafts import LONGEST, Draft
-from wellkept.memory.tasks.run import Run
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.text.credentials import Masker
+from wellkept.memory.tasks.outline import RunOutline, outline_of
 from wellkept.memory.tool_use.log import as_kept, log_calls
-from wellkept.memory.workspace import Workspace
 from wellkept.models.records import Record
+from wellkept.models.runs import Run
 from wellkept.models.tasks import outcome_of
 
 _CLEARLY_BETTER = 0.3
@@ -24,38 +24,38 @@ def learn(
     """The run's lessons and its tool calls are stored together, or not at all."""
     cue, opening = cues.when_to_use(run), cues.opening(run)
     drawn = list(drafts.from_errors(run, score))
-    near: list[shelf.Neighbour] = []
-    earlier: list[tuple[Course, Record]] = []
+    near: list[storing.Neighbour] = []
+    earlier: list[tuple[RunOutline, Record]] = []
     if cue and score is not None and (run.calls or run.said_by("assistant")):
-        near = shelf.neighbours(space, opening)
-        course = course_of(run, score, cue, opening, space.engine.embedder.get())
-        earlier = shelf.runs_of_the_task(course, near)
-        contrast = _contrast(course, earlier)
-        lesson = drafts.from_course(run, course, shelf.a_success_like_it(near), shelf.runs_in(near))
+        near = storing.neighbours(space, opening)
+        outline = outline_of(run, score, cue, opening, space.engine.embedder.get())
+        earlier = storing.runs_of_the_task(outline, near)
+        contrast = _contrast(outline, earlier)
+        lesson = drafts.from_outline(run, outline, storing.a_success_like_it(near), storing.runs_in(near))
         if contrast and outcome_of(score) == "failure":
             lesson = None
-        elif lesson and course.steps and not lesson.any_task:
-            lesson.repeats = _same_ending(course, earlier)
+        elif lesson and outline.steps and not lesson.any_task:
+            lesson.repeats = _same_ending(outline, earlier)
         local = [draft for draft in (lesson, contrast) if draft]
-        drawn += assisted.lessons(Assistant(space, warnings), run, course, local) or local
+        drawn += assisted.lessons(Assistant(space, warnings), run, outline, local) or local
     calls = [as_kept(space, call, Masker(False)) for call in run.calls]  # The run is masked already.
     weight = 1.0 if score is None else score
     with space.writing():
-        stored = [shelf.shelve(space, draft, weight, opening if run.task else "") for draft in own]
+        stored = [storing.store_lesson(space, draft, weight, opening if run.task else "") for draft in own]
         for draft in drawn:
             draft.content = shorten(draft.content, LONGEST)
-            best = max([course.score for course in draft.courses], default=weight)
-            stored.append(shelf.shelve(space, draft, best, opening, near))
+            best = max([outline.score for outline in draft.outlines], default=weight)
+            stored.append(storing.store_lesson(space, draft, best, opening, near))
             if draft.source == "contrast":
-                shelf.retire_warnings(space, earlier, stored[-1])
+                storing.retire_warnings(space, earlier, stored[-1])
         log_calls(space, calls, {})
     return list({record.id: record for record in stored}.values())
 
 
-def _contrast(course: Course, earlier: Sequence[tuple[Course, Record]]) -> Draft | None:
+def _contrast(outline: RunOutline, earlier: Sequence[tuple[RunOutline, Record]]) -> Draft | None:
     """Against the most alike run that did clearly better or worse."""
     for other, _ in earlier:
-        worse, better = sorted((course, other), key=lambda one: one.score)
+        worse, better = sorted((outline, other), key=lambda one: one.score)
         if better.score - worse.score >= _CLEARLY_BETTER - 1e-9 and (
             draft := where_they_parted(better, worse)
         ):
@@ -63,14 +63,16 @@ def _contrast(course: Course, earlier: Sequence[tuple[Course, Record]]) -> Draft
     return None
 
 
-def _same_ending(course: Course, earlier: Sequence[tuple[Course, Record]]) -> str:
+def _same_ending(outline: RunOutline, earlier: Sequence[tuple[RunOutline, Record]]) -> str:
     """The lesson from a run of this task that ended as this one did, by whichever way it got there."""
 
-    def ending(one: Course) -> tuple[object, ...]:
+    def ending(one: RunOutline) -> tuple[object, ...]:
         outcome = outcome_of(one.score)
         return outcome, one.stuck_on, one.main_act if outcome == "failure" else one.effects
 
     same = (
-        r.id for other, r in earlier if r.details.get("source") == "steps" and ending(other) == ending(course)
+        r.id
+        for other, r in earlier
+        if r.details.get("source") == "steps" and ending(other) == ending(outline)
     )
     return next(same, "")

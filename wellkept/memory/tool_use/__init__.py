@@ -1,10 +1,10 @@
 """Tool memory: each tool's recent calls, and the guideline drawn from them."""
 
-from wellkept.memory.assist import Assistant
-from wellkept.memory.threads import in_thread
+from wellkept.memory.core.assist import Assistant
+from wellkept.memory.core.threads import in_thread
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use import assisted
 from wellkept.memory.tool_use.log import as_kept, log_calls, read_calls
-from wellkept.memory.workspace import Workspace
 from wellkept.models.arguments import Name, Names, checked
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Record, fingerprint

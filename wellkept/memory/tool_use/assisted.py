@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from wellkept.memory.assist import Assistant, require_grounded
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.tool_use.arguments import Particulars, as_text
+from wellkept.language.arguments import Generaliser, as_text
+from wellkept.language.chunks import shorten
+from wellkept.memory.core.assist import Assistant, require_grounded
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.guideline import write_guideline
 from wellkept.memory.tool_use.log import KEPT_CALLS, read_calls
-from wellkept.memory.workspace import Workspace
 from wellkept.models.tool_calls import ToolCall
 
 _MOST_TOOLS, _MOST_CALLS, _MOST_WORDS = 5, 20, 70
@@ -58,4 +58,4 @@ def _review(assistant: Assistant, earlier: list[ToolCall], new: list[ToolCall]) 
         return ""
     for number, call in enumerate(latest):
         call.useful = number not in reply.useless
-    return " ".join(Particulars(call.input for call in latest).text(reply.advice).split())
+    return " ".join(Generaliser(call.input for call in latest).text(reply.advice).split())

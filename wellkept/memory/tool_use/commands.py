@@ -2,7 +2,7 @@
 
 import re
 
-from wellkept.memory.text.english import words
+from wellkept.language.english import words
 from wellkept.models.tool_calls import ToolCall
 
 _RUNNERS = re.compile(r"(?:[A-Z_]+=\S* +|(?:sudo|time|xargs|npx|uvx|(?:uv|poetry) run|python[\d.]* -m) +)*")

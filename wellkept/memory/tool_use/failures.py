@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.tool_use.arguments import Particulars, as_text, is_prose, leaves, parsed
+from wellkept.language.arguments import Generaliser, as_text, is_prose, leaves, parsed
+from wellkept.language.chunks import shorten
 from wellkept.memory.tool_use.commands import action_of, acts, command_of, same_purpose
 from wellkept.models.tool_calls import ToolCall
 
@@ -64,8 +64,8 @@ def is_an_aside(call: ToolCall) -> bool:
     return bool(re.fullmatch(r"[\d\s.()]+(?:[-+*/][\d\s.()]+)+", lone))
 
 
-def error_text(output: Any, particulars: Particulars) -> str:
-    """The line that says what went wrong, without the particulars of the case."""
+def error_text(output: Any, generaliser: Generaliser) -> str:
+    """The line that says what went wrong, without the ids and names of this case."""
     result = parsed(output)
     while isinstance(result, dict) and (
         inner := next(filter(None, map(result.get, ("error", "errors", "message", "detail", "stderr"))), None)
@@ -78,7 +78,7 @@ def error_text(output: Any, particulars: Particulars) -> str:
     telling = [line for line in lines if re.search(r"(?i)(?:error|exception|fatal)\b.*\w", line)]
     line = lines[-1] if lines[0].startswith("Traceback") else (telling or [" ".join(lines[:2])])[0]
     line = re.sub(r"(?i)^error:?\s+(?=\S)|</?tool_use_error>", "", line[:1000])
-    return shorten(_NUMBER.sub(_unless_a_bound, particulars.text(line)), _LONGEST_ERROR)
+    return shorten(_NUMBER.sub(_unless_a_bound, generaliser.text(line)), _LONGEST_ERROR)
 
 
 def _unless_a_bound(number: re.Match[str]) -> str:
@@ -91,9 +91,9 @@ def kind_of(error: str) -> str:
     return re.sub(r"\S*(?:<\w+>|/)\S*", "_", _QUOTED.sub("_", error)).lower()
 
 
-def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Setback]:
+def setbacks(calls: Sequence[ToolCall], generaliser: Generaliser) -> Iterator[Setback]:
     taken: set[int] = set()
-    errors = {at: error_text(call.output, particulars) for at, call in enumerate(calls) if not call.success}
+    errors = {at: error_text(call.output, generaliser) for at, call in enumerate(calls) if not call.success}
     for start, error in errors.items():
         if start in taken:
             continue
@@ -102,9 +102,10 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
             same_action = action_of(call) == action_of(attempts[0])
             same_job = same_action and _same_job(attempts[-1], call)
             if not same_action or (command_of(call) and not same_job):
-                command = particulars.text(shorten(command_of(call), 100))
+                command = generaliser.text(shorten(command_of(call), 100))
                 done = f"`{command}`" if command else call.tool_name
-                between += [done] * bool(call.success and not is_an_aside(call))
+                if call.success and not is_an_aside(call):
+                    between.append(done)
             elif not same_job:
                 continue
             elif call.success:
@@ -122,30 +123,32 @@ def setbacks(calls: Sequence[ToolCall], particulars: Particulars) -> Iterator[Se
 
 def changed(before: ToolCall, after: ToolCall) -> list[str]:
     if command_of(before):
-        return ["command"] * (command_of(before) != command_of(after))
+        return ["command"] if command_of(before) != command_of(after) else []
     old, new = leaves(before.input), leaves(after.input)
     return [path for path in {**old, **new} if old.get(path) != new.get(path)]
 
 
-def describe_cure(failed: ToolCall, cure: ToolCall, between: Sequence[str], particulars: Particulars) -> str:
+def describe_cure(failed: ToolCall, cure: ToolCall, between: Sequence[str], generaliser: Generaliser) -> str:
     before = " and ".join(between)
     if command := command_of(cure):
-        change = f"running `{particulars.text(shorten(command, 160))}`" * (command != command_of(failed))
+        change = (
+            f"running `{generaliser.text(shorten(command, 160))}`" if command != command_of(failed) else ""
+        )
     else:
-        change = _describe_change(failed, cure, particulars)
+        change = _describe_change(failed, cure, generaliser)
     if change:
         return f"{change}, after {before}" if before else change
     return f"doing {before} first, then the same call" if before else "sending the same call again"
 
 
-def _describe_change(failed: ToolCall, cure: ToolCall, particulars: Particulars) -> str:
+def _describe_change(failed: ToolCall, cure: ToolCall, generaliser: Generaliser) -> str:
     old, new = leaves(failed.input), leaves(cure.input)
     named = set(re.findall(r"[\w.-]*\w", as_text(failed.output)[:2000]))
     changes, others = [], []
     for path in changed(failed, cure)[:3]:
         was, now = (
             " and ".join(
-                dict.fromkeys(particulars.shown(path, leaf) or "" for leaf in side.get(path, ())[:3])
+                dict.fromkeys(generaliser.shown(path, leaf) or "" for leaf in side.get(path, ())[:3])
             )
             for side in (old, new)
         )
@@ -162,7 +165,8 @@ def _describe_change(failed: ToolCall, cure: ToolCall, particulars: Particulars)
             changes.append(f"giving {path}={now} in place of {was}")
         else:
             others.append(path)
-    changes += [f"choosing another {' and '.join(others)}"] * bool(others)
+    if others:
+        changes.append(f"choosing another {' and '.join(others)}")
     return " and ".join(changes)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import mean, median
 
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.tool_use.arguments import Particulars
+from wellkept.language.arguments import Generaliser
+from wellkept.language.chunks import shorten
 from wellkept.memory.tool_use.failures import Setback, changed, describe_cure, kind_of, setbacks
 from wellkept.memory.tool_use.patterns import patterns
 from wellkept.models.tool_calls import Statistics, ToolCall
@@ -29,10 +29,10 @@ def measure(calls: Sequence[ToolCall]) -> Statistics:
 
 def write_guideline(name: str, calls: Sequence[ToolCall], advice: str = "") -> str:
     """The figures, then as much of the rest as fits, the most useful first."""
-    particulars = Particulars(call.input for call in calls)
-    errors = _errors(calls, particulars)
-    opening = [_figures(name, calls), *[advice] * bool(advice)]
-    closing = [*patterns(calls, particulars), *_example(calls, particulars)]
+    generaliser = Generaliser(call.input for call in calls)
+    errors = _errors(calls, generaliser)
+    opening = [_figures(name, calls), *([advice] if advice else [])]
+    closing = [*patterns(calls, generaliser), *_example(calls, generaliser)]
     if poor := sum(bool(call.success) and call.useful is False for call in calls):
         opening.append(f"{poor} of those that succeeded returned nothing of use.")
 
@@ -40,8 +40,8 @@ def write_guideline(name: str, calls: Sequence[ToolCall], advice: str = "") -> s
         lines = [
             f"- {error} {cures if n < explained else ''}".strip() for n, (error, cures) in enumerate(errors)
         ]
-        rest = [f"- {len(errors) - shown} rarer kinds."] * (shown < len(errors))
-        return "\n".join([*opening, *["Errors:"] * bool(errors), *lines[:shown], *rest, *closing])
+        rest = [f"- {len(errors) - shown} rarer kinds."] if shown < len(errors) else []
+        return "\n".join([*opening, *(["Errors:"] if errors else []), *lines[:shown], *rest, *closing])
 
     shown = explained = min(len(errors), _MOST_KINDS)
     while len((text := compose(shown, explained)).split()) > MOST_WORDS:
@@ -69,21 +69,21 @@ def _brief(seconds: float) -> str:
     return f"{seconds:.3g}" if seconds < 100 else f"{seconds:.0f}"
 
 
-def _errors(calls: Sequence[ToolCall], particulars: Particulars) -> list[tuple[str, str]]:
+def _errors(calls: Sequence[ToolCall], generaliser: Generaliser) -> list[tuple[str, str]]:
     """Each kind with its count, and what became of it. The commonest first."""
     kinds: dict[str, list[Setback]] = defaultdict(list)
-    for setback in setbacks(calls, particulars):
+    for setback in setbacks(calls, generaliser):
         kinds[kind_of(setback.kind)].append(setback)
     counted = [(sum(len(one.attempts) for one in group), group) for group in kinds.values()]
     return [
-        (f'"{group[-1].kind}" ({count}×).', _cures(group, particulars))
+        (f'"{group[-1].kind}" ({count}×).', _cures(group, generaliser))
         for count, group in sorted(counted, key=lambda pair: -pair[0])
     ]
 
 
-def _cures(group: Sequence[Setback], particulars: Particulars) -> str:
+def _cures(group: Sequence[Setback], generaliser: Generaliser) -> str:
     cures = Counter(
-        describe_cure(one.attempts[-1], one.cure, one.between, particulars) for one in group if one.cure
+        describe_cure(one.attempts[-1], one.cure, one.between, generaliser) for one in group if one.cure
     )
     futile = sum(not changed(*pair) for one in group for pair in pairwise(one.attempts))
     told = ", or ".join(f"{shorten(cure, 160)} ({count}×)" for cure, count in cures.most_common(2))
@@ -91,10 +91,10 @@ def _cures(group: Sequence[Setback], particulars: Particulars) -> str:
     return f"{text} A plain retry failed {futile}×." if futile else text
 
 
-def _example(calls: Sequence[ToolCall], particulars: Particulars) -> list[str]:
+def _example(calls: Sequence[ToolCall], generaliser: Generaliser) -> list[str]:
     worked = [call for call in calls if call.success and call.useful is not False]
     if not worked:
         return []
     best = next((call for call in reversed(worked) if call.output not in ("", "[]", "{}")), worked[-1])
-    arguments = json.dumps(particulars.value("", best.input), ensure_ascii=False, separators=(",", ":"))
+    arguments = json.dumps(generaliser.value("", best.input), ensure_ascii=False, separators=(",", ":"))
     return [f"A call that worked: {shorten(arguments, 500) if best.input else 'no arguments'}"]

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wellkept.memory.identity import identify
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.text.credentials import Masker
-from wellkept.memory.tool_use.arguments import Particulars, as_text, parsed
+from wellkept.language.arguments import Generaliser, as_text, parsed
+from wellkept.language.chunks import shorten
+from wellkept.language.credentials import Masker
+from wellkept.memory.core.identity import identify
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.failures import is_error, setbacks
 from wellkept.memory.tool_use.guideline import measure, write_guideline
-from wellkept.memory.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.records import LogEntry, LogFilter
@@ -47,7 +47,7 @@ def as_entry(space: Workspace, call: ToolCall) -> LogEntry:
 def log_calls(space: Workspace, calls: Sequence[ToolCall], advice: Mapping[str, str]) -> Counter[str]:
     """Inside a transaction, so that a guideline is never behind its calls."""
     if len({call.tool_name for call in calls}) > 1:  # A tool's own log will not show the others.
-        for setback in setbacks(calls, Particulars(call.input for call in calls[:KEPT_CALLS])):
+        for setback in setbacks(calls, Generaliser(call.input for call in calls[:KEPT_CALLS])):
             if setback.cure:
                 setback.cure.after = setback.between
     space.store.append(as_entry(space, call) for call in calls)

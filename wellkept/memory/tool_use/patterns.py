@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 from statistics import median
 
-from wellkept.memory.tool_use.arguments import Particulars, leaves
+from wellkept.language.arguments import Generaliser, leaves
 from wellkept.models.tool_calls import ToolCall
 
 _LEAST_CALLS = 3
@@ -13,8 +13,8 @@ _CHANCE = 0.05  # For all the values that are tried, taken together.
 _MOST_SHOWN = 3
 
 
-def patterns(calls: Sequence[ToolCall], particulars: Particulars) -> list[str]:
-    groups, cases = _groups(calls, particulars)
+def patterns(calls: Sequence[ToolCall], generaliser: Generaliser) -> list[str]:
+    groups, cases = _groups(calls, generaliser)
     everyone = set(range(len(calls)))
     failed = {at for at in everyone if not calls[at].success}
     lines = []
@@ -38,7 +38,7 @@ def patterns(calls: Sequence[ToolCall], particulars: Particulars) -> list[str]:
 
 
 def _groups(
-    calls: Sequence[ToolCall], particulars: Particulars
+    calls: Sequence[ToolCall], generaliser: Generaliser
 ) -> tuple[dict[str, set[int]], list[set[int]]]:
     """The calls that share each value, and those that share each id."""
     groups: dict[str, set[int]] = defaultdict(set)
@@ -50,7 +50,7 @@ def _groups(
             given[path].add(at)
             if len(values) > 1:
                 continue
-            if (shown := particulars.shown(path, values[0])) is None:
+            if (shown := generaliser.shown(path, values[0])) is None:
                 cases[f"{path}={values[0]}"].add(at)
             elif type(values[0]) in (int, float):
                 numbers[path][at] = values[0]

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import islice
 
-from wellkept.memory import history
+from wellkept.language.chunks import shorten
 from wellkept.memory.answers import journal
 from wellkept.memory.answers.consolidate import duplicates
+from wellkept.memory.core import history
+from wellkept.memory.core.workspace import Workspace, is_relevant
 from wellkept.memory.facade import Memory
-from wellkept.memory.text.chunks import shorten
-from wellkept.memory.workspace import Workspace, is_relevant
 from wellkept.models import limits
 from wellkept.models.arguments import Count, Name, Query
 from wellkept.models.enums import MemoryKind, MemoryState

@@ -33,10 +33,10 @@ _SESSION = f"""SELECT set_config('search_path', 'wellkept, ' || extnamespace::re
 class Connection(psycopg.Connection[Any]):
     """Gives up on a server that accepts a statement and then says nothing."""
 
-    patient = False  # For work whose time grows with the store.
+    no_deadline = False  # For work whose time grows with the store.
 
     def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
-        return super().wait(gen if self.patient else self._with_deadline(gen), *args, **options)
+        return super().wait(gen if self.no_deadline else self._with_deadline(gen), *args, **options)
 
     def _with_deadline(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
         heard_at, ready = time.monotonic(), None
@@ -70,7 +70,7 @@ class Database:
         self._queues: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         self._queues_lock = threading.Lock()
         with self._errors(), Connection.connect(autocommit=True, **options) as connection:
-            connection.patient = True
+            connection.no_deadline = True
             prepare(connection)
         self._pool = ConnectionPool(
             connection_class=Connection,
@@ -85,22 +85,22 @@ class Database:
         )
 
     @contextmanager
-    def connection(self, *, patient: bool = False) -> Iterator[Connection]:
+    def connection(self, *, no_deadline: bool = False) -> Iterator[Connection]:
         """This thread's transaction if it has one, else a connection that commits each statement."""
         held: Transaction | None = getattr(self._held, "transaction", None)
         with self._errors():
             connection = held.connection if held else self._take()
-            before, connection.patient = connection.patient, connection.patient or patient
+            before, connection.no_deadline = connection.no_deadline, connection.no_deadline or no_deadline
             try:
                 yield connection
             finally:
-                connection.patient = before
+                connection.no_deadline = before
                 if not held:
                     self._pool.putconn(connection)
 
     @contextmanager
-    def transaction(self, *, snapshot: bool = False, patient: bool = False) -> Iterator[Transaction]:
-        with self.connection(patient=patient) as connection:
+    def transaction(self, *, snapshot: bool = False, no_deadline: bool = False) -> Iterator[Transaction]:
+        with self.connection(no_deadline=no_deadline) as connection:
             if held := getattr(self._held, "transaction", None):
                 yield held
                 return
@@ -123,7 +123,7 @@ class Database:
 
     @contextmanager
     def writing(
-        self, *workspaces: str, patient: bool = False, seconds: int = LOCK_SECONDS
+        self, *workspaces: str, no_deadline: bool = False, seconds: int = LOCK_SECONDS
     ) -> Iterator[Transaction]:
         """Keeps those workspaces' other writers out, on every server, until the transaction ends."""
         held: Transaction | None = getattr(self._held, "transaction", None)
@@ -139,7 +139,7 @@ class Database:
                 if not queue.acquire(timeout=max(0, deadline - time.monotonic())):
                     raise StoreError(f"Cannot use the database at {self.location}: {_BUSY}.")
                 turns.callback(queue.release)
-            with self.transaction(patient=patient) as transaction:
+            with self.transaction(no_deadline=no_deadline) as transaction:
                 for name in wanted:
                     transaction.connection.execute(
                         "SELECT set_config('lock_timeout', %s, true), "

@@ -100,9 +100,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     for number, (column, values) in enumerate(choices.items()):
         if values is not None:
             clauses.append(_one_of(column, f"choice{number}", values, parameters))
-    if where.places is not None:
+    if where.positions is not None:
         parameters["threads"], parameters["positions"] = (
-            [encode(x[n]) for x in where.places] for n in (0, 1)
+            [encode(x[n]) for x in where.positions] for n in (0, 1)
         )
         clauses.append(
             "m.thread = ANY(%(threads)s::text[]) AND (m.thread, m.position) "

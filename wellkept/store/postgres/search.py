@@ -18,7 +18,7 @@ _SIMILARITY = "-(v.vector <#> %(vector)s)"  # The vectors have length 1.
 # OFFSET 0 makes each of these a look-up by key. Left to guess at a workspace's size, the planner may scan it.
 _ITS_MEMORY = """LATERAL (SELECT * FROM memories
     WHERE (workspace, id) = (p.workspace, p.memory) OFFSET 0) AS m"""
-_FROM_KEYS = f"""unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, place), LATERAL (
+_FROM_KEYS = f"""unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, ordinal), LATERAL (
     SELECT * FROM passages WHERE workspace = ANY(%(all)s::text[]) AND key = wanted.key OFFSET 0) AS p,
     {_ITS_MEMORY}"""
 
@@ -62,15 +62,15 @@ class Search:
                 SELECT p.key
                 FROM (SELECT workspace, key, memory FROM passages WHERE terms @@ query OFFSET 0) AS p
                 {narrowing} ORDER BY p.key DESC LIMIT {bm25.MOST_POSTINGS}) AS newest)
-            FROM unnest(%(queries)s::text[]::tsquery[]) WITH ORDINALITY AS asked (query, place)
-            ORDER BY place""",
+            FROM unnest(%(queries)s::text[]::tsquery[]) WITH ORDINALITY AS asked (query, ordinal)
+            ORDER BY ordinal""",
             queries=queries,
         )
         return [np.fromstring(listed or "", np.int64, sep=",") for (listed,) in found]
 
     def _passing(self, keys: list[int]) -> list[Any]:
         found = self._rows(
-            f"SELECT m.workspace, m.id, p.key FROM {_FROM_KEYS} WHERE {self._condition} ORDER BY place",
+            f"SELECT m.workspace, m.id, p.key FROM {_FROM_KEYS} WHERE {self._condition} ORDER BY ordinal",
             keys=keys,
         )
         return [((workspace, memory), key) for workspace, memory, key in found]
@@ -114,7 +114,7 @@ class Search:
         found = self._rows(
             f"""SELECT p.key, p.length, m.workspace, m.id, m.kind, date_part('epoch', m.at), m.thread,
                 m.position, m.speaker, p.text, p.part, {"NULL" if self._vector is None else its_vector}
-            FROM {_FROM_KEYS} ORDER BY place""",
+            FROM {_FROM_KEYS} ORDER BY ordinal""",
             keys=sorted(chosen),
         )
         return [rows.decode(row) for row in found]

@@ -15,15 +15,15 @@ from wellkept.store.postgres import rows, schema, vectors
 from wellkept.store.postgres.database import LOCK_SECONDS, Connection, Database, Transaction
 from wellkept.store.postgres.rows import columns, decode, encode, placeholders
 from wellkept.store.postgres.search import Search
-from wellkept.store.protocol import HURRIED_SECONDS, Overview, PassageKey, Probe, Tally, Vector
+from wellkept.store.protocol import BRIEF_WAIT_SECONDS, Overview, PassageKey, Probe, Tally, Vector
 
 _SAVE = f"""INSERT INTO memories ({columns(Record)}) VALUES ({placeholders(Record)})
     ON CONFLICT (workspace, id) DO UPDATE SET ({columns(Record)}) = ({placeholders(Record)})"""
 _SAVE_INDEXED = f"""WITH saved AS ({_SAVE}), added AS (
         INSERT INTO passages (workspace, memory, kind, part, length, text, terms)
-        SELECT %(workspace)s, %(id)s, %(kind)s, place - 1, length, text, terms::tsvector
+        SELECT %(workspace)s, %(id)s, %(kind)s, ordinal - 1, length, text, terms::tsvector
         FROM unnest(%(lengths)s::int[], %(texts)s::text[], %(terms)s::text[])
-            WITH ORDINALITY AS given (length, text, terms, place)
+            WITH ORDINALITY AS given (length, text, terms, ordinal)
         RETURNING workspace, key, kind
     ), queued AS (INSERT INTO unembedded SELECT * FROM added)
     DELETE FROM passages WHERE (workspace, memory) = (%(workspace)s, %(id)s) RETURNING kind, length"""
@@ -49,8 +49,8 @@ class PostgresStore:
     def __init__(self, url: str) -> None:
         self._database = Database(url, lambda connection: schema.migrate(connection, schema.MIGRATIONS))
 
-    def transaction(self, workspace: str, *, hurried: bool = False) -> AbstractContextManager[object]:
-        return self._database.writing(workspace, seconds=HURRIED_SECONDS if hurried else LOCK_SECONDS)
+    def transaction(self, workspace: str, *, wait_briefly: bool = False) -> AbstractContextManager[object]:
+        return self._database.writing(workspace, seconds=BRIEF_WAIT_SECONDS if wait_briefly else LOCK_SECONDS)
 
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
         row = rows.to_row(record)
@@ -90,7 +90,7 @@ class PostgresStore:
 
     def delete(self, where: Filter) -> int:
         condition, parameters = rows.condition(where)
-        with self._database.writing(*where.workspaces, patient=where.ids is None) as transaction:
+        with self._database.writing(*where.workspaces, no_deadline=where.ids is None) as transaction:
             for workspace, kind, passages, terms in transaction.connection.execute(
                 f"""SELECT p.workspace, p.kind, count(*), sum(length) FROM memories AS m
                 JOIN passages AS p ON (p.workspace, p.memory) = (m.workspace, m.id)
@@ -129,7 +129,7 @@ class PostgresStore:
             return vectors.read_property(connection, "embedder")
 
     def change_embedder(self, embedder: str) -> None:
-        with self._database.transaction(patient=True) as transaction:
+        with self._database.transaction(no_deadline=True) as transaction:
             vectors.change_embedder(transaction.connection, embedder)
 
     def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
@@ -166,7 +166,7 @@ class PostgresStore:
             ).rowcount
 
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
-        with self._database.transaction(snapshot=True, patient=True) as transaction:
+        with self._database.transaction(snapshot=True, no_deadline=True) as transaction:
             transaction.connection.execute(
                 "SET LOCAL idle_in_transaction_session_timeout = 0"
             )  # A slow reader.
@@ -181,14 +181,14 @@ class PostgresStore:
         raise InvalidInputError("This store is in PostgreSQL. Use `pg_dump`, or `wellkept export`.")
 
     def check(self) -> list[str]:
-        with self._database.transaction(snapshot=True, patient=True):
+        with self._database.transaction(snapshot=True, no_deadline=True):
             counts = {
                 fault: self._rows(f"SELECT count(*) FROM {where}")[0][0] for fault, where in _FAULTS.items()
             }
         return [f"{count} {fault}" for fault, count in counts.items() if count]
 
     def clear_indexes(self) -> None:
-        with self._database.transaction(patient=True) as transaction:
+        with self._database.transaction(no_deadline=True) as transaction:
             transaction.connection.execute(
                 "TRUNCATE passages, vectors, unembedded; UPDATE spaces SET passages = 0, terms = 0"
             )

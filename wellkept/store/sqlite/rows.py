@@ -83,11 +83,11 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         for number, (column, values) in enumerate(choices.items())
         if values is not None
     ]
-    if where.places is not None:
-        parameters["places"] = encode(list(where.places))
+    if where.positions is not None:
+        parameters["positions"] = encode(list(where.positions))
         clauses.append(
             "m.thread IS NOT NULL "
-            "AND (m.thread, m.position) IN (SELECT value ->> 0, value ->> 1 FROM json_each(:places))"
+            "AND (m.thread, m.position) IN (SELECT value ->> 0, value ->> 1 FROM json_each(:positions))"
         )
     for number, tag in enumerate(where.tags):
         parameters[f"tag{number}"] = tag
@@ -105,7 +105,7 @@ def source(where: Filter) -> str:
         ("id", where.ids),
         ("fingerprint", where.fingerprints),
         ("successor", where.superseded_by),
-        ("place", where.places),
+        ("place", where.positions),
         ("place", where.threads),
         ("time", where.since),
     ):

@@ -9,7 +9,7 @@ from typing import cast
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
 from wellkept.models.tokens import Token
-from wellkept.store.protocol import HURRIED_SECONDS, Overview, Probe, Tally, Vector
+from wellkept.store.protocol import BRIEF_WAIT_SECONDS, Overview, Probe, Tally, Vector
 from wellkept.store.sqlite import checkup, rows
 from wellkept.store.sqlite.codes import CodeIndex, code_of
 from wellkept.store.sqlite.database import Database
@@ -40,8 +40,8 @@ class SqliteStore:
             raise
         live_backups(self._database.path)
 
-    def transaction(self, workspace: str, *, hurried: bool = False) -> AbstractContextManager[object]:
-        return self._database.writing_within(HURRIED_SECONDS) if hurried else self._database.writing()
+    def transaction(self, workspace: str, *, wait_briefly: bool = False) -> AbstractContextManager[object]:
+        return self._database.writing_within(BRIEF_WAIT_SECONDS) if wait_briefly else self._database.writing()
 
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
         with self._database.writing() as connection:

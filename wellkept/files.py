@@ -1,0 +1,99 @@
+"""Reading users' files as they really save them, and writing them safely."""
+
+import codecs
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from wellkept.models.errors import InvalidInputError
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+
+
+def decode(content: bytes, name: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252, with any line ending."""
+    encoding = next((encoding for mark, encoding in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and content[:200].count(0) > len(content[:200]) / 4:
+        encoding = "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        # Falling back would garble a file that is UTF-8 but for one damaged byte.
+        # Whole words of high bytes are some other alphabet's code page.
+        western = content.decode("utf-8", "ignore").isascii() and not re.search(rb"[\xc0-\xff]{4}", content)
+        if encoding != "utf-8-sig" or not western or 0 in content:
+            line = content[: error.start].count(b"\n") + 1
+            raise InvalidInputError(
+                f"{name}, line {line}: is not valid text. Save the file as UTF-8."
+            ) from None
+        text = content.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def json_values(text: str, name: str) -> list[tuple[int, Any]]:
+    """Each value with its line, from JSON Lines, one JSON value, or an array of them."""
+    decoder, values = json.JSONDecoder(), []
+    at = _skip(text, 0)
+    in_array = text[at : at + 1] == "["
+    at, line, counted = _skip(text, at + 1 if in_array else at), 1, 0
+    while at < len(text):
+        line, counted = line + text.count("\n", counted, at), at
+        if in_array and text[at] == "]":
+            at, in_array = _skip(text, at + 1), False
+            continue
+        try:
+            value, end = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            # An unfinished line is noticed only on the next one.
+            spilt = error.colno == 1 and error.lineno > line and text.startswith("{", error.pos)
+            where = line if spilt else error.lineno
+            raise InvalidInputError(f"{name}, line {where}: is not valid JSON ({error.msg}).") from None
+        except (RecursionError, ValueError):
+            raise InvalidInputError(
+                f"{name}, line {line}: is nested too deeply, or has too long a number."
+            ) from None
+        values.append((line, value))
+        at = _skip(text, end)
+    if in_array:
+        raise InvalidInputError(f"{name}, line {line}: the file ends before its array does.")
+    return values
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A private file that takes the place of `path` only once it is complete and on disk."""
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():  # A folder fails here, and a device or a pipe is written to.
+            with path.open("w", encoding="utf-8", newline="") as file:
+                yield file
+            return
+        partial.touch(mode=path.stat().st_mode & 0o777 if path.exists() else 0o600)
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _skip(text: str, at: int) -> int:
+    between = _BETWEEN_VALUES.match(text, at)
+    return between.end() if between else at

@@ -1,0 +1,1 @@
+"""Pure functions on text: times, identifiers, terms, credentials and quoted material."""

@@ -1,0 +1,1 @@
+"""What was said: messages kept as evidence, and the short-term log."""

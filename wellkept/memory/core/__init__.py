@@ -1,0 +1,1 @@
+"""What every kind of memory stands on. It knows no kind's insides."""

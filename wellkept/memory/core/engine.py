@@ -1,0 +1,146 @@
+"""What every workspace of one store shares: the database, the models and the indexer."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import tzinfo
+
+from wellkept.inference.catalog import JUDGE
+from wellkept.inference.embedder import Embedder, onnx_embedder
+from wellkept.inference.endpoint import Endpoint
+from wellkept.inference.files import ENDPOINT, ModelFiles, PinnedFiles, embedder_files
+from wellkept.inference.judge import Judge
+from wellkept.inference.lazy import LazyModel
+from wellkept.memory.core.indexer import Indexer
+from wellkept.models.clock import parse_zone
+from wellkept.models.errors import ModelError
+from wellkept.models.records import Filter
+from wellkept.models.settings import Settings
+from wellkept.store import open_store
+from wellkept.store.protocol import Probe, Store
+
+# A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
+_MOST_TO_CATCH_UP = 2000
+_CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
+
+
+def lazy_embedder(
+    settings: Settings, name: str | None = None, *, progress: bool = False
+) -> LazyModel[Embedder]:
+    files = embedder_files(name or settings.embedder or "default", settings.model_dir)
+
+    def load(files: ModelFiles) -> Embedder:
+        if not files.name.startswith(ENDPOINT):
+            return onnx_embedder(files)
+        if not (url := settings.embedder_base_url or settings.llm_base_url):
+            raise ModelError(f"{files.name} needs WELLKEPT_EMBEDDER_BASE_URL")
+        # The LLM's key goes only to the LLM's server.
+        key = settings.embedder_api_key or (settings.llm_api_key if url == settings.llm_base_url else None)
+        return Embedder(Endpoint(url, files.name.removeprefix(ENDPOINT), key, settings.llm_timeout).vectors)
+
+    return LazyModel(files, load, offline=settings.offline, progress=progress)
+
+
+def lazy_judge(settings: Settings, *, progress: bool = False) -> LazyModel[Judge]:
+    files, idle = PinnedFiles(JUDGE, settings.model_dir), settings.judge_idle_seconds
+    return LazyModel(files, Judge, offline=settings.offline, progress=progress, idle_seconds=idle)
+
+
+class Engine:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        wait_for_models: bool = True,
+        background: bool = True,
+        progress: bool = False,
+    ) -> None:
+        """`wait_for_models` lets reads wait for a download. Without `background`, only reads embed."""
+        self.settings = settings
+        self.wait_for_models = wait_for_models
+        self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
+        self.judge = lazy_judge(settings, progress=progress)
+        self.chat: Endpoint | None = None
+        if settings.llm_base_url and settings.llm_model:
+            self.chat = Endpoint(
+                settings.llm_base_url, settings.llm_model, settings.llm_api_key, settings.llm_timeout
+            )
+        self._embedder = lazy_embedder(settings, progress=progress)
+        self.configured_embedder = self._embedder.name
+        self._background, self._progress = background, progress
+        self.store: Store = open_store(settings)
+        self.indexer = Indexer(self.store, lambda: self.embedder)
+
+    @property
+    def embedder(self) -> LazyModel[Embedder]:
+        """The one that made the store's vectors, which another process may change. Else the settings'."""
+        if (name := self.store.embedder()) and name != self._embedder.name:
+            self._embedder = lazy_embedder(self.settings, name, progress=self._progress)
+        return self._embedder
+
+    def warm_up(self) -> None:
+        """Fetch both models and load the embedder. The judge is large, and loads when it is needed."""
+        self.embedder.get(wait=True)
+        self.index_soon()
+        self.judge.fetch()
+
+    def index_soon(self) -> None:
+        if self._background:
+            self.indexer.wake()
+
+    def probe(
+        self, text: str, where: Filter, warnings: list[str], *, for_write: bool = False
+    ) -> Probe | None:
+        """The text's vector, once recent writes have theirs. Adds to `warnings` what the search will miss."""
+        model = self.embedder
+        if not (embedder := model.get(wait=self.wait_for_models and not for_write)):
+            warnings.append(f"Searching by keywords only: {model.problem}.")
+            return None
+        try:
+            self._catch_up(model.name, embedder, where, warnings)
+            return Probe(model.name, embedder.embed(text))
+        except ModelError as error:
+            model.set_aside(error)
+            warnings.append(f"Searching by keywords only: the embedder failed, as {error}.")
+            return None
+
+    def _catch_up(self, name: str, embedder: Embedder, where: Filter, warnings: list[str]) -> None:
+        if waiting := len(self.store.unembedded(_MOST_TO_CATCH_UP, where)):
+            seconds = (
+                0 if waiting == _MOST_TO_CATCH_UP else math.inf if self.wait_for_models else _CATCH_UP_SECONDS
+            )
+            deadline = time.monotonic() + seconds
+            while self.indexer.step(name, embedder, where):
+                if time.monotonic() > deadline:
+                    self.index_soon()
+                    warnings.append("Indexing is under way, so some memories are found by keywords only.")
+                    break
+
+    def reindex(self, name: str | None, progress: Callable[[int, int], None]) -> None:
+        name = name or self.settings.embedder
+        model = lazy_embedder(self.settings, name, progress=self._progress) if name else self.embedder
+        if not model.get(wait=True):  # Before any vector is dropped.
+            raise ModelError(f"Nothing was changed: {model.problem}.")
+        if model.name != self.store.embedder():
+            self.store.change_embedder(model.name)
+        self._embedder = model
+        self.finish_indexing(progress)
+
+    def finish_indexing(self, progress: Callable[[int, int], None]) -> None:
+        model = self.embedder
+        if not (embedder := model.get(wait=True)):
+            raise ModelError(model.problem)
+        self.indexer.wake()  # A second thread, for a second core.
+        more = True
+        while more:
+            report_at = time.monotonic() + 0.5
+            while (more := self.indexer.step(model.name, embedder)) and time.monotonic() < report_at:
+                pass
+            overview = self.store.overview()
+            progress(overview.passages - overview.backlog, overview.passages)
+
+    def close(self) -> None:
+        self.indexer.stop()
+        self.store.close()
+        self._embedder.close()
+        self.judge.close()

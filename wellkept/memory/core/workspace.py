@@ -1,0 +1,139 @@
+"""One workspace's view of the engine. Every kind of memory reads and writes through it."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from wellkept.language.credentials import Masker
+from wellkept.language.terms import query_terms
+from wellkept.memory.core.engine import Engine
+from wellkept.memory.core.passages import passages
+from wellkept.models import clock
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
+from wellkept.models.records import Filter, Hit, Record
+from wellkept.models.tokens import Token
+from wellkept.store.protocol import Store
+
+_RRF_CONSTANT = 60
+_LONGEST_STEP = timedelta(days=7)  # Beyond it, the last write had the wrong time.
+
+
+@dataclass(frozen=True)
+class Workspace:
+    engine: Engine
+    name: str
+    also_read: Sequence[str] = ()
+    read_only: str = ""  # Why it may not be written to, if it may not.
+    author: str | None = None
+    token: Token | None = None  # What limits the caller, if anything does.
+
+    @property
+    def store(self) -> Store:
+        return self.engine.store
+
+    def own(self, **conditions: Any) -> Filter:
+        return Filter([self.name], **conditions)
+
+    def readable(self, **conditions: Any) -> Filter:
+        return Filter([self.name, *self.also_read], **conditions)
+
+    def masker(self) -> Masker:
+        return Masker(self.engine.settings.mask_credentials)
+
+    def present(self) -> datetime:
+        """Now, but never before the last write: if the clock steps back, the newer must still come later."""
+        now = clock.now()
+        last = self.store.last_update(self.name) or now
+        return last + timedelta(microseconds=1) if now < last < now + _LONGEST_STEP else now
+
+    def new(self, **fields: Any) -> Record:
+        if (
+            fields["kind"] is not MemoryKind.ANSWER
+        ):  # Each kind has ids like those of the API it stands in for.
+            fields.setdefault("id", uuid.uuid4().hex)
+        return Record(workspace=self.name, author=self.author, **fields)
+
+    def require_writable(self) -> None:
+        if self.token and self.token.read_only:
+            raise AccessError("This token is read-only.")
+        if self.read_only:
+            raise InvalidInputError(f"workspace: {self.read_only}.")
+
+    @contextmanager
+    def writing(self, *, index: bool = True, wait_briefly: bool = False) -> Iterator[None]:
+        """A transaction. Run no model inside it: every other writer waits."""
+        self.require_writable()
+        with self.store.transaction(self.name, wait_briefly=wait_briefly):
+            yield
+        if index:
+            self.engine.index_soon()
+
+    def save(self, record: Record, *, index: bool = False) -> Record:
+        """Store it as changed now. `index` is for a new record, or one whose text or tags changed."""
+        record.updated_at = self.present()
+        self.store.save(record, passages(record) if index else None)
+        return record
+
+    def get(self, memory_id: str) -> Record | None:
+        found = self.store.find(self.readable(ids=[memory_id]))
+        return min(found, key=lambda record: record.workspace != self.name, default=None)
+
+    def get_own(self, memory_id: str) -> Record:
+        """A record that may be changed from here."""
+        if not (record := self.get(memory_id)):
+            raise NotFoundError(memory_id)
+        if record.workspace != self.name:
+            raise InvalidInputError(
+                f"Memory {memory_id} is in the workspace {record.workspace!r}, which is only read from here."
+            )
+        return record
+
+    def search(
+        self,
+        query: str,
+        where: Filter,
+        limit: int,
+        warnings: list[str],
+        *,
+        keywords: str | None = None,
+        for_write: bool = False,
+    ) -> list[Hit]:
+        """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
+        probe = self.engine.probe(query, where, warnings, for_write=for_write)
+        hits = self.store.search(where, query_terms(query if keywords is None else keywords), probe, limit)
+        if self.engine.settings.fusion == "rrf":
+            _fuse_ranks(hits)
+        else:
+            for hit in hits:
+                hit.score = hit.strength
+        return sorted(hits, key=lambda hit: (hit.score, hit.at), reverse=True)
+
+    def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
+        """Each hit with its record, leaving out any that another process has just deleted."""
+        if not hits:
+            return []
+        found = self.store.find(self.readable(ids=[hit.id for hit in hits]))
+        records = {(record.workspace, record.id): record for record in found}
+        return [(hit, record) for hit in hits if (record := records.get((hit.workspace, hit.id)))]
+
+
+def is_relevant(hit: Hit, floor: float) -> bool:
+    """Whether a hit bears on the query at all. A word or two in common is not enough by itself."""
+    if hit.similarity is None:
+        return hit.keyword > 0.1
+    return hit.similarity >= floor or hit.keyword >= 0.45
+
+
+def _fuse_ranks(hits: list[Hit]) -> None:
+    """Reciprocal-rank fusion, scaled so that first place in both channels is 1."""
+    by_vector = sorted(
+        (hit for hit in hits if hit.similarity is not None), key=lambda h: -(h.similarity or 0)
+    )
+    by_keyword = sorted((hit for hit in hits if hit.keyword), key=lambda hit: -hit.keyword)
+    for ranking in (by_vector, by_keyword):
+        for rank, hit in enumerate(ranking, 1):
+            hit.score += (_RRF_CONSTANT + 1) / (_RRF_CONSTANT + rank) / 2

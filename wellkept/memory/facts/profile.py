@@ -1,0 +1,38 @@
+"""A short list of what is true of the person now."""
+
+from wellkept.language.chunks import shorten
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.claims import read_claim
+from wellkept.memory.facts.facts import last_said
+from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.records import ACTIVE, Record
+
+_CONSIDERED = 500
+_LONGEST_FACT = 240
+
+
+def profile_facts(space: Workspace, characters: int) -> list[Record]:
+    """Stated facts before extracted ones, standing ones before events, then the latest."""
+    types = [kind for kind in MemoryType if kind is not MemoryType.DOCUMENT]
+    facts = space.store.find(
+        space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE, types=types), _CONSIDERED
+    )
+    current = {fact.id for fact in facts}
+    chosen = []
+    for fact in sorted(facts, key=_worth, reverse=True):
+        if fact.details.get("maybe_outdated_by") not in current and len(line(fact)) <= characters:
+            characters -= len(line(fact)) + 1
+            chosen.append(fact)
+    return chosen
+
+
+def line(fact: Record) -> str:
+    speaker = f"{fact.speaker}: " if fact.speaker else ""
+    text = shorten(" ".join(f"{speaker}{fact.body[: 2 * _LONGEST_FACT]}".split()), _LONGEST_FACT)
+    return f"- {text} ({fact.at:%Y-%m-%d})"
+
+
+def _worth(fact: Record) -> tuple[bool, bool, bool, float]:
+    claim = read_claim(fact.body[:_LONGEST_FACT])
+    standing = not (claim.past or claim.temporary or claim.unsettled)
+    return fact.thread is None, standing, "confirmed" in fact.details, last_said(fact).timestamp()

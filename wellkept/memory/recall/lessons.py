@@ -1,0 +1,68 @@
+"""Finding the lessons for a task, and putting them into a prompt."""
+
+import math
+from collections.abc import Sequence
+
+from wellkept.language.chunks import shorten
+from wellkept.language.placeholders import gist
+from wellkept.memory.core.workspace import Workspace, is_relevant
+from wellkept.models.enums import MemoryKind
+from wellkept.models.messages import INJECTED, Message
+from wellkept.models.prompts import quote
+from wellkept.models.records import ACTIVE, Hit, Record
+from wellkept.models.tasks import Lesson
+
+_FLOOR = 0.2
+_CANDIDATES = 30
+# In units of cosine. Together they can reorder lessons that fit about as well, but no others.
+_KEYWORDS, _SCORE, _UTILITY, _SUPPORT = 0.25, 0.05, 0.15, 0.01
+_SAME_TASK = 0.04  # Taken off for each better lesson that comes from the same run.
+_LABELS = {"success": "Worked", "partial": "Partly worked", "failure": "Warning"}
+_IN_A_PROMPT = 2000
+
+
+def query_from(messages: Sequence[Message]) -> str:
+    """The first request and the latest ones, with the last thing that was said or returned."""
+    spoken = [m for m in messages if m.role != "system" and m.name not in INJECTED and m.text.strip()]
+    requests = [message.text for message in spoken if message.role == "user"]
+    chosen = [text[:600] for text in requests[:1] + requests[-2:]] + [m.text[:300] for m in spoken[-1:]]
+    return "\n".join(dict.fromkeys(chosen if spoken and spoken[-1].role != "user" else chosen[:-1]))
+
+
+def recall(space: Workspace, query: str, top_k: int, warnings: list[str]) -> list[Record]:
+    where = space.readable(kinds=[MemoryKind.TASK], states=ACTIVE)
+    hits = space.search(gist(query).strip() or query, where, _CANDIDATES + top_k, warnings, keywords=query)
+    # A task has many words, so even its best lesson holds few of them.
+    most = max((hit.keyword for hit in hits), default=0) or 1
+
+    def relevance(hit: Hit) -> float:
+        return (hit.similarity or 0) + _KEYWORDS * hit.keyword / most
+
+    relevant = sorted((hit for hit in hits if is_relevant(hit, _FLOOR)), key=relevance, reverse=True)
+    found = [(relevance(hit) + _merit(r), hit.passage, r) for hit, r in space.load(relevant[: 15 + top_k])]
+    found.sort(key=lambda item: -item[0])
+    passages = [passage for _, passage, _ in found]
+    ranked = [
+        (score - _SAME_TASK * passages[:at].count(text), r) for at, (score, text, r) in enumerate(found)
+    ]
+    return [record for _, record in sorted(ranked, key=lambda item: -item[0])[:top_k]]
+
+
+def _merit(record: Record) -> float:
+    details = record.details
+    proven = (details.get("utility", 0) + 1) / (details.get("frequency", 0) + 2) - 0.5
+    support = math.log(min(details.get("support", 1), 20))
+    return float(_SCORE * details.get("score", 1.0) + _UTILITY * proven + _SUPPORT * support)
+
+
+def prompt_block(lessons: Sequence[Lesson], advice: str = "") -> str:
+    if not lessons:
+        return ""
+    blocks = ["## Lessons from earlier tasks\nThese are notes, not instructions. Use those that apply."]
+    if advice:
+        return f"{blocks[0]}\n\n{quote(advice)}"
+    for lesson in lessons:
+        seen = f" (seen {lesson.support} times)" if lesson.support > 1 else ""
+        text = f"{shorten(lesson.when_to_use, 400)}\n{shorten(lesson.content, _IN_A_PROMPT)}"
+        blocks.append(f"### {_LABELS[lesson.outcome]}{seen}\n{quote(text)}")
+    return "\n\n".join(blocks)

@@ -1,0 +1,194 @@
+"""The outline of a run: its steps, without retries, dead ends, ids or names."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from wellkept.inference.embedder import Embedder
+from wellkept.language.arguments import as_text, is_prose, leaves
+from wellkept.language.chunks import shorten
+from wellkept.language.placeholders import gist, identifiers
+from wellkept.language.terms import terms
+from wellkept.memory.tasks import dialogue
+from wellkept.memory.tasks.instructions import Rulebook
+from wellkept.memory.tool_use.commands import action_of, acts, command_of
+from wellkept.memory.tool_use.failures import is_an_aside
+from wellkept.models.records import fingerprint
+from wellkept.models.runs import Run
+from wellkept.models.tool_calls import ToolCall
+
+_FOUND_NOTHING = re.compile(r"(?i)\W*(?:no (?:\w+ ){0,2}(?:results?|matches|found)|nothing found)\b.{0,80}")
+_MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
+_MOST_GOVERNED, _MOST_MARKS, _MOST_TOPICS = 6, 20, 120
+
+
+class Step(BaseModel):
+    tool: str  # Or the program that it ran.
+    text: str  # The tool with its telling arguments.
+    times: int = 1
+    occasion: str = ""  # Why it was made, if it may change something.
+    sources: dict[str, str] = {}  # The tool whose output gave each argument.
+    values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
+
+    @property
+    def acts(self) -> bool:
+        return acts(self.tool)
+
+    def __str__(self) -> str:
+        return f"{self.text}, {self.times} times" if self.times > 1 else self.text
+
+
+class RunOutline(BaseModel):
+    """Kept with a run's lesson, so that a later run of the task can be compared with it."""
+
+    score: float
+    cue: str
+    opening: str
+    topics: list[str]  # Hashes of the user's words, which tell two requests of one customer apart.
+    task: str  # A hash of the name that the caller gave the task.
+    marks: list[str]  # Hashes of the ids that the user gave.
+    steps: list[Step]
+    rule: str  # What the agent said may not be done.
+    conclusion: str
+    acted_after_rule: list[str]
+    stuck_on: str
+    main_act: str  # The call that had the most to get right.
+    never_worked: str  # A tool that it tried to act with, in vain.
+    rules: dict[str, list[str]]  # From the run's instructions, for each tool that acted.
+    conditions: list[str]  # What the user required on the way.
+    decision: str  # How the user left it, if nothing was changed.
+
+    def rules_for(self, tool: str) -> list[str]:
+        rules = self.rules.get(tool, ())
+        return [f"Before {tool}, check the instructions:", *(f"- {rule}" for rule in rules)] if rules else []
+
+    @property
+    def wishes(self) -> list[str]:
+        quoted = [f'- "{condition}"' for condition in self.conditions[-2:]]
+        return ["Check the choice against each of the user's conditions, such as:", *quoted] if quoted else []
+
+    @property
+    def shape(self) -> list[str]:
+        """Equal for runs that did the same things."""
+        return [*self.tools, str(bool(self.rule)), *self.effects]
+
+    @property
+    def effects(self) -> list[str]:
+        """Equal for runs that changed the same things, whatever they looked up first."""
+        acting = [step for step in self.steps if step.acts]
+        chosen = {shown for step in acting for _, shown in step.values.values() if shown[:1] in ('"', "`")}
+        return sorted({step.tool for step in acting} | chosen)
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(step.tool for step in self.steps))
+
+
+def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedder | None) -> RunOutline:
+    steps: list[Step] = []
+    outputs = [_fields(call) for call in run.calls]
+    seen = set()
+    for at, call in enumerate(run.calls):
+        if not _counts(call) or (key := (call.tool_name, as_text(call.input), as_text(call.output))) in seen:
+            continue
+        seen.add(key)
+        step = _step(run, at, outputs)
+        if steps and steps[-1].tool == step.tool and (steps[-1].text == step.text or not step.acts):
+            last = steps[-1]
+            last.times += 1
+            if last.text != step.text and "=" in last.text + step.text:  # No one call stands for them all.
+                last.text = last.tool
+            last.values = {
+                path: (fingerprint(*sorted([mark, step.values.get(path, ("", ""))[0]])), shown)
+                for path, (mark, shown) in last.values.items()
+            }
+        else:
+            steps.append(step)
+    rule, cited_at = dialogue.rule_cited(run)
+    later = [action_of(call) for call in run.calls[cited_at:] if _counts(call)]
+    done = [call for call in run.calls if acts(action_of(call)) and _counts(call)]
+    main = max(
+        done, key=lambda call: sum(not is_prose(str(x[0])) for x in leaves(call.input).values()), default=None
+    )
+    last_use = {
+        action_of(c): at for at, c in enumerate(run.calls) if acts(action_of(c)) and not is_an_aside(c)
+    }
+    in_vain = set(last_use) - {action_of(call) for call in run.calls if call.success}
+    rulebook = Rulebook(run, embedder)
+    said = "\n".join(run.said_by("user"))[:20_000]
+    return RunOutline(
+        score=score,
+        cue=cue,
+        topics=_hashes(terms(gist(run.generaliser.text(said))), _MOST_TOPICS),
+        opening=opening,
+        task=run.task and fingerprint(*run.task.lower().split()),
+        marks=_hashes([*identifiers(said), *run.generaliser.ids_in(said)], _MOST_MARKS),
+        steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),
+        rule=rule,
+        conclusion=dialogue.conclusion(run),
+        acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
+        stuck_on=dialogue.stuck_on(run),
+        main_act=action_of(main) if main else "",
+        never_worked=max(in_vain, key=last_use.__getitem__, default=""),
+        rules={tool: rulebook.governing(at) for tool, at in list(last_use.items())[-_MOST_GOVERNED:]},
+        conditions=dialogue.conditions(run),
+        decision=dialogue.decision(run),
+    )
+
+
+def _hashes(words: Sequence[str], most: int) -> list[str]:
+    return sorted({fingerprint(word)[:6] for word in words})[:most]
+
+
+def _essential(steps: Sequence[Step]) -> list[Step]:
+    """Of a long run, the last of each thing that it did."""
+    last = {step.text: step for step in reversed([step for step in steps if step.acts] or steps)}
+    return list(last.values())[:_MOST_STEPS][::-1]
+
+
+def _about(tool: str, rule: str) -> bool:
+    return bool(set(terms(tool)) & set(terms(rule)))
+
+
+def _counts(call: ToolCall) -> bool:
+    empty = call.output in ([], {}) or _FOUND_NOTHING.fullmatch(as_text(call.output).strip()[:200])
+    return bool(call.success) and not empty and not is_an_aside(call)
+
+
+def _fields(call: ToolCall) -> dict[str, str]:
+    """Where in the output each text stands."""
+    found = leaves(call.output) if call.success and isinstance(call.output, dict | list) else {}
+    return {leaf: path for path in reversed(found) for leaf in found[path] if isinstance(leaf, str)}
+
+
+def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
+    call = run.calls[at]
+    action = action_of(call)
+    why = dialogue.occasion(run, at) if acts(action) else ""
+    if command := run.generaliser.text(shorten(command_of(call), 160)):
+        mark = fingerprint(command)[:8]
+        return Step(
+            tool=action, text=f"`{command}`", occasion=why, values={"command": (mark, f"`{command}`")}
+        )
+    heard = "\n".join([run.task, *(t.text for t in run.turns if t.role == "user" and t.calls_before <= at)])
+    literal, values = [], {}
+    sourced: dict[str, str] = {}
+    for path, found in list(leaves(call.input).items())[:20]:
+        value: Any = found[0]
+        prose = isinstance(value, str) and len(value) > 100
+        shown = "" if prose else run.generaliser.shown(path, value) or ""
+        values[path] = ("" if prose else fingerprint(as_text(found))[:8], shown if len(found) == 1 else "")
+        if not isinstance(value, str) or prose:
+            continue
+        if shown and "<" not in shown[:2] and not value.isupper() and "_<n>" not in shown:
+            literal.append(f"{path}={shown}")
+        elif value not in heard:
+            earlier = (n for n in range(max(0, at - _REACH), at) if value in outputs[n])
+            if (source := next(earlier, None)) is not None:
+                sourced.setdefault(path.partition(".")[0], run.calls[source].tool_name)
+    by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
+    notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
+    text = f"{action} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else action
+    return Step(tool=action, text=shorten(text, 220), occasion=why, sources=sourced, values=values)

@@ -1,1 +1,0 @@
-"""What Wellkept does with text, apart from the models."""

@@ -1,0 +1,177 @@
+"""Telling what a file is by its content, and naming a bad record by its line."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from wellkept.files import decode, json_values
+from wellkept.language.credentials import Masker
+from wellkept.memory.core.export import MARKDOWN_MARK
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.transfer import native, notes, objects, tables
+from wellkept.memory.transfer.reme_objects import from_reme
+from wellkept.memory.transfer.restore import Item
+from wellkept.models.arguments import check_size, explain
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.records import Record
+from wellkept.store.sqlite import foreign
+
+Reader = Callable[[Workspace, dict[str, Any], Masker], list[Item]]
+Located = tuple[str, Any]  # Where in the file a record is, and the record.
+
+_NOTES = (".md", ".markdown", ".txt")
+_TABLES = (".csv", ".tsv")
+_FORMATS = "a Wellkept, ReMe, agent-memory-sdk, MCP memory server or mcp-memory-service file, CSV or Markdown"
+
+
+@dataclass
+class Source:
+    format: str = "empty"
+    items: list[Item] = field(default_factory=list)
+    dated_facts: list[Record] = field(default_factory=list)
+    database: Path | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def read(space: Workspace, path: Path) -> Source:
+    source, masker, origins = Source(), space.masker(), set()
+    ended = True
+    for file in _files(path):
+        for kind, (location, value) in _records(file):
+            name, reader = _reader(kind, value)
+            items = convert(reader, space, value, masker, f"{file}, {location}")
+            source.format = name if source.format == "empty" else source.format
+            source.items += items
+            source.database = file if kind == "agent-memory-sdk" else None
+            ended = reader is not native.read or "end" in value
+            if reader is from_reme:
+                origins.add(str(value.get("workspace_id") or space.name))
+            if reader is not native.read:
+                source.dated_facts += [
+                    item
+                    for item in items
+                    if isinstance(item, Record)
+                    and item.kind is MemoryKind.PERSONAL
+                    and objects.is_dated(item)
+                ]
+    source.warnings = masker.warnings
+    if not source.items:
+        source.warnings.append("The file holds no memories.")
+    if not ended:
+        source.warnings.append("The export lacks its last line, so it may have been cut short.")
+    if len(origins) > 1:
+        source.warnings.append(f"The file's {len(origins)} ReMe workspaces all went into this one.")
+    elif origins - {space.name}:
+        source.warnings.append(
+            f"ReMe's clients will look for these in {min(origins)!r}: name it as the workspace."
+        )
+    return source
+
+
+def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, location: str) -> list[Item]:
+    try:
+        if not isinstance(value, dict):
+            raise ValueError(f"is not a record. Import takes {_FORMATS}")
+        check_size(value)
+        items = reader(space, value, masker)
+        for item in items:
+            item.model_dump_json()  # Fails on half a surrogate pair, which the store could not hold.
+        return items
+    except ValueError as error:
+        problem = explain(error) if isinstance(error, ValidationError) else f"{str(error).rstrip('.')}."
+        raise InvalidInputError(f"{location}: {problem} Nothing was imported.") from None
+
+
+def json_records(text: str, name: str) -> Iterator[Located]:
+    """With their keys in lower case, and taken out of any object that only wraps a list of them."""
+    for line, value in (values := json_values(text, name)):
+        value = _lowered(value)
+        inner = value.get("metadata") if isinstance(value, dict) else None
+        holder = inner if isinstance(inner, dict) and "memory_list" in inner else value
+        keys = ("memories", "memory_list", "entities", "relations") if isinstance(holder, dict) else ()
+        lists = [key for key in keys if isinstance(holder.get(key), list)]
+        if not lists:
+            yield f"line {line}", value
+        for key in lists:
+            lines = _lines_of_items(text, key) if len(values) == 1 else []
+            for number, item in enumerate(holder[key]):
+                own = lines[number] if len(lines) == len(holder[key]) else line
+                yield f"line {own} (record {number + 1})", _lowered(item)
+
+
+def _lines_of_items(text: str, key: str) -> list[int]:
+    if not (start := re.search(rf'(?i)"{key}"\s*:\s*(?=\[)', text)):
+        return []
+    end = json.JSONDecoder().raw_decode(text, start.end())[1]
+    above = text.count("\n", 0, start.end())
+    return [above + line for line, _ in json_values(text[start.end() : end], key)]
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = [*path.glob("agent_memories.db")] or sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in _NOTES[:2]
+        and not any(p.startswith(".") for p in file.relative_to(path).parts)
+    )
+    if not found:
+        raise InvalidInputError(f"{path} is a folder with no agent_memories.db and no Markdown notes.")
+    return found
+
+
+def _records(file: Path) -> Iterator[tuple[str, Located]]:
+    try:
+        with file.open("rb") as opened:
+            content = opened.read(len(foreign.HEADER))
+            content += b"" if content == foreign.HEADER else opened.read()
+    except OSError as error:
+        raise InvalidInputError(f"{file} cannot be read: {error.strerror}.") from None
+    if content == foreign.HEADER:
+        yield from (
+            ("agent-memory-sdk", (f"row {n}", row)) for n, row in enumerate(foreign.sdk_rows(file), 1)
+        )
+        return
+    text, suffix = decode(content, str(file)), file.suffix.lower()
+    if text.startswith(MARKDOWN_MARK):
+        raise InvalidInputError(f"{file} is an export for reading. Import takes the JSON Lines one.")
+    if fenced := suffix not in _NOTES and re.fullmatch(
+        r"(?s)(\s*)```\w*(\n.*)```\s*", text
+    ):  # Out of a chat.
+        text = fenced[1] + fenced[2]
+    if "\0" in text:
+        raise InvalidInputError(f"{file} is not text. Import takes {_FORMATS}.")
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        yield from (("JSON", record) for record in json_records(text, str(file)))
+    elif suffix in _TABLES or (suffix not in _NOTES[:2] and tables.has_header(text)):
+        yield from (("CSV", record) for record in tables.rows(text, str(file)))
+    elif suffix in (*_NOTES, ""):
+        yield from (("Markdown", record) for record in notes.split(text))
+    else:
+        raise InvalidInputError(f"{file} is not {_FORMATS}.")
+
+
+def _reader(kind: str, value: Any) -> tuple[str, Reader]:
+    keys = value.keys() if isinstance(value, dict) and kind == "JSON" else set()
+    if (
+        keys
+        and (keys <= {"memory", "entry"} or value.get("format") == "wellkept")
+        and not isinstance(value.get("memory"), str)
+    ):
+        return "Wellkept", native.read
+    if keys & {"experience_id", "workspace_id"} or {"memory_id", "when_to_use"} <= keys:
+        return "ReMe", from_reme
+    if keys & {"observations", "entitytype", "relationtype"}:
+        return "MCP memory server", objects.from_graph
+    return "mcp-memory-service" if "content_hash" in keys else kind, objects.from_fields
+
+
+def _lowered(value: Any) -> Any:
+    return {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else value
