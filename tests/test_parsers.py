@@ -14,11 +14,12 @@ from wellkept.files import decode, json_values
 from wellkept.language.arguments import Generaliser
 from wellkept.language.chunks import chunks
 from wellkept.language.credentials import Masker
+from wellkept.language.errors import is_error
 from wellkept.language.timeframes import timeframes
 from wellkept.memory.answers.compare import compare
 from wellkept.memory.facts.change import effect
 from wellkept.memory.facts.extract import observations
-from wellkept.memory.tool_use.failures import error_text, is_error
+from wellkept.memory.tool_use.failures import error_text
 from wellkept.memory.transfer import notes, tables
 from wellkept.models.clock import parse_time
 

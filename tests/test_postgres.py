@@ -126,7 +126,7 @@ def test_an_upgrade_commits_whole_and_a_newer_database_is_refused(url, monkeypat
     with Memory() as memory:
         entry = memory.remember("What is the plan?", "Sail at dawn.")
     released = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "DELETE FROM memories", "not sql"])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "DELETE FROM records", "not sql"])
     with pytest.raises(StoreError, match="syntax"):
         Memory()
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE later (x int)"])

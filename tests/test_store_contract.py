@@ -30,7 +30,7 @@ def test_any_text_comes_back_as_it_was(memory):
     assert view.search(AWKWARD, tags=[AWKWARD]).memories[0].content == AWKWARD
     assert view.personal.retrieve("drop table").memories[0].speaker == AWKWARD
     assert [m.content for m in view.short_term(AWKWARD).get(contains="\0", sent_from=AWKWARD)] == [AWKWARD]
-    assert memory._workspaces() == [AWKWARD]
+    assert memory.workspaces() == [AWKWARD]
 
 
 def test_a_failed_transaction_leaves_nothing(memory):
@@ -38,7 +38,7 @@ def test_a_failed_transaction_leaves_nothing(memory):
         memory.remember("Which port?", "80")
         memory.short_term().add({"content": "hi"})
         raise KeyError
-    assert (memory._workspaces(), memory._space.store.overview().passages) == ([], 0)
+    assert (memory.workspaces(), memory._space.store.overview().passages) == ([], 0)
 
 
 def test_writers_of_one_question_leave_one_current_answer(memory):

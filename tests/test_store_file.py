@@ -60,10 +60,10 @@ def test_an_upgrade_takes_a_backup_that_forgetting_discloses_until_it_expires(fo
 
 
 def test_a_failed_upgrade_changes_nothing(folder, entry, monkeypatch):
-    monkeypatch.setattr(store, "MIGRATIONS", [*MIGRATIONS, "DELETE FROM memories", "not sql"])
+    monkeypatch.setattr(store, "MIGRATIONS", [*MIGRATIONS, "DELETE FROM records", "not sql"])
     with pytest.raises(StoreError):
         Memory()
-    assert (sql(folder, "PRAGMA user_version"), sql(folder, "SELECT id FROM memories")) == (
+    assert (sql(folder, "PRAGMA user_version"), sql(folder, "SELECT id FROM records")) == (
         len(MIGRATIONS),
         entry.id,
     )

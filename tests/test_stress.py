@@ -77,7 +77,7 @@ import apsw, time, wellkept
 from wellkept.store.sqlite import store
 stall = lambda: print("half way", flush=True) or time.sleep(600)
 apsw.connection_hooks.append(lambda connection: connection.create_scalar_function("stall", stall))
-store.MIGRATIONS = [*store.MIGRATIONS, "DELETE FROM memories; PRAGMA cache_spill = 1", "SELECT stall()"]
+store.MIGRATIONS = [*store.MIGRATIONS, "DELETE FROM records; PRAGMA cache_spill = 1", "SELECT stall()"]
 wellkept.Memory()
 """
     with process(script) as upgrade:

@@ -12,7 +12,6 @@ from postgres_server import BACKENDS
 from runs import a_return
 
 from wellkept import Memory
-from wellkept.memory.core.tokens import Tokens
 from wellkept.server.dashboard.views import VIEWS
 from wellkept.server.rest import FLOWS
 
@@ -34,7 +33,7 @@ def team(request, tmp_path_factory):
         theirs.tools.record([CALL | {"input": {"code": SECRET}}])
         theirs.short_term().add({"content": SECRET})
         theirs.resolve(f"Is the vault code {SECRET}?")
-        tokens = Tokens(theirs._space.store)
+        tokens = theirs.tokens
         keys = {
             "ours": tokens.create("ann", ["ours"]),
             "reader": tokens.create("bot", ["theirs"], read_only=True),

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from wellkept import InvalidInputError
-from wellkept.memory.tool_use.failures import is_error
+from wellkept.language.errors import is_error
 
 
 def guideline(memory, calls):

@@ -4,7 +4,17 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, read_bytes, split_commas
+from wellkept.cli.common import (
+    DEFAULTS,
+    IN_PROJECT,
+    Flag,
+    Listed,
+    Options,
+    ProjectOptions,
+    one_line,
+    read_bytes,
+    split_commas,
+)
 from wellkept.files import decode
 from wellkept.models.enums import MemoryScope, MemoryType, Mode
 from wellkept.tools.answers import decision_reply
@@ -22,7 +32,7 @@ def remember(
     requires_verification: Flag = False,
     ttl: str | None = None,
     replaces: str | None = None,
-    options: Options = DEFAULTS,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """Store an answer.
 
@@ -54,7 +64,7 @@ def resolve(
     mode: Mode = Mode.AUTO,
     top_k: int = 3,
     scope: Listed = None,
-    options: Options = DEFAULTS,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """Decide whether a stored answer fits a question: replay, restore, verify or none.
 

@@ -7,11 +7,10 @@ import sys
 import threading
 from pathlib import Path
 
-from wellkept.cli.common import DEFAULTS, Flag, Options, StoreOptions
+from wellkept.cli.common import DEFAULTS, IN_PROJECT, Flag, Options, ProjectOptions, StoreOptions
 from wellkept.integrations.clients import hooks as events
 from wellkept.integrations.clients.install import plan, server_environment
 from wellkept.integrations.clients.locations import Client, project_at
-from wellkept.memory.core.engine import Engine
 from wellkept.memory.facade import Memory
 from wellkept.tools import TOOLSETS
 
@@ -65,18 +64,16 @@ def install(
     options.show(result, lines or ["Nothing to change."])
 
 
-def context(prompt: str = "", /, *, tokens: int = 600, options: Options = DEFAULTS) -> None:
-    """Print the profile and the memories that bear on a prompt, as notes for an agent.
+def context(prompt: str = "", /, *, tokens: int = 600, options: ProjectOptions = IN_PROJECT) -> None:
+    """Print the briefing and the memories that bear on a prompt, as notes for an agent.
 
     Args:
         tokens: The budget, at 3.5 bytes a token.
     """
     with options.open() as memory:
         notes = memory.context(prompt.strip() or None, tokens=tokens)
-        problem = prompt.strip() and memory._space.engine.embedder.problem
-    options.show(
-        {"context": notes}, ([notes] if notes else []), ([f"By keywords only: {problem}."] if problem else [])
-    )
+        warnings = memory.status().warnings if prompt.strip() else []
+    options.show({"context": notes}, [notes] if notes else [], warnings)
 
 
 def hook(*, tokens: int = 600, config: Path | None = None, store: StoreOptions = _DEFAULT_STORE) -> None:
@@ -95,10 +92,8 @@ def hook(*, tokens: int = 600, config: Path | None = None, store: StoreOptions =
             local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
             settings = store.settings().model_copy(update=local)
             own = [tool.name for tools in TOOLSETS.values() for tool in tools]
-            with Memory._on(
-                Engine(settings, wait_for_models=False, background=False), store.workspace
-            ) as memory:
-                replies.append(events.answer(memory._as("hook"), event, tokens, own))
+            with Memory(settings=settings, workspace=store.workspace, role="hook") as memory:
+                replies.append(events.answer(memory, event, tokens, own))
         except Exception as error:  # noqa: BLE001  Whatever happens here, the client must go on.
             print(f"wellkept: {error}", file=sys.stderr)
 

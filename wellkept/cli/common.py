@@ -13,8 +13,8 @@ from cyclopts import Parameter
 from pydantic_core import to_jsonable_python
 
 from wellkept.files import decode, json_values
+from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.language.chunks import shorten
-from wellkept.memory.core.engine import Engine
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.settings import Settings, expand, load_settings
@@ -46,9 +46,8 @@ class StoreOptions:
 
     @contextmanager
     def open(self) -> Iterator[Memory]:
-        engine = Engine(self.settings(), background=False, progress=sys.stderr.isatty())
-        with Memory._on(engine, self.workspace) as memory:
-            yield memory._as("cli")
+        with Memory(settings=self.settings(), workspace=self.workspace, role="command") as memory:
+            yield in_the_working_project(memory).as_author("cli")
 
 
 @Parameter(name="*")
@@ -61,7 +60,22 @@ class Options(StoreOptions):
         show(self.json, result, lines, warnings)
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class ProjectOptions(Options):
+    project: str | None = None
+    "A path or a name, or * for all. Default: WELLKEPT_PROJECT, else the repository that you are in."
+
+    @contextmanager
+    def open(self) -> Iterator[Memory]:
+        if self.project is not None and not self.project.strip():
+            raise InvalidInputError("--project: must not be blank.")
+        with super().open() as memory:
+            yield memory.in_project(self.project) if self.project else memory
+
+
 DEFAULTS = Options()
+IN_PROJECT = ProjectOptions()
 
 
 def show(as_json: bool, result: Any, lines: Iterable[str], warnings: Iterable[str] = ()) -> None:

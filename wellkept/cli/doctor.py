@@ -3,7 +3,7 @@
 import sys
 
 from wellkept.cli.common import DEFAULTS, Flag, Options, progress_bar
-from wellkept.memory.core.doctor import examine
+from wellkept.memory.facade import Memory
 
 
 def doctor(*, dry_run: Flag = False, options: Options = DEFAULTS) -> None:
@@ -13,7 +13,7 @@ def doctor(*, dry_run: Flag = False, options: Options = DEFAULTS) -> None:
         dry_run: Only check.
     """
     with progress_bar("Indexing", quiet=not sys.stderr.isatty()) as advance:
-        findings = examine(options.settings(), mend=not dry_run, progress=advance)
+        findings = Memory.examine(options.settings(), mend=not dry_run, progress=advance)
     options.show({"findings": findings}, [f"{f.state:<7} {f.part:<9} {f.detail}" for f in findings])
     if any(finding.state == "broken" for finding in findings):
         sys.exit(1)

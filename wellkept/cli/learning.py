@@ -2,7 +2,17 @@
 
 from cyclopts import App
 
-from wellkept.cli.common import DEFAULTS, File, Flag, Options, one_line, read_objects, split_commas
+from wellkept.cli.common import (
+    DEFAULTS,
+    IN_PROJECT,
+    File,
+    Flag,
+    Options,
+    ProjectOptions,
+    one_line,
+    read_objects,
+    split_commas,
+)
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.tasks import Lesson
 
@@ -18,7 +28,7 @@ def record(
     task: str | None = None,
     when: str | None = None,
     lesson: str | None = None,
-    options: Options = DEFAULTS,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """Learn from a run, or store a lesson of your own.
 
@@ -40,7 +50,12 @@ def record(
 
 @tasks.command
 def recall(
-    query: str | None = None, /, *, messages: File = None, top_k: int = 5, options: Options = DEFAULTS
+    query: str | None = None,
+    /,
+    *,
+    messages: File = None,
+    top_k: int = 5,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """Print the lessons for a task, as a block for a prompt.
 
@@ -67,7 +82,7 @@ def prune(
 
 
 @tools.command(name="record")
-def record_calls(file: File, /, *, options: Options = DEFAULTS) -> None:
+def record_calls(file: File, /, *, options: ProjectOptions = IN_PROJECT) -> None:
     """Log the calls in a JSON or JSON Lines file, or - for standard input."""
     calls = read_objects(file or "-", "calls")
     with options.open() as memory:
@@ -76,7 +91,7 @@ def record_calls(file: File, /, *, options: Options = DEFAULTS) -> None:
 
 
 @tools.command
-def guidelines(*tool_names: str, options: Options = DEFAULTS) -> None:
+def guidelines(*tool_names: str, options: ProjectOptions = IN_PROJECT) -> None:
     """Print the guidelines of these tools, or of all."""
     with options.open() as memory:
         found = memory.tools.guidelines(split_commas(list(tool_names)))

@@ -2,7 +2,16 @@
 
 from typing import Literal
 
-from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, one_line, split_commas
+from wellkept.cli.common import (
+    DEFAULTS,
+    IN_PROJECT,
+    Flag,
+    Listed,
+    Options,
+    ProjectOptions,
+    one_line,
+    split_commas,
+)
 from wellkept.models.enums import MemoryKind, MemoryState
 
 
@@ -15,7 +24,7 @@ def search(
     since: str | None = None,
     until: str | None = None,
     top_k: int = 10,
-    options: Options = DEFAULTS,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """Search memories of every kind."""
     with options.open() as memory:
@@ -35,7 +44,7 @@ def list_memories(
     kind: MemoryKind | None = None,
     scope: Listed = None,
     include_archived: Flag = False,
-    options: Options = DEFAULTS,
+    options: ProjectOptions = IN_PROJECT,
 ) -> None:
     """List memories, the most recently changed first."""
     scopes = split_commas(scope)
@@ -57,6 +66,7 @@ def update(
     state: Literal["active", "archived"] | None = None,
     replaces: str | None = None,
     coexists_with: str | None = None,
+    pinned: bool | None = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Correct a memory, archive or restore it, or settle a conflict.
@@ -75,6 +85,7 @@ def update(
             state=MemoryState(state) if state else None,
             replaces=replaces,
             coexists_with=coexists_with,
+            pinned=pinned,
         )
     options.show(entry.to_dict(), [f"Updated {entry.id}"], entry.warnings)
 

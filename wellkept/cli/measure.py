@@ -13,7 +13,7 @@ import numpy as np
 from cyclopts import Parameter, validators
 
 from wellkept.cli.common import Flag, StoreOptions, show
-from wellkept.memory import evaluation
+from wellkept.integrations import evaluation
 from wellkept.memory.facade import Memory
 from wellkept.models.enums import MemoryAction
 

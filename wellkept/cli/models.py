@@ -3,7 +3,7 @@
 from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, Options, progress_bar
-from wellkept.memory.core.engine import lazy_embedder, lazy_judge
+from wellkept.memory.facade import Memory
 from wellkept.models.settings import load_settings
 
 app = App(name="models", help="Manage the local models.")
@@ -16,10 +16,8 @@ def download(*, embedder: str | None = None) -> None:
     Args:
         embedder: Default: WELLKEPT_EMBEDDER, else `default`.
     """
-    settings = load_settings()
-    for files in (lazy_embedder(settings, embedder).files, lazy_judge(settings).files):
-        files.download(progress=True)
-        print(f"{files.name} is in {files.folder}")
+    for name, folder in Memory.download_models(load_settings(), embedder).items():
+        print(f"{name} is in {folder}")
 
 
 def reindex(*, embedder: str | None = None, options: Options = DEFAULTS) -> None:

@@ -2,9 +2,8 @@
 
 from cyclopts import App
 
-from wellkept.cli.common import DEFAULTS, File, Listed, Options, one_line, read_objects, split_commas
-from wellkept.models.errors import InvalidInputError
-from wellkept.models.personal import Conflict, Fact
+from wellkept.cli.common import DEFAULTS, File, Listed, Options, read_objects, split_commas
+from wellkept.cli.facts import conflict_lines, fact_line, recorded_lines, require_sentences
 
 app = App(name="personal", help="Record and recall facts about a person.")
 
@@ -15,6 +14,8 @@ def record(
     messages: File = None,
     at: str | None = None,
     replaces: Listed = None,
+    about: str | None = None,
+    pinned: bool | None = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Store facts, or draw them from a conversation.
@@ -23,15 +24,16 @@ def record(
         messages: A JSON or JSON Lines file of messages, or - for standard input.
         at: When it was said. Default: now.
         replaces: Ids of the facts that this one outdates.
+        about: A subject that has one value, such as "home town".
+        pinned: Open every conversation with it.
     """
-    if len(facts) > 1 and all(fact.isascii() and " " not in fact for fact in facts):
-        raise InvalidInputError("Put each fact in quotation marks.")
+    require_sentences(facts)
     chat = read_objects(messages, "messages") if messages else None
     with options.open() as memory:
-        result = memory.personal.record(list(facts), messages=chat, at=at, replaces=split_commas(replaces))
-    lines = [f"Stored {_line(fact)}" for fact in result.memories]
-    lines += [f"Superseded {_line(fact)}" for fact in result.superseded]
-    lines += [*map(_conflict, result.conflicts), *([f"{result.new_messages} new messages"] if chat else [])]
+        result = memory.personal.record(
+            list(facts), messages=chat, at=at, replaces=split_commas(replaces), about=about, pinned=pinned
+        )
+    lines = recorded_lines(result) + ([f"{result.new_messages} new messages"] if chat else [])
     options.show(result, lines, result.warnings)
 
 
@@ -54,7 +56,9 @@ def recall(
     """
     with options.open() as memory:
         result = memory.personal.retrieve(query, top_k=top_k, now=now, as_of=as_of, timezone=timezone)
-    options.show(result, [*map(_line, result.memories)] or ["Nothing is known about that."], result.warnings)
+    options.show(
+        result, [*map(fact_line, result.memories)] or ["Nothing is known about that."], result.warnings
+    )
 
 
 @app.command
@@ -70,14 +74,4 @@ def conflicts(*, options: Options = DEFAULTS) -> None:
     """List the facts that may not both hold. `wellkept update` settles them."""
     with options.open() as memory:
         found = memory.personal.conflicts()
-    options.show({"conflicts": found}, [*map(_conflict, found)] or ["No conflicts."])
-
-
-def _line(fact: Fact) -> str:
-    note = f"  (maybe outdated by {fact.maybe_outdated_by})" if fact.maybe_outdated_by else ""
-    speaker = f"{fact.speaker}: " if fact.speaker else ""
-    return f"{fact.id}  {fact.at:%Y-%m-%d}  {speaker}{one_line(fact.content, size=400)}{note}"
-
-
-def _conflict(conflict: Conflict) -> str:
-    return f"Possible conflict:\n  {_line(conflict.older)}\n  {_line(conflict.newer)}"
+    options.show({"conflicts": found}, [*map(conflict_lines, found)] or ["No conflicts."])

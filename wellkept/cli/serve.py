@@ -3,16 +3,11 @@
 import gc
 import secrets
 import sys
-import threading
 import webbrowser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 from wellkept.cli.common import Listed, StoreOptions
-from wellkept.memory.core.engine import Engine
-from wellkept.memory.core.status import import_offers
-from wellkept.memory.core.tokens import Tokens
+from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.memory.facade import Memory
 from wellkept.tools import choose_toolsets
 
@@ -38,14 +33,14 @@ def serve(
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
     with _serving(store) as memory:
-        for offer in (offers := import_offers(memory._space)):
+        for offer in (offers := memory.import_offers()):
             print(offer, file=sys.stderr)
         from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
 
         gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
         gc.enable()
         if transport == "stdio":
-            serve_stdio(build_server(memory, chosen, offers))
+            serve_stdio(build_server(in_the_working_project(memory), chosen, offers))
             return
         from wellkept.server.http import build_app, serve_http
 
@@ -63,7 +58,7 @@ def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT
 
     with _serving(store) as memory:
         # Whoever runs this can read the store anyway, so where tokens are in use they get one of their own.
-        needs_one = Tokens(memory._space.store).in_use() and not memory._space.engine.settings.token
+        needs_one = memory.tokens.in_use() and not memory.settings.token
         key = secrets.token_urlsafe() if needs_one else None
         app = build_app(memory, choose_toolsets(()), "127.0.0.1", key)
         serve_http(
@@ -71,12 +66,8 @@ def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT
         )
 
 
-@contextmanager
-def _serving(store: StoreOptions) -> Iterator[Memory]:
+def _serving(store: StoreOptions) -> Memory:
     settings = store.settings()
     if store.workspace:
         settings = settings.model_copy(update={"workspace": store.workspace.strip()})
-    engine = Engine(settings, wait_for_models=False)
-    with Memory._on(engine) as memory:
-        threading.Thread(target=engine.warm_up, daemon=True).start()
-        yield memory
+    return Memory(settings=settings, role="server")

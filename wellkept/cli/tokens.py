@@ -3,7 +3,6 @@
 from cyclopts import App
 
 from wellkept.cli.common import DEFAULTS, Flag, Listed, Options, split_commas
-from wellkept.memory.core.tokens import Tokens
 
 app = App(name="token", help="Manage the bearer tokens of the HTTP server.")
 
@@ -20,7 +19,7 @@ def create(
     """
     names = split_commas([*(workspaces or ()), options.workspace or ""])
     with options.open() as memory:
-        secret = Tokens(memory._space.store).create(name, names or [], read_only=read_only)
+        secret = memory.tokens.create(name, names or [], read_only=read_only)
     options.show({"name": name, "token": secret}, [secret])
 
 
@@ -28,7 +27,7 @@ def create(
 def list_tokens(*, options: Options = DEFAULTS) -> None:
     """List the tokens, without their secrets."""
     with options.open() as memory:
-        tokens = Tokens(memory._space.store).all()
+        tokens = memory.tokens.all()
     lines = []
     for token in tokens:
         rights = "revoked" if token.revoked_at else "read-only" if token.read_only else "read-write"
@@ -42,5 +41,5 @@ def list_tokens(*, options: Options = DEFAULTS) -> None:
 def revoke(name: str, /, *, options: Options = DEFAULTS) -> None:
     """Stop a token from working, at once and on every server."""
     with options.open() as memory:
-        Tokens(memory._space.store).revoke(name)
+        memory.tokens.revoke(name)
     options.show({"revoked": name}, [f"Revoked {name}"])

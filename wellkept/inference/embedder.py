@@ -43,12 +43,19 @@ class Embedder:
         self._centre: Vector | float = 0.0
         # A new fact is embedded for the index, and again to find the facts that it may change.
         self._recent: dict[str, Vector] = {}
+        self._examples: dict[tuple[str, ...], Vector] = {}
         if calibrate:  # Many models put all texts close together. The thresholds expect strangers near 0.
             centre = np.mean([_unit(vector) for vector in encode(_STRANGERS)], axis=0)
             self._centre = centre if centre @ centre > 0.3 else 0.0
 
     def embed(self, text: str) -> Vector:
         return self.embed_all([text])[0]
+
+    def examples(self, texts: tuple[str, ...]) -> Vector:
+        """One row for each of some fixed texts that others are compared with. They are embedded once."""
+        if texts not in self._examples:
+            self._examples[texts] = np.stack(self.embed_all(texts))
+        return self._examples[texts]
 
     def embed_all(self, texts: Sequence[str]) -> list[Vector]:
         texts = [text[:_MAX_CHARACTERS].replace("_", " ") or " " for text in texts]  # get_user is two words.

@@ -14,7 +14,7 @@ from wellkept.inference.catalog import EMBEDDERS, ModelSpec
 from wellkept.models.errors import ModelError
 from wellkept.models.settings import expand
 
-ENDPOINT = "endpoint:"
+ENDPOINT, SUPPLIED = "endpoint:", "supplied:"
 POOLING = "1_Pooling/config.json"
 _TOKENIZER = "tokenizer.json"
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -38,7 +38,7 @@ def embedder_files(name: str, model_dir: Path) -> ModelFiles:
     for alias, spec in EMBEDDERS.items():
         if name.lower() in (alias, spec.repo.lower(), spec.name.lower()):
             return PinnedFiles(spec, model_dir)
-    if name.startswith(ENDPOINT):
+    if name.startswith((ENDPOINT, SUPPLIED)):
         return NoFiles(name)
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+(@[\w.-]+)?", name) and not Path(name).is_dir():
         return HubFiles(name, model_dir)
@@ -140,7 +140,7 @@ class FolderFiles:
 
 
 class NoFiles:
-    """A model that an endpoint runs."""
+    """A model that an endpoint runs, or that a program supplies."""
 
     def __init__(self, name: str) -> None:
         self.name, self.folder = name, Path()

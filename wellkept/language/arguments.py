@@ -1,6 +1,7 @@
 """Reading a call's arguments and output: their leaves, and which of them belong to one case only."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,6 @@ from typing import Any
 
 from wellkept.language.chunks import shorten
 from wellkept.language.placeholders import generalise
-from wellkept.models.arguments import from_json
 
 _ID_FIELD = re.compile(r"(?:^|[._])(?:ids?|uuid|number|ref|reference)$|[a-z]Ids?$")
 _PERSON_FIELD = re.compile(
@@ -27,6 +27,8 @@ _CARD = re.compile(r"(?i)(?<=ending in )\d{4}\b|(?<=ending with )\d{4}\b|\b\d{4}
 _HOME = re.compile(r"(?:/home/|/Users/|[A-Z]:\\Users\\)[\w.-]+")
 _WORD = re.compile(r"[\w'-]+")
 _MOST_LEAVES = 2000
+_DEEPEST = 32
+_LARGEST_QUANTITY = 2**63
 
 
 def as_text(value: Any) -> str:
@@ -34,11 +36,31 @@ def as_text(value: Any) -> str:
 
 
 def parsed(value: Any) -> Any:
-    """Arguments and outputs often travel as JSON strings."""
-    try:
-        return from_json(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
-    except ValueError:
-        return value
+    """Arguments and outputs often travel as JSON strings. One that could not be stored stays a string."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return _storable(json.loads(value), _DEEPEST)
+        except (ValueError, RecursionError):
+            return value
+    return _storable(value, math.inf)
+
+
+def _storable(value: Any, depth: float) -> Any:
+    """With infinities and NaN, which JSON lacks, as text. Raises a ValueError beyond that depth."""
+    if depth < 0:
+        raise ValueError("is nested too deeply")
+    if isinstance(value, dict):
+        return {_storable(key, depth): _storable(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item, depth - 1) for item in value]
+    if isinstance(value, str) and depth != math.inf:
+        value.encode()  # An escape in the JSON may have made half a character.
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def is_quantity(value: Any) -> bool:
+    """Whether it is a number to reckon with. A larger one is an id or a key, and would overflow a float."""
+    return type(value) in (int, float) and abs(value) < _LARGEST_QUANTITY
 
 
 def is_prose(text: str) -> bool:

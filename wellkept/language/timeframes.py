@@ -65,11 +65,16 @@ def may_name_a_time(text: str) -> bool:
     return bool(_ANY_TIME.search(text))
 
 
+def looks_back(text: str) -> bool:
+    """Whether it has a verb in the past tense, or "since"."""
+    return bool(_PAST.search(text))
+
+
 def timeframes(text: str, today: date) -> list[Timeframe]:
     """In the text's order. A bare "in March" is the last one, unless the text looks ahead."""
     if not may_name_a_time(text):
         return []
-    ahead = bool(_AHEAD.search(text)) or not (_PAST.search(text) or text.rstrip().endswith("?"))
+    ahead = bool(_AHEAD.search(text)) or not (looks_back(text) or text.rstrip().endswith("?"))
     found: list[Timeframe] = []
     for pattern, read in _PHRASES:
         for match in pattern.finditer(text):
@@ -151,7 +156,7 @@ def _recent(parts: dict[str, str], today: date, _: bool) -> Days:
 
 
 _PHRASES: list[tuple[re.Pattern[str], Callable[[dict[str, str], date, bool], Days]]] = [
-    (re.compile(rf"(?<![\w-]){pattern}(?![\w-])", re.IGNORECASE | re.ASCII), read)
+    (re.compile(rf"(?<![\w-]){pattern}(?![\w-]|(?<=may|ril|une)['’]s)", re.IGNORECASE | re.ASCII), read)
     for pattern, read in (
         (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
         (rf"{_DATE} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),

@@ -24,7 +24,7 @@ from pydantic import (
 from pydantic_core import to_json
 
 from wellkept.models import limits
-from wellkept.models.clock import parse_time, parse_ttl
+from wellkept.models.clock import now, parse_stretch, parse_time, parse_ttl
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType
 from wellkept.models.errors import InvalidInputError
 
@@ -37,6 +37,11 @@ def _not_blank(text: str) -> str:
     if not text or text.isspace():
         raise ValueError("must not be blank")
     return text
+
+
+def _names_a_time(value: object) -> object:
+    parse_stretch(value, now())
+    return value
 
 
 def from_json(value: Any) -> Any:
@@ -106,9 +111,15 @@ Names = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_na
 Texts = Annotated[list[Text], Field(max_length=limits.BATCH), BeforeValidator(as_list)]
 Batch = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_objects)]
 Tags = Annotated[list[Name], Field(max_length=limits.TAGS), BeforeValidator(as_names)]
+Paths = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=4096)]],
+    Field(max_length=limits.FILES),
+    BeforeValidator(as_list),
+]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
 TopK = Annotated[int, Field(ge=1, le=limits.TOP_K)]
+TokenBudget = Annotated[int, Field(ge=50, le=100_000)]
 Metadata = Annotated[dict[str, JsonValue], BeforeValidator(_json_object)]
 
 
@@ -119,6 +130,8 @@ def read_as(strict: Any) -> GetPydanticSchema:
 
 Time = Annotated[datetime, BeforeValidator(parse_time), as_string]
 TimeLike = Annotated[datetime | str, read_as(Time)]
+# A time, or a stretch such as "last week", which is read once the present and the zone are known.
+When = Annotated[datetime | str, read_as(Annotated[Any, AfterValidator(_names_a_time), as_string])]
 TtlLike = Annotated[
     timedelta | str | float, read_as(Annotated[timedelta, BeforeValidator(parse_ttl), as_string])
 ]
@@ -129,20 +142,24 @@ Scopes = Annotated[Sequence[MemoryScope | str], read_as(Names[MemoryScope])]
 Kinds = Annotated[Sequence[MemoryKind | str], read_as(Names[MemoryKind])]
 
 
-def check_size(value: object) -> None:
+def check_size(value: object, nesting: int = limits.NESTING, characters: float = limits.CALL) -> None:
     """Refuse input that is too deep, too large or not text, before anything recurses into it."""
     level, size = [value], 0
-    for _ in range(limits.NESTING + 1):
+    for _ in range(nesting + 1):
         below: list[object] = []
         for item in level:
             size += len(item) if isinstance(item, str) else 1
             if isinstance(item, str) and not item.isascii() and _HALF_A_CHARACTER.search(item):
                 raise InvalidInputError("is not valid unicode: it holds half of a surrogate pair")
-            if isinstance(item, dict):
+            if isinstance(item, int) and item.bit_length() > limits.NUMBER_BITS:
+                raise InvalidInputError("holds a number of thousands of digits. Give it as text")
+            if isinstance(item, BaseModel):
+                below += [field for _, field in item]
+            elif isinstance(item, Mapping):
                 below += [*item, *item.values()]
-            elif isinstance(item, list | tuple):
+            elif isinstance(item, list | tuple | set):
                 below += item
-            if size + len(below) > limits.CALL:
+            if size + len(below) > characters:
                 raise InvalidInputError(f"is over the limit of {limits.CALL:,} characters for one call")
         if not (level := below):
             return

@@ -1,15 +1,22 @@
 """The current time, and times as people write them."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
+from dateutil.relativedelta import relativedelta
 
+from wellkept.language.english import NUMBERS
+from wellkept.language.timeframes import timeframes
 from wellkept.models.errors import InvalidInputError
 
 TIME_FORMS = "2025-03-14, 2025-03-14T09:30:00, 2025-03-14 09:30+01:00, 14 March 2025, or Unix seconds"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_AGO = re.compile(r"(\d{1,4}|[a-z]+(?= )) ?(minute|min|hour|h|day|d|week|w|month|year)s? ago")
+_SHORT_UNITS = {"min": "minute", "h": "hour", "d": "day", "w": "week"}
+_COUNTS = NUMBERS | {"a": 1, "an": 1}
 _LONGEST_TTL = 100 * 365 * 86400
 
 
@@ -66,12 +73,48 @@ def parse_zone(name: str) -> ZoneInfo:
         ) from None
 
 
-def in_zone(time: datetime | str, zone: tzinfo | None) -> datetime:
+def in_zone(value: datetime | str, zone: tzinfo | None) -> datetime:
     """The time on the user's clock. A naive one is taken as on it already. No zone: this machine's."""
-    moment = parse_time(time)
+    moment = parse_time(value)
     if moment.tzinfo is None and zone:
         return moment.replace(tzinfo=zone)
     return moment.astimezone(zone)
+
+
+def present(given: datetime | str | None, zone: tzinfo | None) -> datetime:
+    """The moment that words such as "last week" count from. One that names its offset keeps it."""
+    moment = parse_time(given) if given else now().astimezone(zone)
+    return moment if moment.tzinfo else in_zone(moment, zone)
+
+
+def parse_stretch(value: object, present: datetime) -> tuple[datetime, datetime]:
+    """The first and last moment of a time, a date, or words such as "3 days ago" and "last week".
+
+    `present` carries the user's zone.
+    """
+    zone, text = present.tzinfo, " ".join(str(value).lower().split())[:80]
+
+    def whole_days(first: date, last: date) -> tuple[datetime, datetime]:
+        return datetime.combine(first, time.min, zone), datetime.combine(last, time.max, zone)
+
+    if text == "now":
+        return present, present
+    if (ago := _AGO.fullmatch(text)) and (count := int(ago[1]) if ago[1].isdigit() else _COUNTS.get(ago[1])):
+        unit = _SHORT_UNITS.get(ago[2], ago[2])
+        step: dict[str, Any] = {f"{unit}s": min(count, 200) if unit == "year" else count}
+        then = present - relativedelta(**step)
+        return (then, then) if unit in ("minute", "hour") else whole_days(then, then)
+    for phrase in (text, f"on {text}", f"in {text}"):  # A bare weekday or month is the last one.
+        for frame in timeframes(f"{phrase}?", present.date()):
+            if frame.span == (0, len(phrase)):
+                return whole_days(frame.first, frame.last)
+    try:
+        moment = parse_time(value)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}; or words such as yesterday, 3 days ago or last week") from None
+    if moment.tzinfo:
+        return moment, moment
+    return whole_days(moment, moment) if moment.time() == time.min else (moment.replace(tzinfo=zone),) * 2
 
 
 def parse_ttl(value: object) -> timedelta:

@@ -1,9 +1,14 @@
 """The outcome of asking answer memory a question."""
 
+from datetime import datetime
+from typing import Self
+
 from pydantic import BaseModel
 
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction
+from wellkept.models.personal import Fact
+from wellkept.models.records import LogEntry
 
 
 class RetrievalResult(BaseModel):
@@ -22,6 +27,7 @@ class RetrievalResult(BaseModel):
     differences: list[str] = []
     look_alike: bool = False  # A difference is certain to change the question.
     caution: str = ""  # Why the answer may no longer hold.
+    outdated_by: Fact | None = None  # The later note or fact that the caution speaks of.
     passage: str = ""
 
     @property
@@ -57,3 +63,21 @@ class MemoryDecision(BaseModel):
         lines += [f"  {name:<17}{score:.3f}" for name, score in self.scores.items()]
         lines += [f"Warning: {warning}" for warning in self.warnings]
         return "\n".join(lines)
+
+
+class LoggedDecision(BaseModel):
+    """What an agent was told, for a person to look through."""
+
+    id: str
+    at: datetime
+    query: str
+    action: MemoryAction
+    reason: str
+    matched: list[str]
+    memory: MemoryEntry | None  # The first that matched.
+    wrong: bool  # It has since been reported wrong for this question.
+
+    @classmethod
+    def of(cls, entry: LogEntry, answer: MemoryEntry | None, *, wrong: bool) -> Self:
+        own = {"id": entry.id, "at": entry.at, "query": entry.text, "memory": answer, "wrong": wrong}
+        return cls.model_validate(entry.data | own)

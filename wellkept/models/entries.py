@@ -2,13 +2,26 @@
 
 import uuid
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from wellkept.models import clock
-from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
+from wellkept.models.details import Cause
+from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryScope, MemoryState, MemoryType
 from wellkept.models.records import Record
+
+_WHERE_THEY_APPLY = (
+    "superseded_because",
+    "valid_until",
+    "speaker",
+    "project",
+    "pinned",
+    "session_id",
+    "about",
+    "files",
+    "origin",
+)
 
 
 class MemoryEntry(BaseModel):
@@ -36,6 +49,15 @@ class MemoryEntry(BaseModel):
     at: datetime = Field(default_factory=clock.now)
     superseded_by: str | None = None
     author: str | None = None
+    superseded_because: Cause | None = None
+    valid_until: datetime | None = None
+    speaker: str | None = None
+    project: str | None = None
+    pinned: bool = False
+    session_id: str | None = None
+    about: str | None = None
+    files: list[str] = []
+    origin: str | None = None  # The file and line that it was imported from.
     warnings: list[str] = []  # About the call that returned this copy; not stored.
 
     @model_validator(mode="after")
@@ -46,14 +68,21 @@ class MemoryEntry(BaseModel):
     @classmethod
     def of(cls, record: Record, warnings: list[str] | None = None) -> Self:
         shared = {name: value for name, value in record if name in cls.model_fields and name != "state"}
+        if record.kind in FACT_KINDS:
+            fact = record.fact
+            shared |= {"about": fact.about, "files": list(fact.files)}
+            shared["origin"] = fact.origin and f"{fact.origin.file}:{fact.origin.line}"
         return cls(
             **shared,
+            session_id=record.details.session_id,
             query=record.cue,
             response=record.body,
-            content=record.details.get("content", ""),
+            content=record.details.content,
+            superseded_by=record.superseded_by,
+            superseded_because=record.details.superseded_because,
             state=record.current_state,
             archived=record.state is MemoryState.ARCHIVED,
-            requires_verification=record.details.get("requires_verification", False),
+            requires_verification=record.details.requires_verification,
             warnings=warnings or [],
         )
 
@@ -74,8 +103,9 @@ class MemoryEntry(BaseModel):
         self.last_accessed_at = clock.now()
 
     def to_dict(self) -> dict[str, Any]:
-        """The entry as JSON values, under agent-memory-sdk's keys."""
-        values = self.model_dump(mode="json", exclude={"warnings"})
+        """The entry as JSON values, under agent-memory-sdk's keys. Our own keys appear where they apply."""
+        unused = {name for name in _WHERE_THEY_APPLY if not getattr(self, name)}
+        values = self.model_dump(mode="json", exclude={"warnings", *unused})
         times = {name: value.isoformat() for name, value in self if isinstance(value, datetime)}
         values |= times
         values["last_accessed"] = values.pop("last_accessed_at")
@@ -94,10 +124,19 @@ class Found(BaseModel):
     tags: list[str]
     at: datetime
     score: float
+    project: str | None = None
 
 
 class SearchResults(BaseModel):
     memories: list[Found]
+    warnings: list[str] = []
+
+
+class Page(BaseModel):
+    """One page of memories to look through."""
+
+    memories: list[MemoryEntry]
+    more: bool
     warnings: list[str] = []
 
 
@@ -123,4 +162,25 @@ class Status(BaseModel):
     counts: dict[str, int]
     models: dict[str, dict[str, str]]
     backlog: int
+    warnings: list[str]
+
+
+class Finding(BaseModel):
+    """What a check of the store or of a model found."""
+
+    part: str
+    state: Literal["ok", "mended", "absent", "broken"]
+    detail: str
+
+
+class Imported(BaseModel):
+    format: str
+    workspaces: list[str]
+    added: dict[str, int]  # By kind.
+    already_there: int
+    superseded: int = 0  # Lines of a Markdown file that were edited since its last import.
+    archived: int = 0  # And those that were removed.
+    projects: list[str] = []
+    log_entries: int
+    dry_run: bool
     warnings: list[str]

@@ -43,6 +43,7 @@ class MemoryState(Choice):
     ARCHIVED = auto()
     EXPIRED = auto()
     SUPERSEDED = auto()
+    SUGGESTED = auto()  # Perhaps worth keeping. It is not recalled until somebody makes it active.
     DELETED = auto()  # Part of agent-memory-sdk's enum. Never stored: forgetting removes the row.
 
 
@@ -52,6 +53,11 @@ class MemoryKind(Choice):
     MESSAGE = auto()  # What was said, kept as evidence for personal facts.
     TASK = auto()
     TOOL = auto()
+    PROJECT = auto()
+
+
+FACT_KINDS = (MemoryKind.PERSONAL, MemoryKind.PROJECT)  # They share history, conflicts and undo.
+LISTED_KINDS = tuple(kind for kind in MemoryKind if kind is not MemoryKind.MESSAGE)  # Unless one is named.
 
 
 class Mode(Choice):

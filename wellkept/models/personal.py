@@ -1,10 +1,13 @@
-"""What personal memory returns."""
+"""What personal and project memory return."""
 
 from datetime import datetime
+from typing import Self
 
 from pydantic import BaseModel
 
-from wellkept.models.enums import MemoryKind
+from wellkept.models.details import FactDetails
+from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.models.records import Record
 
 
 class Fact(BaseModel):
@@ -21,6 +24,30 @@ class Fact(BaseModel):
     superseded_by: str | None = None
     valid_until: datetime | None = None
     truncated: bool | None = None
+    project: str | None = None
+    about: str | None = None
+    heading: str | None = None  # What it stood under, in the file that it was imported from.
+    pinned: bool | None = None
+    check: str | None = None  # Why it should be verified before it is used.
+
+    @classmethod
+    def of(cls, record: Record, content: str | None = None) -> Self:
+        details = record.fact if record.kind in FACT_KINDS else FactDetails()
+        return cls(
+            id=record.id,
+            kind=record.kind,
+            content=record.body if content is None else content,
+            at=record.at,
+            happened=details.happened,
+            speaker=record.speaker,
+            message_id=record.said.message_id,
+            superseded_by=record.superseded_by,
+            valid_until=record.valid_until,
+            project=record.project,
+            about=details.about,
+            heading=(details.origin and details.origin.heading) or None,
+            pinned=record.pinned or None,
+        )
 
 
 class Conflict(BaseModel):
@@ -36,6 +63,7 @@ class Recorded(BaseModel):
     superseded: list[Fact] = []
     conflicts: list[Conflict] = []
     new_messages: int = 0
+    near_subjects: list[str] | None = None  # Those that exist, and are much like the `about` that was given.
     warnings: list[str] = []
 
 

@@ -42,4 +42,6 @@ def _block(result: RetrievalResult, size: int | None) -> str:
         lines.append(f"\nDiffers from the new question: {'; '.join(result.differences)}.")
     if result.caution:
         lines.append(f"\nCaution: {result.caution}.")
+    if result.outdated_by:
+        lines.append(quote(shorten(result.outdated_by.content, 1000)))
     return "\n".join(lines)

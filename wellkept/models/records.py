@@ -1,20 +1,37 @@
 """What the store holds, and the closed filters that it is read with."""
 
+import builtins
 import hashlib
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, ValidationInfo, field_serializer, field_validator
 
 from wellkept.models import clock
+from wellkept.models.details import (
+    DETAILS,
+    AnswerDetails,
+    Details,
+    FactDetails,
+    GuidelineDetails,
+    LessonDetails,
+    SaidDetails,
+)
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
+from wellkept.models.links import Link, Relation
 
 
 def fingerprint(*parts: str) -> str:
     return hashlib.blake2b("\x1f".join(parts).encode(), digest_size=12).hexdigest()
+
+
+ASSISTANT = "assistant"  # The speaker of what the agent said.
+EXACT_BONUS = 0.3  # In units of cosine. An embedder hardly tells 10.0.1.20 from 10.0.20.1.
+_Kept = TypeVar("_Kept", bound=Details)
+_Integer = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 
 
 class Record(BaseModel):
@@ -28,29 +45,90 @@ class Record(BaseModel):
     fingerprint: str = ""  # Equal for records that repeat or replace each other.
     type: MemoryType = MemoryType.CONVERSATION
     scope: MemoryScope = MemoryScope.USER
+    project: str | None = None
+    pinned: bool = False
     tags: list[str] = []
     confidence: float = Field(default=1.0, ge=0, le=1)
     state: MemoryState = MemoryState.ACTIVE
-    superseded_by: str | None = None
     at: AwareDatetime = Field(default_factory=clock.now)  # When it was said, or last confirmed.
     valid_until: AwareDatetime | None = None
     created_at: AwareDatetime = Field(default_factory=clock.now)
     updated_at: AwareDatetime = Field(default_factory=clock.now)
     expires_at: AwareDatetime | None = None
     last_accessed_at: AwareDatetime | None = None
-    access_count: int = 0
-    thread: str | None = None  # The conversation, or the task, that it came from.
-    position: int | None = None
+    access_count: _Integer = 0
+    thread: str | None = None  # The conversation that it came from.
+    position: _Integer | None = None
     speaker: str | None = None
     author: str | None = None  # The agent or token that wrote it.
-    metadata: dict[str, Any] = {}
-    details: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    details: Details = Field(default_factory=dict, validate_default=True)
+    links: list[Link] = Field(default_factory=list)
+
+    @field_validator("details", mode="plain")
+    @classmethod
+    def _of_its_kind(cls, details: Any, info: ValidationInfo) -> Details:
+        return DETAILS.get(info.data.get("kind", ""), Details).model_validate(details)
+
+    @field_serializer("details")
+    def _without_defaults(self, details: Details) -> dict[str, Any]:
+        return details.stored()
 
     @property
     def current_state(self) -> MemoryState:
         """Expiry takes effect at once, without a clean-up."""
         expired = self.expires_at is not None and self.expires_at <= clock.now()
         return MemoryState.EXPIRED if expired and self.state is MemoryState.ACTIVE else self.state
+
+    @property
+    def is_suggestion(self) -> bool:
+        return self.state is MemoryState.SUGGESTED
+
+    @property
+    def answer(self) -> AnswerDetails:
+        return self._details_as(AnswerDetails)
+
+    @property
+    def said(self) -> SaidDetails:
+        return self._details_as(SaidDetails)
+
+    @property
+    def fact(self) -> FactDetails:
+        return self._details_as(FactDetails)
+
+    @property
+    def lesson(self) -> LessonDetails:
+        return self._details_as(LessonDetails)
+
+    @property
+    def guideline(self) -> GuidelineDetails:
+        return self._details_as(GuidelineDetails)
+
+    @property
+    def superseded_by(self) -> str | None:
+        return self.target(Relation.REPLACED_BY)
+
+    def target(self, relation: Relation) -> str | None:
+        return next(iter(self.targets(relation)), None)
+
+    def targets(self, relation: Relation) -> dict[str, str]:
+        """The note of each link of that relation, by its target."""
+        return {link.target: link.note for link in self.links if link.relation is relation}
+
+    def link(self, relation: Relation, target: str, note: str = "") -> None:
+        self.unlink(relation, target)
+        self.links.append(Link(relation, target, note))
+
+    def unlink(self, relation: Relation, target: str | None = None) -> None:
+        """Without a target, every link of that relation goes."""
+        self.links = [
+            link for link in self.links if link.relation is not relation or target not in (None, link.target)
+        ]
+
+    def _details_as(self, wanted: "builtins.type[_Kept]") -> _Kept:
+        if not isinstance(self.details, wanted):
+            raise TypeError(f"A record of the kind {self.kind} has no {wanted.__name__}.")
+        return self.details
 
 
 ACTIVE = (MemoryState.ACTIVE,)
@@ -65,7 +143,9 @@ class Filter:
     states: Sequence[MemoryState] | None = None
     ids: Sequence[str] | None = None
     fingerprints: Sequence[str] | None = None
-    superseded_by: Sequence[str] | None = None
+    linked_to: tuple[Relation, Sequence[str]] | None = None  # It has such a link to one of these.
+    projects: Sequence[str | None] | None = None  # A None among them stands for no project.
+    pinned: bool | None = None
     threads: Sequence[str] | None = None
     positions: Sequence[tuple[str, int]] | None = None  # (thread, position)
     types: Sequence[MemoryType] | None = None
@@ -77,7 +157,7 @@ class Filter:
     @property
     def is_narrow(self) -> bool:
         """Whether it may keep only a small part of its kinds."""
-        return bool(self.tags or self.since or self.until or self.scopes or self.types or self.threads)
+        return any((self.tags, self.since, self.until, self.scopes, self.types, self.threads, self.projects))
 
 
 class Passage(NamedTuple):
@@ -102,16 +182,37 @@ class Hit:
     part: int
     similarity: float | None  # Cosine; None until the passage has a vector.
     keyword: float = 0.0  # BM25, scaled so that 1 is every term of the query.
+    exact: float = 0.0  # The share of the query's identifiers that it holds.
     score: float = 0.0
     happened: tuple[date, date] | None = None  # Filled in where a question names a time.
+
+    @classmethod
+    def beside(cls, record: Record, passage: str, score: float) -> "Hit":
+        """For a record that no search found, but that stands next to one that it did."""
+        turn = (record.thread, record.position, record.speaker)
+        return cls(
+            record.workspace,
+            record.id,
+            record.kind,
+            record.at.timestamp(),
+            *turn,
+            passage,
+            0,
+            0.0,
+            score=score,
+        )
 
     @property
     def strength(self) -> float:
         """Both scores in one. Neither is rescaled by the best hit, so a poor best hit stays poor."""
         return self.keyword if self.similarity is None else self.similarity + 0.5 * self.keyword
 
+    @property
+    def relevance(self) -> float:
+        return self.strength + EXACT_BONUS * self.exact
 
-LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions"]
+
+LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects"]
 
 
 class LogEntry(BaseModel):

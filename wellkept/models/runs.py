@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wellkept.language.arguments import Generaliser, leaves, parsed
 from wellkept.language.credentials import Masker
-from wellkept.memory.tool_use.failures import is_error
+from wellkept.language.errors import is_error
 from wellkept.models import limits
 from wellkept.models.messages import INJECTED, Message, text_of
 from wellkept.models.tool_calls import ToolCall

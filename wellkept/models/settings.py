@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     agent: Name | None = None
     workspace: Name | None = Field(default_factory=lambda: os.environ.get("AGENT_MEMORY_COLLECTION") or None)
+    project: Annotated[str, Field(max_length=4096)] | None = None
     also_read: Annotated[Names[Name], NoDecode] = []
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
     mask_credentials: bool = True

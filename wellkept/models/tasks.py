@@ -1,15 +1,13 @@
 """What task memory takes and returns."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel
 
 from wellkept.models.arguments import Batch, Query, Text, read_as
+from wellkept.models.details import Outcome, Source
 from wellkept.models.records import Record
-
-Outcome = Literal["success", "partial", "failure"]
-Source = Literal["agent", "steps", "error", "contrast", "chat", "llm"]
 
 
 def outcome_of(score: float) -> Outcome:
@@ -34,12 +32,23 @@ class Lesson(BaseModel):
     support: int  # How often it was seen.
     frequency: int  # How often it was reported on.
     utility: int  # How often it helped.
+    project: str | None = None
 
     @classmethod
     def of(cls, record: Record) -> Self:
-        defaults = {"outcome": "success", "source": "agent", "score": 1, "support": 1}
-        texts = {"id": record.id, "when_to_use": record.cue, "content": record.body}
-        return cls.model_validate(defaults | {"frequency": 0, "utility": 0} | record.details | texts)
+        details = record.lesson
+        return cls(
+            id=record.id,
+            when_to_use=record.cue,
+            content=record.body,
+            outcome=details.outcome,
+            source=details.source,
+            score=1 if details.score is None else details.score,
+            support=details.support,
+            frequency=details.frequency,
+            utility=details.utility,
+            project=record.project,
+        )
 
 
 class Learnt(BaseModel):

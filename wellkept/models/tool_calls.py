@@ -8,9 +8,20 @@ from pydantic.json_schema import SkipJsonSchema
 
 from wellkept.models.arguments import Batch, Name, Time, read_as, without_blanks
 
+_LARGEST_COST = 10**12
 
-def _unknown_if_negative(cost: Any) -> Any:
-    return None if cost in (-1, "-1") else cost  # ReMe's way to say that it is not known.
+
+def _unknown_if_absurd(cost: Any) -> Any:
+    """-1 is ReMe's way to say that it is not known. A vast one would overflow the tool's statistics."""
+    try:
+        return None if float(cost) == -1 or not abs(float(cost)) <= _LARGEST_COST else cost
+    except OverflowError:
+        return None
+    except (TypeError, ValueError):
+        return cost
+
+
+_Cost = BeforeValidator(_unknown_if_absurd)
 
 
 class ToolCall(BaseModel):
@@ -20,8 +31,8 @@ class ToolCall(BaseModel):
     input: Annotated[JsonValue, WithJsonSchema({"type": "object"})] = {}
     output: Annotated[JsonValue, WithJsonSchema({"type": "string"})] = ""
     success: bool | None = None  # If it is not given, the output tells.
-    time_cost: Annotated[float, Field(ge=0, description="Seconds")] | None = None
-    token_cost: Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(_unknown_if_negative)] = None
+    time_cost: Annotated[Annotated[float, Field(ge=0, description="Seconds")] | None, _Cost] = None
+    token_cost: Annotated[Annotated[int, Field(ge=0)] | None, _Cost] = None
     create_time: Time | None = None
     useful: SkipJsonSchema[bool | None] = None  # The LLM's verdict on the result, if it gave one.
     after: SkipJsonSchema[list[str]] = []  # If it cured an error: what other tools did in between.
@@ -51,3 +62,4 @@ class Guideline(BaseModel):
     tool_name: str
     text: str
     statistics: Statistics = Statistics()
+    project: str | None = None

@@ -9,7 +9,6 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError, StoreError
 from wellkept.server import dashboard
@@ -29,8 +28,8 @@ class Guard:
     """Lets a request through with `state.memory` set to what its bearer may see."""
 
     def __init__(self, app: ASGIApp, memory: Memory, bound_to: str, owners_key: str | None = None) -> None:
-        settings = memory._space.engine.settings
-        self._app, self._memory, self._tokens = app, memory, Tokens(memory._space.store)
+        settings = memory.settings
+        self._app, self._memory, self._tokens = app, memory.for_remote_caller(), memory.tokens
         self._full_token = settings.token.get_secret_value() if settings.token else owners_key
         self._hosts = {_host_name(host) for host in settings.allowed_hosts}
         self._always_asks = bool(self._full_token) or not is_loopback(bound_to)
@@ -85,7 +84,7 @@ class Guard:
             return self._memory
         try:
             if secret and (token := self._tokens.verify(secret)):
-                return self._memory._for(token)
+                return self._memory.for_remote_caller(token)
             if not self._always_asks and not self._tokens.in_use():
                 return self._memory
         except StoreError as error:

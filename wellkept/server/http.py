@@ -32,7 +32,7 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: st
 
     def sse(scope: Scope) -> SseServerTransport:
         """One for each token, so that a reply never goes down a stream that another token opened."""
-        token = scope["state"]["memory"]._space.token
+        token = scope["state"]["memory"].token
         if (key := token.digest if token else "") not in transports_by_token:
             transports_by_token[key] = SseServerTransport(
                 "/messages/", security_settings=unguarded, max_request_body_size=BODY_LIMIT

@@ -124,7 +124,8 @@ class _Handlers:
         """Over HTTP, the guard has put the caller's own view on the request."""
         memory: Memory = self._memory if context.request is None else context.request.state.memory
         client = context.session.client_params
-        return memory._as(client.client_info.name[: limits.NAME] if client else "mcp")
+        name = client.client_info.name[: limits.NAME] if client else None
+        return memory.as_author(name or "mcp", client=name)
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -72,7 +72,7 @@ def endpoint(
 
     def respond(request: Request, content: bytes) -> Response:
         try:
-            return handle(request.state.memory._as("http"), request, _json_object(content))
+            return handle(request.state.memory.as_author("http"), request, _json_object(content))
         except WellkeptError as error:
             return refuse(error)
 
@@ -99,7 +99,7 @@ def _json_object(content: bytes) -> dict[str, Any]:
 
 
 def _health(memory: Memory, *_: object) -> Response:
-    memory._space.store.embedder()  # Any read shows whether the store can be reached.
+    memory.ping()
     return JSONResponse({"status": "healthy"})
 
 
@@ -113,7 +113,9 @@ def _run_flow(memory: Memory, request: Request, given: Any) -> Response:
             for problem in error.errors()[:20]
         ]
         return _failure(explain(error), 422, detail=detail)
-    reply = flow(memory._in_one(body.workspace_id) if body.workspace_id.strip() else memory, body)
+    reply = flow(
+        memory.in_workspace(body.workspace_id, literal=True) if body.workspace_id.strip() else memory, body
+    )
     return JSONResponse(
         reply.model_dump(mode="json", exclude={"messages"} if reply.messages is None else None)
     )

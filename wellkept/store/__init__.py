@@ -3,11 +3,41 @@
 from collections.abc import Iterator
 
 from wellkept.models.errors import StoreError
-from wellkept.models.records import LogEntry, Record
+from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
 from wellkept.models.settings import Settings
-from wellkept.store.protocol import Store
+from wellkept.store.protocol import (
+    LogStore,
+    Overview,
+    Probe,
+    RecordStore,
+    SearchIndex,
+    Store,
+    Tally,
+    TokenStore,
+    Upkeep,
+)
 from wellkept.store.sqlite import SqliteStore, checkup
 from wellkept.store.sqlite.store import FILE_NAME
+
+# For a program that supplies a store of its own.
+__all__ = [
+    "Filter",
+    "Hit",
+    "LogEntry",
+    "LogFilter",
+    "LogStore",
+    "Overview",
+    "Passage",
+    "Probe",
+    "Record",
+    "RecordStore",
+    "SearchIndex",
+    "Store",
+    "Tally",
+    "TokenStore",
+    "Upkeep",
+    "open_store",
+]
 
 
 def open_store(settings: Settings) -> Store:

@@ -1,4 +1,7 @@
-"""What the rest of Wellkept may ask of a database."""
+"""What the rest of Wellkept may ask of a database, by role.
+
+A store is thread-safe, and safe beside other processes. Every method raises StoreError on a fault.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +19,7 @@ from wellkept.models.tokens import Token
 Vector = NDArray[np.float32]
 PassageKey = Any  # Hashable, and of meaning only to the store that gave it.
 BRIEF_WAIT_SECONDS = 1
+BACKUP_DAYS = 7  # How long the copy is kept that an upgrade takes.
 
 
 class Probe(NamedTuple):
@@ -39,9 +43,7 @@ class Overview(NamedTuple):
     backlog: int  # Passages that have no vector yet.
 
 
-class Store(Protocol):
-    """Thread-safe, and safe beside other processes. Every method raises StoreError on a fault."""
-
+class RecordStore(Protocol):
     def transaction(self, workspace: str, *, wait_briefly: bool = False) -> AbstractContextManager[object]:
         """Make this thread's calls atomic, and keep the workspace's other writers out. May be nested.
 
@@ -49,18 +51,27 @@ class Store(Protocol):
         """
 
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
-        """Insert or overwrite by workspace and id. Without `passages`, the index stays as it is."""
+        """Insert or overwrite by workspace and id, with its links. A cycle of versions is refused.
+
+        Without `passages`, the index stays as it is.
+        """
 
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
         """The most recently updated first."""
 
     def tally(self, where: Filter) -> list[Tally]: ...
 
-    def delete(self, where: Filter) -> int: ...
+    def delete(self, where: Filter) -> int:
+        """The links to them go too."""
 
-    def scrub(self) -> list[str]:
-        """Outside a transaction: wipe what deletes left on disk. Returns where copies may remain."""
+    def last_update(self, workspace: str) -> datetime | None: ...
 
+    def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
+
+    def workspaces(self) -> list[str]: ...
+
+
+class SearchIndex(Protocol):
     def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         """The best `limit` records by keywords and the best by vector, unordered. Filters apply first."""
 
@@ -79,6 +90,8 @@ class Store(Protocol):
     def change_embedder(self, embedder: str) -> None:
         """Drop every vector, and queue every passage for the new embedder."""
 
+
+class LogStore(Protocol):
     def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
         """Add to the logs, skipping ids that their topic already holds. Returns what was added."""
 
@@ -89,6 +102,19 @@ class Store(Protocol):
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         """Delete all but the newest `keep` entries."""
+
+
+class TokenStore(Protocol):
+    def save_token(self, token: Token) -> None:
+        """Insert or overwrite by digest."""
+
+    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
+        """The oldest first, revoked ones too."""
+
+
+class Upkeep(Protocol):
+    def scrub(self) -> list[str]:
+        """Outside a transaction: wipe what deletes left on disk. Returns where copies may remain."""
 
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
         """Hand over every record and log entry as of one moment, in the order of their arrival."""
@@ -102,18 +128,10 @@ class Store(Protocol):
     def clear_indexes(self) -> None:
         """Inside a transaction, which must then save every record with its passages."""
 
-    def last_update(self, workspace: str) -> datetime | None: ...
-
-    def speakers(self, workspaces: Sequence[str]) -> list[str]: ...
-
-    def workspaces(self) -> list[str]: ...
-
     def overview(self) -> Overview: ...
 
-    def save_token(self, token: Token) -> None:
-        """Insert or overwrite by digest."""
-
-    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
-        """The oldest first, revoked ones too."""
-
     def close(self) -> None: ...
+
+
+class Store(RecordStore, SearchIndex, LogStore, TokenStore, Upkeep, Protocol):
+    """All the roles, on one database: a transaction spans records, their index and the logs."""

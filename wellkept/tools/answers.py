@@ -20,7 +20,7 @@ from wellkept.models.arguments import (
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.enums import MemoryAction, MemoryScope, MemoryType, Mode
 from wellkept.tools import replies
-from wellkept.tools.definition import Reply, about, tool
+from wellkept.tools.definition import Reply, described, tool
 
 _INSTRUCTIONS = {
     MemoryAction.REPLAY: "Give `response` as the answer.",
@@ -31,19 +31,19 @@ _INSTRUCTIONS = {
 _CONTEXT_CHARACTERS = 10_000
 
 
-@tool("adds")
+@tool("adds", takes_project=True)
 def remember_memory(
     memory: Memory,
-    query: Annotated[Query, about("The question, worded to stand alone")],
+    query: Annotated[Query, described("The question, worded to stand alone")],
     response: Text,
     memory_type: MemoryType = MemoryType.CONVERSATION,
     scope: MemoryScope = MemoryScope.USER,
     tags: Tags | None = None,
-    confidence: Annotated[Share, about("0 to 1")] = 1.0,
-    requires_verification: Annotated[bool, about("Never replay it unchecked")] = False,
-    ttl: Annotated[TtlLike | None, about("Lifetime, such as 12h or 30d")] = None,
+    confidence: Annotated[Share, described("0 to 1")] = 1.0,
+    requires_verification: Annotated[bool, described("Never replay it unchecked")] = False,
+    ttl: Annotated[TtlLike | None, described("Lifetime, such as 12h or 30d")] = None,
     metadata_json: Annotated[Metadata | None, as_string] = None,
-    replaces: Annotated[Name | None, about("Id of a memory that this supersedes")] = None,
+    replaces: Annotated[Name | None, described("Id of a memory that this supersedes")] = None,
 ) -> Reply:
     """Store an answer for reuse. Call it after solving something that may be asked again.
     A new answer to the same question supersedes the old one."""
@@ -63,7 +63,7 @@ def remember_memory(
     )
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def resolve_memory(
     memory: Memory,
     query: Query,
@@ -73,7 +73,7 @@ def resolve_memory(
     enable_verify: bool = True,
     explain: bool = False,
 ) -> Reply:
-    """Call this before answering a question. `action` is replay (the same question: reuse the answer),
+    """Check whether a question was answered before. `action` is replay (the same question: reuse the answer),
     restore (a related one: see `differences`), verify (may be out of date) or none."""
     decision = memory.resolve(
         query, mode=mode, top_k=top_k, scope=scope, enable_verify=enable_verify, longest_replay=replies.PAGE
@@ -109,6 +109,8 @@ def decision_reply(decision: MemoryDecision) -> Reply:
     elif entry:
         reply["memory"] = replies.entry(entry, _CONTEXT_CHARACTERS)
         reply["prompt_context"] = prompts.verify_context(decision, _CONTEXT_CHARACTERS)
+        if note := decision.context[0].outdated_by:
+            reply["maybe_outdated_by"] = replies.clip(replies.plain(note))
     elif decision.context:
         size = max(500, _CONTEXT_CHARACTERS // len(decision.context))
         reply |= replies.fit((_context(result, size) for result in decision.context), "context", replies.PAGE)

@@ -21,6 +21,7 @@ Effect = Literal["reads", "adds", "changes", "destroys"]
 class Tool:
     function: Callable[..., Reply]
     effect: Effect
+    takes_project: bool = False
 
     @property
     def name(self) -> str:
@@ -33,6 +34,8 @@ class Tool:
     @cached_property
     def schema(self) -> dict[str, Any]:
         schema = flatten(self._model.model_json_schema())
+        if self.takes_project:
+            schema["properties"]["project"] = {"type": "string"}
         schema["properties"]["workspace"] = {"type": "string"}
         return schema
 
@@ -50,12 +53,18 @@ class Tool:
             )
         if "workspace" in given:
             memory = memory.in_workspace(given.pop("workspace"))
-        return self.function(memory, **validate(self._model, given))
+        if "project" not in given:
+            return self.function(memory, **validate(self._model, given))
+        memory = memory.in_project(given.pop("project"))
+        reply = self.function(memory, **validate(self._model, given))
+        if self.effect == "reads" and (warning := memory.project.warning):
+            reply["warnings"] = list(dict.fromkeys([warning, *reply.get("warnings", ())]))
+        return reply
 
 
-def tool(effect: Effect) -> Callable[[Callable[..., Reply]], Tool]:
-    return lambda function: Tool(function, effect)
+def tool(effect: Effect, *, takes_project: bool = False) -> Callable[[Callable[..., Reply]], Tool]:
+    return lambda function: Tool(function, effect, takes_project)
 
 
-def about(description: str) -> Any:
+def described(description: str) -> Any:
     return Field(description=description)

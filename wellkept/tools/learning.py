@@ -9,17 +9,19 @@ from wellkept.models.messages import Messages, shown_with
 from wellkept.models.tasks import NewLessons
 from wellkept.models.tool_calls import ToolCalls
 from wellkept.tools import replies
-from wellkept.tools.definition import Reply, about, tool
+from wellkept.tools.definition import Reply, described, tool
 
 _Run = Annotated[Messages | None, shown_with("tool_calls", "tool_call_id")]
 
 
-@tool("adds")
+@tool("adds", takes_project=True)
 def record_task_trajectory(
     memory: Memory,
-    task: Annotated[Query | None, about("What was to be done. Runs of one task are compared")] = None,
-    messages: Annotated[_Run, about("The run with its tool calls, in OpenAI's or Anthropic's form")] = None,
-    score: Annotated[Share | None, about("0 failed, 0.6 partial, 1 succeeded")] = None,
+    task: Annotated[Query | None, described("What was to be done. Runs of one task are compared")] = None,
+    messages: Annotated[
+        _Run, described("The run with its tool calls, in OpenAI's or Anthropic's form")
+    ] = None,
+    score: Annotated[Share | None, described("0 failed, 0.6 partial, 1 succeeded")] = None,
     lessons: NewLessons | None = None,
 ) -> Reply:
     """After a task, learn from it: give the run with its score, your own lessons, or both."""
@@ -36,27 +38,27 @@ def prune_task_memory(
     return {"pruned_count": len(pruned), "dry_run": dry_run} | listed
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def retrieve_task_memory(
     memory: Memory,
     query: Query | None = None,
-    messages: Annotated[Messages | None, shown_with(), about("Or the conversation so far")] = None,
+    messages: Annotated[Messages | None, shown_with(), described("Or the conversation so far")] = None,
     top_k: TopK = 5,
 ) -> Reply:
-    """Before a task, recall what worked and what failed in similar ones."""
+    """Recall only lessons: what worked and what failed in similar tasks."""
     reply = replies.results(memory.tasks.retrieve(query, messages=messages, top_k=top_k))
     if len(reply["prompt_context"]) > replies.PAGE:
         reply |= {"prompt_context": shorten(reply["prompt_context"], replies.PAGE), "truncated": True}
     return reply
 
 
-@tool("adds")
+@tool("adds", takes_project=True)
 def record_tool_calls(memory: Memory, calls: ToolCalls) -> Reply:
     """Log how tool calls went, failures above all, so that their guidelines improve."""
     return replies.clip(replies.plain(memory.tools.record(calls)), replies.PAGE)
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def tool_guidelines(memory: Memory, tool_names: Names[Name] | None = None) -> Reply:
     """Before using a tool, see its success rate, its cost, its known errors and what cured them."""
     return replies.fit(map(replies.plain, memory.tools.guidelines(tool_names)), "guidelines")

@@ -17,28 +17,28 @@ from wellkept.models.arguments import (
     Share,
     Tags,
     Text,
-    TimeLike,
     TopK,
     TtlLike,
+    When,
     as_string,
 )
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError, NotFoundError
 from wellkept.tools import replies
-from wellkept.tools.definition import Reply, about, tool
+from wellkept.tools.definition import Reply, described, tool
 
 _MOST_LISTED = 200
 _SETTABLE_STATES = WithJsonSchema({"type": "string", "enum": ["active", "archived"]})
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def search_memories(
     memory: Memory,
     query: Query,
     kinds: Kinds | None = None,
-    tags: Annotated[Tags | None, about("A result has all of them")] = None,
-    since: Annotated[TimeLike | None, about("ISO date or time")] = None,
-    until: TimeLike | None = None,
+    tags: Annotated[Tags | None, described("A result has all of them")] = None,
+    since: When | None = None,
+    until: When | None = None,
     top_k: TopK = 10,
 ) -> Reply:
     """Search memories of every kind by meaning and keywords, as when you need an id to edit or forget."""
@@ -47,7 +47,7 @@ def search_memories(
     )
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def list_memories(
     memory: Memory,
     limit: Count = 20,
@@ -107,8 +107,8 @@ def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
 def update_memory(
     memory: Memory,
     memory_id: Name,
-    query: Annotated[Query | None, about("The question, or when to use a lesson")] = None,
-    response: Annotated[Text | None, about("The answer, or the text of a fact or lesson")] = None,
+    query: Annotated[Query | None, described("The question, or when to use a lesson")] = None,
+    response: Annotated[Text | None, described("The answer, or the text of a fact or lesson")] = None,
     memory_type: MemoryType | None = None,
     scope: MemoryScope | None = None,
     tags: Tags | None = None,
@@ -117,11 +117,12 @@ def update_memory(
     ttl: TtlLike | None = None,
     metadata_json: Annotated[Metadata | None, as_string] = None,
     state: Annotated[MemoryState | None, _SETTABLE_STATES] = None,
-    replaces: Annotated[Name | None, about("Id of a memory that this one outdates")] = None,
-    coexists_with: Annotated[Name | None, about("Id of a memory that is true as well")] = None,
+    replaces: Annotated[Name | None, described("Id of a memory that this one outdates")] = None,
+    coexists_with: Annotated[Name | None, described("Id of a memory that is true as well")] = None,
+    pinned: bool | None = None,
 ) -> Reply:
     """Correct a memory or settle a conflict. Earlier text stays as history.
-    State active undoes an archive, a merge or a supersession."""
+    State active confirms a note, or undoes an archive, a merge or a supersession."""
     return replies.entry(
         memory.update(
             memory_id,
@@ -137,6 +138,7 @@ def update_memory(
             state=state,
             replaces=replaces,
             coexists_with=coexists_with,
+            pinned=pinned,
         )
     )
 
@@ -163,7 +165,7 @@ def report_outcome(
     memory: Memory,
     memory_ids: Names[Name],
     helpful: bool,
-    query: Annotated[Query | None, about("The question that was wrongly replayed")] = None,
+    query: Annotated[Query | None, described("The question that was wrongly replayed")] = None,
 ) -> Reply:
     """Say whether recalled memories helped. A wrong replay reported with its query is never repeated."""
     return replies.fit(map(replies.plain, memory.report_outcome(memory_ids, helpful, query=query)))

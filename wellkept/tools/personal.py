@@ -3,29 +3,33 @@
 from typing import Annotated
 
 from wellkept.memory.facade import Memory
-from wellkept.models.arguments import Count, Name, Names, Query, Texts, TimeLike, TopK
+from wellkept.models.arguments import Count, Name, Names, Query, Texts, TimeLike, TopK, When
 from wellkept.models.messages import Message, Messages, shown_with
 from wellkept.tools import replies
-from wellkept.tools.definition import Reply, about, tool
+from wellkept.tools.definition import Reply, described, tool
 
 
 @tool("adds")
 def record_personal_memory(
     memory: Memory,
-    content: Annotated[Texts | None, about("Facts, one short sentence each: 'I live in Porto.'")] = None,
+    content: Annotated[Texts | None, described("Facts, one short sentence each: 'I live in Porto.'")] = None,
     messages: Annotated[
         Messages | None,
         shown_with("id", "name", "time_created"),
-        about("Or a conversation to draw them from"),
+        described("Or a conversation to draw them from"),
     ] = None,
-    at: Annotated[TimeLike | None, about("When it was said, in ISO form. Default: now")] = None,
-    replaces: Annotated[Names[Name] | None, about("Ids of the facts that this one outdates")] = None,
+    at: Annotated[TimeLike | None, described("When it was said, in ISO form. Default: now")] = None,
+    replaces: Annotated[Names[Name] | None, described("Ids of the facts that this one outdates")] = None,
+    about: Annotated[Name | None, described("A subject with one value, such as 'home town'")] = None,
+    pinned: bool | None = None,
 ) -> Reply:
     """Store lasting facts about the user: preferences, circumstances, changes. Clearly outdated facts are
     superseded. Settle any `conflicts` with update_memory, giving `replaces` or `coexists_with`."""
-    reply = replies.results(memory.personal.record(content, messages=messages, at=at, replaces=replaces))
-    reply |= replies.fit(map(replies.clip, reply["superseded"]), "superseded", replies.BUDGET // 4)
-    return reply | replies.fit(reply["conflicts"], "conflicts", replies.BUDGET // 4)
+    return replies.recorded(
+        memory.personal.record(
+            content, messages=messages, at=at, replaces=replaces, about=about, pinned=pinned
+        )
+    )
 
 
 @tool("reads")
@@ -33,12 +37,11 @@ def retrieve_personal_memory(
     memory: Memory,
     query: Query,
     top_k: TopK = 5,
-    now: Annotated[TimeLike | None, about("What 'last week' counts from")] = None,
-    as_of: Annotated[TimeLike | None, about("Recall what was true at this time")] = None,
-    timezone: Annotated[Name | None, about("IANA name")] = None,
+    now: Annotated[TimeLike | None, described("What 'last week' counts from")] = None,
+    as_of: Annotated[When | None, described("Recall what was true at this time")] = None,
+    timezone: Annotated[Name | None, described("IANA name")] = None,
 ) -> Reply:
-    """Recall dated facts about the user. Call it before advice or choices that may depend on them.
-    Trust a newer fact over one that is `maybe_outdated_by` it."""
+    """Recall only dated facts about the user and what was said, now or `as_of` an earlier time."""
     return replies.results(
         memory.personal.retrieve(query, top_k=top_k, now=now, as_of=as_of, timezone=timezone)
     )
@@ -60,7 +63,7 @@ def add_messages(
 def get_messages(
     memory: Memory,
     thread: Name = "default",
-    k: Annotated[Count, about("How many of the last; 0 for all")] = 20,
+    k: Annotated[Count, described("How many of the last; 0 for all")] = 20,
     role: Name | None = None,
     cause_by: Name | None = None,
     contains: Query | None = None,

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from wellkept.language.chunks import shorten
 from wellkept.models.entries import MemoryEntry
+from wellkept.models.personal import Recorded
 from wellkept.tools.definition import Reply
 
 PAGE = 16_000  # Characters of one text that a reply holds in full.
@@ -45,6 +46,12 @@ def results(model: BaseModel) -> Reply:
     """A library result whose `memories` may be many or long."""
     reply = plain(model)
     return reply | fit(map(clip, reply["memories"]))
+
+
+def recorded(result: Recorded) -> Reply:
+    reply = results(result)
+    reply |= fit(map(clip, reply["superseded"]), "superseded", BUDGET // 4)
+    return reply | fit(reply["conflicts"], "conflicts", BUDGET // 4)
 
 
 def entry(memory: MemoryEntry, size: int = PREVIEW) -> Reply:

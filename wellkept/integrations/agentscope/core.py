@@ -13,12 +13,11 @@ from pydantic import ValidationError
 from wellkept.integrations.agentscope import endpoints
 from wellkept.language.arguments import as_text, parsed
 from wellkept.language.credentials import Masker
-from wellkept.memory.conversations.turns import ASSISTANT
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError, WellkeptError
 from wellkept.models.messages import INJECTED, Message, text_of
-from wellkept.models.records import LogEntry, LogFilter
+from wellkept.models.records import ASSISTANT
 from wellkept.models.runs import read_run
 
 Kind = Literal["personal", "task", "tool"]
@@ -26,7 +25,6 @@ Mode = Literal["record", "retrieve", "both"]
 T = TypeVar("T")
 
 OWN_TOOLS = ("record_to_memory", "retrieve_from_memory", "memory_search")
-_MOST_SEEN = 20_000
 
 
 class Core:
@@ -52,7 +50,9 @@ class Core:
     async def open(self) -> None:
         if not self._memory:
             memory = await asyncio.to_thread(Memory, self._folder, **self._settings)
-            self._memory = (memory._in_one(self._workspace) if self._workspace else memory)._as(self._author)
+            if self._workspace:
+                memory = memory.in_workspace(self._workspace, literal=True)
+            self._memory = memory.as_author(self._author)
 
     async def close(self) -> None:
         if memory := self._memory:
@@ -108,9 +108,8 @@ class Core:
             return None
 
     def _learn(self, memory: Memory, given: list[dict[str, Any]], score: float | None) -> None:
-        space, topic = memory._space, "+".join(self.kinds)
-        log = LogFilter(space.name, "seen", topic, [message["id"] for message in given])
-        seen = {entry.id for entry in space.store.read_log(log)}
+        bookmarks = memory.bookmarks("+".join(self.kinds))
+        seen = bookmarks.seen([message["id"] for message in given])
         given = [message for message in given if message["name"] not in INJECTED]
         if not (unseen := [message for message in given if message["id"] not in seen]):
             return
@@ -118,11 +117,7 @@ class Core:
             self._learn_from(memory, given, unseen, score)
         except (InvalidInputError, ValidationError) as error:  # Or it would fail again after every reply.
             warnings.warn(f"Wellkept could not learn from this turn: {str(error)[:300]}", stacklevel=2)
-        with space.writing(index=False):
-            space.store.append(
-                LogEntry(workspace=space.name, log="seen", topic=topic, id=m["id"]) for m in unseen
-            )
-            space.store.trim_log(LogFilter(space.name, "seen", topic), keep=_MOST_SEEN)
+        bookmarks.mark([message["id"] for message in unseen])
 
     def _learn_from(
         self, memory: Memory, whole: list[dict[str, Any]], unseen: list[dict[str, Any]], score: float | None

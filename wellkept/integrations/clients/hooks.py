@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.language.arguments import as_text, parsed
 from wellkept.language.chunks import shorten
+from wellkept.language.credentials import Masker
+from wellkept.language.errors import is_error
 from wellkept.memory.facade import Memory
-from wellkept.memory.recall.briefing import context
-from wellkept.memory.tool_use.failures import is_error
 from wellkept.models import limits
 
 _CONTENTS = re.compile(r"(?i)content|string|text|body|message|prompt|source|patch|diff|edit")
@@ -17,6 +18,9 @@ _KEPT_OF_A_RESULT = 200  # A file's contents teach nothing about the tool that r
 
 def answer(memory: Memory, event: dict[str, Any], tokens: int, own_tools: Collection[str]) -> dict[str, Any]:
     name, tool = str(event.get("hook_event_name")), str(event.get("tool_name"))
+    folder = event.get("cwd") or next(iter(event.get("workspace_roots") or ()), None)
+    client = "cursor" if name[:1].islower() else "claude-code"
+    memory = in_the_working_project(memory, folder, named=True).as_author("hook", client=client)
     ours = (
         "wellkept" in tool or tool.removeprefix("MCP:") in own_tools
     )  # Cursor leaves the server's name out.
@@ -25,7 +29,11 @@ def answer(memory: Memory, event: dict[str, Any], tokens: int, own_tools: Collec
     if name.lower() not in ("sessionstart", "userpromptsubmit"):
         return {}
     prompt = str(event.get("prompt") or "")[: limits.QUERY]
-    if not (notes := context(memory._space, prompt, tokens, with_profile=name != "UserPromptSubmit")):
+    if not (
+        notes := memory.context(
+            prompt.strip() or None, tokens=tokens, with_briefing=name != "UserPromptSubmit"
+        )
+    ):
         return {}
     if name == "sessionStart":  # Cursor's names begin in lower case.
         return {"additional_context": notes}
@@ -48,7 +56,7 @@ def _record(memory: Memory, event: dict[str, Any], *, failed: bool) -> None:
         "input": _without_contents(parsed(event.get("tool_input"))),
         "output": text[-100_000:]
         if failed
-        else shorten(memory._space.masker().text(brief[:2000]), _KEPT_OF_A_RESULT),
+        else shorten(Masker(memory.settings.mask_credentials).text(brief[:2000]), _KEPT_OF_A_RESULT),
         "success": not failed,
         "time_cost": milliseconds / 1000 if isinstance(milliseconds, int | float) else None,
         "token_cost": (len(as_text(event.get("tool_input"))) + len(text)) // 4,

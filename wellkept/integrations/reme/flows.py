@@ -1,21 +1,18 @@
 """ReMe's task, personal and tool flows. Each takes the memory of the request's workspace."""
 
 import json
-from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from wellkept.integrations.reme import bodies
 from wellkept.integrations.reme.bodies import Envelope
-from wellkept.memory.conversations.turns import ASSISTANT
 from wellkept.memory.facade import Memory
-from wellkept.memory.transfer.reme_objects import to_reme
 from wellkept.models import limits
 from wellkept.models.arguments import explain
 from wellkept.models.enums import MemoryKind
-from wellkept.models.errors import InvalidInputError, ModelError
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.records import ASSISTANT
 from wellkept.models.tasks import Learnt
 from wellkept.models.tool_calls import ToolCall
 
@@ -25,7 +22,7 @@ Objects = list[dict[str, Any]]
 def summary_task_memory(memory: Memory, body: bodies.Summary) -> Envelope:
     """Learn lessons from scored runs."""
     learnt = [_learn(memory, run) for run in body.trajectories if run.messages]
-    found = objects(memory, [lesson.id for one in learnt for lesson in one.memories])
+    found = memory.reme.get([lesson.id for one in learnt for lesson in one.memories])
     warnings = list(dict.fromkeys(warning for one in learnt for warning in one.warnings))
     answer = json.dumps(found, ensure_ascii=False) if found else ""
     return _reply(answer, warnings, memory_list=found, **updated(0, len(found)))
@@ -54,13 +51,13 @@ def record_task_memory(memory: Memory, body: bodies.Usage) -> Envelope:
     ids = [str(one.get("memory_id") or "") for one in body.memory_dicts]
     if not all(ids):
         raise InvalidInputError(f"memory_dicts[{ids.index('')}]: has no memory_id.")
-    space = memory._space
-    known = [record.id for record in space.store.find(space.own(ids=ids, kinds=[MemoryKind.TASK]))]
+    entries = filter(None, map(memory.get, dict.fromkeys(one[: limits.NAME] for one in ids if one.strip())))
+    known = [one.id for one in entries if one.kind is MemoryKind.TASK and one.workspace == memory.workspace]
     if ids and not known:
         raise InvalidInputError("memory_dicts: none of these lessons is in this workspace.")
     memory.report_outcome(known, body.update_utility)
     warnings = [f"No lesson has the id {one[:80]!r}." for one in ids if one not in known]
-    found = objects(memory, [one for one in ids if one in known])
+    found = memory.reme.get([one for one in ids if one in known])
     return _reply(
         "", warnings, memory_list=found, deleted_memory_ids=known, **updated(len(known), len(known))
     )
@@ -84,7 +81,7 @@ def summary_personal_memory(memory: Memory, body: bodies.Conversations) -> Envel
     if not new:
         return _reply("", [], memory_list=[], deleted_memory_ids=[], **updated(0, 0))
     result = memory.personal.record(messages=new)
-    found = objects(memory, [fact.id for fact in result.memories if not fact.superseded_by])
+    found = memory.reme.get([fact.id for fact in result.memories if not fact.superseded_by])
     retired = [fact.id for fact in result.superseded]
     counts = updated(len(retired), len(found))
     return _reply("", result.warnings, memory_list=found, deleted_memory_ids=retired, **counts)
@@ -94,7 +91,7 @@ def retrieve_personal_memory(memory: Memory, body: bodies.Question) -> Envelope:
     """What is known about the user that bears on the query."""
     recalled = memory.personal.retrieve(body.query, top_k=min(2 * body.top_k, limits.TOP_K))
     facts = {fact.id: fact for fact in recalled.memories if fact.speaker != ASSISTANT}
-    found = objects(memory, list(facts)[: body.top_k])
+    found = memory.reme.get(list(facts)[: body.top_k], body.query)
     for one in found:
         fact = facts[one["memory_id"]]
         one["content"] = fact.content + (" (may be outdated)" if fact.maybe_outdated_by else "")
@@ -103,7 +100,7 @@ def retrieve_personal_memory(memory: Memory, body: bodies.Question) -> Envelope:
                 fact.content
             )
     answer = "\n".join(one["content"] for one in found)
-    return _reply(answer, recalled.warnings, memory_list=_scored(memory, body.query, found))
+    return _reply(answer, recalled.warnings, memory_list=found)
 
 
 def add_tool_call_result(memory: Memory, body: bodies.CallResults) -> Envelope:
@@ -122,7 +119,7 @@ def add_tool_call_result(memory: Memory, body: bodies.CallResults) -> Envelope:
     return _reply(
         f"Processed {len(names)} tool(s): {len(known)} updated, {len(names) - len(known)} newly created",
         result.warnings + problems[:20],
-        memory_list=objects(memory, [one.id for one in memory.tools.guidelines(names) if one.id]),
+        memory_list=memory.reme.get([one.id for one in memory.tools.guidelines(names) if one.id]),
         deleted_memory_ids=known,
         validation_stats={
             "total_input": len(body.tool_call_results),
@@ -146,12 +143,6 @@ def retrieve_tool_memory(memory: Memory, body: bodies.ToolNames) -> Envelope:
     """The tools' guidelines and recent calls."""
     found, text = _guidelines(memory, body)
     return _reply(f"Retrieved {len(found)} tool memory(ies):\n\n{text}", [], memory_list=found)
-
-
-def objects(memory: Memory, ids: Sequence[str]) -> Objects:
-    space = memory._space
-    records = {record.id: record for record in space.store.find(space.readable(ids=ids))}
-    return [to_reme(space, records[one]) for one in dict.fromkeys(ids) if one in records]
 
 
 def updated(deleted: int, inserted: int) -> dict[str, Any]:
@@ -182,7 +173,7 @@ def _lessons(memory: Memory, body: bodies.Question) -> tuple[Objects, list[str]]
     if not body.query.strip():
         raise InvalidInputError("query: must not be blank.")
     advice = memory.tasks.retrieve(body.query, top_k=body.top_k)
-    return _scored(memory, body.query, objects(memory, [x.id for x in advice.memories])), advice.warnings
+    return memory.reme.get([lesson.id for lesson in advice.memories], body.query), advice.warnings
 
 
 def _marked(lesson: dict[str, Any]) -> str:
@@ -190,19 +181,9 @@ def _marked(lesson: dict[str, Any]) -> str:
     return f"Warning: {lesson['content']}" if failed else str(lesson["content"])
 
 
-def _scored(memory: Memory, query: str, found: Objects) -> Objects:
-    """In a search's results, ReMe's `score` is the cosine between the query and `when_to_use`."""
-    with suppress(ModelError):
-        if found and (embedder := memory._space.engine.embedder.get()):
-            asked, *cues = embedder.embed_all([query, *(one["when_to_use"] for one in found)])
-            for one, cue in zip(found, cues, strict=True):
-                one["score"] = round(float(asked @ cue), 4)
-    return found
-
-
 def _guidelines(memory: Memory, body: bodies.ToolNames) -> tuple[Objects, str]:
     if not (names := [name for name in body.tool_names.split(",") if name.strip()]):
         raise InvalidInputError("tool_names: name at least one tool.")
-    if not (found := objects(memory, [one.id for one in memory.tools.guidelines(names) if one.id])):
+    if not (found := memory.reme.get([one.id for one in memory.tools.guidelines(names) if one.id])):
         raise InvalidInputError("No matching tool memories found")
     return found, "\n\n---\n\n".join(f"Tool: {one['when_to_use']}\n{one['content']}" for one in found)

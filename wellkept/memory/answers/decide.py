@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from wellkept.memory.answers import journal
-from wellkept.memory.answers.candidates import Candidate, candidates
+from wellkept.memory.answers.candidates import Candidate, Search, candidates
+from wellkept.memory.answers.outdated import outdated_by
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
 from wellkept.memory.core.identity import question_key
@@ -15,6 +16,7 @@ from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction, MemoryScope, Mode
 from wellkept.models.errors import StoreError
+from wellkept.models.personal import Fact
 from wellkept.models.records import Record
 
 
@@ -28,6 +30,7 @@ class Decider:
     def resolve(
         self,
         space: Workspace,
+        search: Search,
         query: str,
         mode: Mode,
         top_k: int,
@@ -37,7 +40,7 @@ class Decider:
     ) -> MemoryDecision:
         warnings: list[str] = []
         question = space.masker().text(query).strip()
-        found = candidates(space, question, scopes, top_k, warnings)
+        found = candidates(space, search, question, scopes, top_k, warnings)
         decision = MemoryDecision(
             action=MemoryAction.NONE, query=query, confidence=0, warnings=list(dict.fromkeys(warnings))
         )
@@ -52,6 +55,8 @@ class Decider:
         for rank, result in enumerate(results, 1):
             result.rank = rank
         best, record = found[0]
+        if best.decision_score >= self.verify_threshold and not best.look_alike:
+            _doubt_if_outdated(space, best, record)
         chosen, decision.confidence, reason = self.policy.select_action(
             results,
             replay_threshold=self.replay_threshold,
@@ -61,7 +66,7 @@ class Decider:
         decision.action, decision.reasons = MemoryAction(chosen), [reason]
         _apply_mode(decision, best, mode, enable_verify)
         if decision.action is MemoryAction.REPLAY and (
-            veto := _veto(question, record, found, longest_replay)
+            veto := _veto(space, question, record, found, longest_replay)
         ):
             decision.action = MemoryAction.NONE if mode is Mode.REPLAY else MemoryAction.RESTORE
             decision.reasons.append(veto)
@@ -87,6 +92,12 @@ class Decider:
         return decision
 
 
+def _doubt_if_outdated(space: Workspace, result: RetrievalResult, answer: Record) -> None:
+    if note := outdated_by(space, answer):
+        result.outdated_by = Fact.of(note)
+        result.caution = f"a note of {note.at.astimezone(space.engine.zone):%Y-%m-%d} may outdate it"
+
+
 def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, enable_verify: bool) -> None:
     """A mode can make a decision more careful, never less."""
     action = decision.action
@@ -104,13 +115,15 @@ def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, ena
     decision.action = action
 
 
-def _veto(question: str, record: Record, found: list[Candidate], longest: int | None) -> str:
+def _veto(
+    space: Workspace, question: str, record: Record, found: list[Candidate], longest: int | None
+) -> str:
     """What no policy can overrule."""
-    banned = {
-        key for _, twin in found if twin.body == record.body for key in twin.details.get("never_for", ())
-    }
+    banned = {key for _, twin in found if twin.body == record.body for key in twin.answer.never_for}
     if banned and question_key(question) in banned:
         return "But this answer was reported as wrong for this question."
+    if record.project and record.scope is MemoryScope.PROJECT and not space.project:
+        return f"But it holds only in the project {record.project!r}."
     if needs_context(question):
         return "But the text depends on its conversation, so it may mean something else now."
     if longest is not None and len(record.body) > longest:

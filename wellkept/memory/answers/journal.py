@@ -6,7 +6,9 @@ from wellkept.language.chunks import shorten
 from wellkept.language.terms import terms
 from wellkept.memory.core.identity import question_key
 from wellkept.memory.core.workspace import Workspace
-from wellkept.models.decisions import MemoryDecision
+from wellkept.models.decisions import LoggedDecision, MemoryDecision
+from wellkept.models.entries import MemoryEntry
+from wellkept.models.enums import MemoryKind
 from wellkept.models.records import LogEntry, LogFilter, Record
 
 _LONGEST_QUESTION = 2000
@@ -25,8 +27,19 @@ def note(space: Workspace, question: str, decision: MemoryDecision) -> None:
     space.store.trim_log(log_of(space), keep=kept)
 
 
-def was_reported(entry: LogEntry, answer: Record) -> bool:
-    return question_key(entry.text) in answer.details.get("never_for", ())
+def recent(space: Workspace, limit: int, offset: int) -> list[LoggedDecision]:
+    """The newest first."""
+    entries = space.store.read_log(log_of(space), limit, offset)[::-1]
+    firsts = {entry.id: next(iter(entry.data.get("matched", ())), "") for entry in entries}
+    answers = {record.id: record for record in space.store.find(space.readable(ids=list(firsts.values())))}
+    return [_as_logged(entry, answers.get(firsts[entry.id])) for entry in entries]
+
+
+def _as_logged(entry: LogEntry, answer: Record | None) -> LoggedDecision:
+    wrong = bool(
+        answer and answer.kind is MemoryKind.ANSWER and question_key(entry.text) in answer.answer.never_for
+    )
+    return LoggedDecision.of(entry, MemoryEntry.of(answer) if answer else None, wrong=wrong)
 
 
 def erase_mentions(space: Workspace, erased: Collection[Record]) -> None:

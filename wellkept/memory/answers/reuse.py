@@ -70,7 +70,7 @@ _SETTLED = words(
 def caution(record: Record, zone: tzinfo | None) -> str:
     """Why the answer should be verified first; empty if nothing speaks against it."""
     now, question = clock.now(), record.cue[:2000].lower()
-    if record.details.get("requires_verification"):
+    if record.details.requires_verification:
         return "it is flagged as requiring verification"
     for pattern, period in _PERIODS:
         if (match := re.search(pattern, question)) and period(record.at.astimezone(zone)) != period(

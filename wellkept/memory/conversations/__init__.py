@@ -1,1 +1,1 @@
-"""What was said: messages kept as evidence, and the short-term log."""
+"""What was said: messages, and the facts that are drawn from them."""

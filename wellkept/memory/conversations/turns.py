@@ -4,21 +4,23 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from wellkept.language.chunks import sentences
 from wellkept.language.credentials import Masker
 from wellkept.language.terms import terms
-from wellkept.memory.core.evidence import sentence_key, subject_terms, without
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.evidence import sentence_key, subject_terms, without
 from wellkept.memory.facts.extract import Observation
-from wellkept.memory.facts.facts import new_fact, store_once
+from wellkept.memory.facts.records import new_fact
+from wellkept.memory.facts.storing import store_once
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.links import Link, Relation
 from wellkept.models.messages import INJECTED, Message
-from wellkept.models.records import LogEntry, LogFilter, Record, fingerprint
+from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint
 
-ASSISTANT = "assistant"
 _PAUSE = timedelta(hours=2)  # After it, a new conversation begins.
 _LONGEST_THREAD = 200
 
@@ -82,11 +84,9 @@ def store_turns(space: Workspace, turns: Sequence[Turn]) -> tuple[list[Record], 
             kind=MemoryKind.MESSAGE, body=text, at=turn.said, fingerprint=turn.key, details=labels, **origin
         )
         for one in wanted:
-            details = labels | {"sources": {message.id: one.quote}}
-            fact = store_once(space, new_fact(space, one.text, turn.said, details=details, **origin))
-            facts.append(fact)
-            if (fact.thread, fact.position) != (message.thread, message.position):
-                message.details["repeats"] = [*message.details.get("repeats", ()), fact.id]
+            source = Link(Relation.DRAWN_FROM, message.id, one.quote)
+            draft = new_fact(space, one.text, turn.said, details=labels, links=[source], **origin)
+            facts.append(store_once(space, draft))
         if space.engine.settings.keep_messages and text:
             space.save(message, index=True)
         else:  # Only its hash, so that sending it again adds nothing.
@@ -113,16 +113,17 @@ def link_to_messages(space: Workspace, facts: Sequence[Record], turns: Sequence[
         wanted = set(subject_terms(fact.body))
         found = [(m, text) for m, text, words in said if wanted and len(wanted & words) >= 0.6 * len(wanted)]
         for message, sentence in found:
-            fact.details.setdefault("sources", {}).setdefault(message.id, sentence.rstrip(".!"))
+            if message.id not in fact.targets(Relation.DRAWN_FROM):
+                fact.link(Relation.DRAWN_FROM, message.id, sentence.rstrip(".!"))
             if fact.thread is None:
                 fact.thread, fact.position = message.thread, message.position
-                fact.details["message_id"] = message.details.get("message_id")
+                fact.fact.message_id = message.said.message_id
         if found:
             space.store.save(fact)
 
 
 class _Thread:
-    """Gives each turn its place, so that turns sent one call at a time are still neighbours."""
+    """Gives each turn its position, so that turns sent one call at a time are still neighbours."""
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
@@ -135,7 +136,7 @@ class _Thread:
         if known and not self._started:
             self._resumed = known
 
-    def next_position(self, said: datetime) -> dict[str, object]:
+    def next_position(self, said: datetime) -> dict[str, Any]:
         if not self._started:
             self._started = True
             self._find_the_end()

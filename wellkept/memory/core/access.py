@@ -1,17 +1,19 @@
 """Which workspaces a name stands for, and what may be done there. Every view of the store is made here."""
 
+from dataclasses import replace
+
 from pydantic import TypeAdapter, ValidationError
 
-from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.arguments import Name, Names, explain
 from wellkept.models.errors import AccessError, InvalidInputError
-from wellkept.models.tokens import Token
 
 _NAMES = TypeAdapter(Names[Name])
 
 
-def open_workspace(engine: Engine, names: str, author: str | None, token: Token | None = None) -> Workspace:
+def open_workspace(caller: Workspace, names: str) -> Workspace:
+    """Another workspace, for the same caller."""
+    engine, token = caller.engine, caller.token
     try:
         first, *others = _NAMES.validate_python(names)
     except ValidationError as error:
@@ -29,4 +31,4 @@ def open_workspace(engine: Engine, names: str, author: str | None, token: Token 
         ]
     elif settings.workspace and first in settings.also_read:
         read_only = f"{first!r} is in WELLKEPT_ALSO_READ, so it is only read"
-    return Workspace(engine, first, others, read_only, author, token)
+    return replace(caller, name=first, also_read=others, read_only=read_only)

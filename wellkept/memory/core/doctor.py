@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Any, Literal
-
-from pydantic import BaseModel
+from typing import Any
 
 from wellkept.files import replacing
 from wellkept.inference.files import PinnedFiles
@@ -13,17 +11,12 @@ from wellkept.memory.core import export
 from wellkept.memory.core.engine import Engine, lazy_embedder, lazy_judge
 from wellkept.memory.core.passages import passages
 from wellkept.models import clock
+from wellkept.models.entries import Finding
 from wellkept.models.errors import DamagedStoreError, ModelError, WellkeptError
 from wellkept.models.records import Filter
 from wellkept.models.settings import Settings
 from wellkept.store import absence, salvage
 from wellkept.store.protocol import Store
-
-
-class Finding(BaseModel):
-    part: str
-    state: Literal["ok", "mended", "absent", "broken"]
-    detail: str
 
 
 def examine(settings: Settings, *, mend: bool, progress: Callable[[int, int], None]) -> list[Finding]:
@@ -32,7 +25,7 @@ def examine(settings: Settings, *, mend: bool, progress: Callable[[int, int], No
         if missing := absence(settings):
             findings.append(_model("embedder", lazy_embedder(settings), settings, mend))
             return [*findings, Finding(part="store", state="absent", detail=missing)]
-        with closing(Engine(settings, background=False)) as engine:
+        with closing(Engine(settings, "command")) as engine:
             faults = engine.store.check()
             findings.append(_model("embedder", engine.embedder, settings, mend))
             findings.append(Finding(part="store", state="ok", detail=engine.store.overview().location))
@@ -102,7 +95,5 @@ def _rescue(settings: Settings) -> str:
         return "No memory could be read from it. Restore a backup or import an export."
     return (
         f"{count} memories could still be read, and are in {target}. Stop the servers, move the damaged "
-        f"files "
-        f"out of "
-        f'that folder, and run: wellkept import "{target}"'
+        f'files out of that folder, and run: wellkept import "{target}"'
     )

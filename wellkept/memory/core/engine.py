@@ -1,16 +1,20 @@
 """What every workspace of one store shares: the database, the models and the indexer."""
 
 import math
+import sys
+import threading
 import time
 from collections.abc import Callable
 from datetime import tzinfo
+from typing import Any, Literal
 
 from wellkept.inference.catalog import JUDGE
 from wellkept.inference.embedder import Embedder, onnx_embedder
 from wellkept.inference.endpoint import Endpoint
-from wellkept.inference.files import ENDPOINT, ModelFiles, PinnedFiles, embedder_files
+from wellkept.inference.files import ENDPOINT, SUPPLIED, ModelFiles, PinnedFiles, embedder_files
 from wellkept.inference.judge import Judge
 from wellkept.inference.lazy import LazyModel
+from wellkept.inference.supplied import Encoder, Entailment, supplied_embedder, supplied_judge
 from wellkept.memory.core.indexer import Indexer
 from wellkept.models.clock import parse_zone
 from wellkept.models.errors import ModelError
@@ -18,6 +22,8 @@ from wellkept.models.records import Filter
 from wellkept.models.settings import Settings
 from wellkept.store import open_store
 from wellkept.store.protocol import Probe, Store
+
+Role = Literal["library", "server", "command", "hook"]
 
 # A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
 _MOST_TO_CATCH_UP = 2000
@@ -30,6 +36,8 @@ def lazy_embedder(
     files = embedder_files(name or settings.embedder or "default", settings.model_dir)
 
     def load(files: ModelFiles) -> Embedder:
+        if files.name.startswith(SUPPLIED):
+            raise ModelError(f"the store's vectors come from {files.name}, which only its own program has")
         if not files.name.startswith(ENDPOINT):
             return onnx_embedder(files)
         if not (url := settings.embedder_base_url or settings.llm_base_url):
@@ -50,39 +58,50 @@ class Engine:
     def __init__(
         self,
         settings: Settings,
+        role: Role = "library",
         *,
-        wait_for_models: bool = True,
-        background: bool = True,
-        progress: bool = False,
+        embedder: Encoder | None = None,
+        judge: Entailment | None = None,
+        store: Store | None = None,
     ) -> None:
-        """`wait_for_models` lets reads wait for a download. Without `background`, only reads embed."""
         self.settings = settings
-        self.wait_for_models = wait_for_models
+        self.wait_for_models = role in ("library", "command")  # Whether a read waits for a download.
+        self._background = role in ("library", "server")  # Otherwise only reads embed.
+        self._progress = progress = role == "command" and sys.stderr.isatty()
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
-        self.judge = lazy_judge(settings, progress=progress)
+        self.readers = lazy_judge(settings, progress=progress)
+        self.judge: LazyModel[Any] = supplied_judge(judge) if judge else self.readers
         self.chat: Endpoint | None = None
         if settings.llm_base_url and settings.llm_model:
             self.chat = Endpoint(
                 settings.llm_base_url, settings.llm_model, settings.llm_api_key, settings.llm_timeout
             )
-        self._embedder = lazy_embedder(settings, progress=progress)
-        self.configured_embedder = self._embedder.name
-        self._background, self._progress = background, progress
-        self.store: Store = open_store(settings)
+        self._supplied = supplied_embedder(embedder) if embedder is not None else None
+        self._embedder = self._supplied or lazy_embedder(settings, progress=progress)
+        self.chosen_embedder = self._embedder.name if self._supplied or settings.embedder else None
+        self.store = store or open_store(settings)
         self.indexer = Indexer(self.store, lambda: self.embedder)
 
     @property
     def embedder(self) -> LazyModel[Embedder]:
         """The one that made the store's vectors, which another process may change. Else the settings'."""
         if (name := self.store.embedder()) and name != self._embedder.name:
-            self._embedder = lazy_embedder(self.settings, name, progress=self._progress)
+            self._embedder = self._embedder_named(name)
         return self._embedder
 
-    def warm_up(self) -> None:
+    def _embedder_named(self, name: str) -> LazyModel[Embedder]:
+        if self._supplied and name == self._supplied.name:
+            return self._supplied
+        return lazy_embedder(self.settings, name, progress=self._progress)
+
+    def warm_up_soon(self) -> None:
         """Fetch both models and load the embedder. The judge is large, and loads when it is needed."""
+        threading.Thread(target=self._warm_up, daemon=True).start()
+
+    def _warm_up(self) -> None:
         self.embedder.get(wait=True)
         self.index_soon()
-        self.judge.fetch()
+        self.readers.fetch()
 
     def index_soon(self) -> None:
         if self._background:
@@ -117,8 +136,8 @@ class Engine:
                     break
 
     def reindex(self, name: str | None, progress: Callable[[int, int], None]) -> None:
-        name = name or self.settings.embedder
-        model = lazy_embedder(self.settings, name, progress=self._progress) if name else self.embedder
+        name = name or self.chosen_embedder
+        model = self._embedder_named(name) if name else self.embedder
         if not model.get(wait=True):  # Before any vector is dropped.
             raise ModelError(f"Nothing was changed: {model.problem}.")
         if model.name != self.store.embedder():
@@ -143,4 +162,4 @@ class Engine:
         self.indexer.stop()
         self.store.close()
         self._embedder.close()
-        self.judge.close()
+        self.readers.close()

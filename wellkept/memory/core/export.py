@@ -10,10 +10,11 @@ from wellkept.models.prompts import quote
 from wellkept.models.records import Filter, LogEntry, Record
 from wellkept.store.protocol import Store
 
-VERSION = 1
+VERSION = 2
 MARKDOWN_MARK = "<!-- Written by Wellkept, for reading. -->"
 _HEADINGS = {
     MemoryKind.PERSONAL: "Facts",
+    MemoryKind.PROJECT: "Project notes",
     MemoryKind.ANSWER: "Answers",
     MemoryKind.TASK: "Lessons",
     MemoryKind.TOOL: "Tools",
@@ -61,7 +62,9 @@ def write_markdown(store: Store, workspaces: Sequence[str], file: TextIO) -> int
 
 def _entry(record: Record) -> str:
     state = [record.current_state.value] if record.current_state is not MemoryState.ACTIVE else []
-    notes = " · ".join([f"{record.at:%Y-%m-%d}", *state, *filter(None, [record.speaker]), *record.tags])
+    notes = " · ".join(
+        [f"{record.at:%Y-%m-%d}", *state, *filter(None, [record.speaker, record.project]), *record.tags]
+    )
     title = f"\n### {_as_text(' '.join(record.cue.split()))}\n" if record.cue else ""
     return f"{title}\n{quote(_as_text(record.body))}\n\n{_as_text(' '.join(notes.split()))}\n"
 

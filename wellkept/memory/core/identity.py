@@ -2,7 +2,7 @@
 
 from wellkept.language.english import ARTICLES
 from wellkept.language.wording import plain_form, split
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.records import Record, fingerprint
 
 _LONGEST_NORMALISED = 1000
@@ -12,9 +12,9 @@ def identify(record: Record) -> Record:
     """Set the fingerprint. Case and symbols stay in it: `-d` is not `-D`, and C is not C#."""
     if record.kind in (MemoryKind.ANSWER, MemoryKind.TOOL):
         record.fingerprint = fingerprint(record.kind, record.cue)
-    elif record.kind is MemoryKind.PERSONAL and len(record.body) <= _LONGEST_NORMALISED:
+    elif record.kind in FACT_KINDS and len(record.body) <= _LONGEST_NORMALISED:
         words = [word.key for word in split(plain_form(record.body)) if word.key not in ARTICLES]
-        when = record.details.get("happened", "")  # "I ran yesterday" is news each time.
+        when = record.fact.happened or ""  # "I ran yesterday" is news each time.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", when, *(words or [record.body]))
     elif record.kind is MemoryKind.TASK:
         record.fingerprint = fingerprint(record.kind, *_spelling(record.cue), "", *_spelling(record.body))

@@ -1,8 +1,10 @@
 """How each kind of record is cut up for the indexes."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from wellkept.language.chunks import chunks, sentences
+from wellkept.language.identifiers import exact_terms
 from wellkept.language.terms import terms
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Passage, Record
@@ -15,17 +17,19 @@ def passages(record: Record) -> list[Passage]:
     """A cue is embedded on its own, so that it can be compared like with like. Its terms go everywhere."""
     labels = terms(" ".join(record.tags))
     if record.kind is MemoryKind.TASK:  # A lesson's cue is too general to be found by itself.
-        texts = [
-            f"{record.cue[:_CUE_CHARACTERS]}\n{text}" for text in chunks(record.body, _LESSON_CHARACTERS)
-        ]
-        texts += record.details.get("openings", [])  # How the tasks began that it was learnt from.
-        return [Passage(text, terms(text) + labels) for text in texts]
-    cues = [Passage(text, terms(text) + labels) for text in chunks(record.cue, _CUE_CHARACTERS)]
+        cue = record.cue[:_CUE_CHARACTERS]
+        texts = [f"{cue}\n{text}" for text in chunks(record.body, _LESSON_CHARACTERS)]
+        return [_passage(text, labels) for text in texts + record.details.other_cues()]
+    cues = [_passage(text, labels) for text in chunks(record.cue, _CUE_CHARACTERS)]
     shared = cues[0].terms[:40] if cues else labels
-    texts = chunks(record.body) + chunks(record.details.get("content", ""))
+    texts = chunks(record.body) + chunks(record.details.content)
     if record.kind is not MemoryKind.MESSAGE:  # A message's asides become facts.
         texts = _with_asides(texts)
-    return cues + [Passage(text, [*shared, *terms(text)]) for text in texts]
+    return cues + [_passage(record.details.in_context(text), shared) for text in texts]
+
+
+def _passage(text: str, further_terms: Sequence[str]) -> Passage:
+    return Passage(text, [*terms(text), *exact_terms(text), *further_terms])
 
 
 def _with_asides(texts: list[str]) -> list[str]:

@@ -24,10 +24,10 @@ def status(space: Workspace) -> Status:
     models: dict[str, LazyModel[Any]] = {"embedder": engine.embedder, "judge": engine.judge}
     problems = {role: model.problem for role, model in models.items()}
     warnings = [f"The {role} is unavailable: {problem}." for role, problem in problems.items() if problem]
-    if engine.settings.embedder and engine.configured_embedder != models["embedder"].name:
+    if engine.chosen_embedder not in (None, models["embedder"].name):
         warnings.append(
-            "The store's vectors come from another embedder than WELLKEPT_EMBEDDER. `wellkept reindex` "
-            "changes them."
+            "The store's vectors come from another embedder than the one chosen, as in WELLKEPT_EMBEDDER. "
+            "`wellkept reindex` changes them."
         )
     warnings += import_offers(space)
     counts = Counter({kind.value: 0 for kind in MemoryKind})

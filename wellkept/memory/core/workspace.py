@@ -8,13 +8,15 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from wellkept.language.credentials import Masker
+from wellkept.language.identifiers import exact_names, exact_terms, share_named
 from wellkept.language.terms import query_terms
 from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.passages import passages
 from wellkept.models import clock
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
-from wellkept.models.records import Filter, Hit, Record
+from wellkept.models.projects import CurrentProject
+from wellkept.models.records import EXACT_BONUS, Filter, Hit, Record
 from wellkept.models.tokens import Token
 from wellkept.store.protocol import Store
 
@@ -30,16 +32,37 @@ class Workspace:
     read_only: str = ""  # Why it may not be written to, if it may not.
     author: str | None = None
     token: Token | None = None  # What limits the caller, if anything does.
+    client: str | None = None  # The program that the agent runs in, as it names itself.
+    remote: bool = False  # The caller is on another machine, so its paths are only names.
+    project: CurrentProject | None = None
 
     @property
     def store(self) -> Store:
         return self.engine.store
+
+    @property
+    def named_project(self) -> str | None:
+        """The project that an ordinary write carries: only one that the call gave."""
+        return self.project.name if self.project and self.project.named else None
 
     def own(self, **conditions: Any) -> Filter:
         return Filter([self.name], **conditions)
 
     def readable(self, **conditions: Any) -> Filter:
         return Filter([self.name, *self.also_read], **conditions)
+
+    def visible(self, **conditions: Any) -> Filter:
+        """What a read sees: in a project, that project's memories and those with none."""
+        return self.readable(projects=[self.project.name, None] if self.project else None, **conditions)
+
+    def beside(self, record: Record, **conditions: Any) -> Filter:
+        """In the record's own workspace, which its links never leave."""
+        return Filter([record.workspace], **conditions)
+
+    def twins(self, record: Record, states: Sequence[MemoryState] | None = None) -> list[Record]:
+        """The stored records of its project that have its fingerprint."""
+        same = self.own(fingerprints=[record.fingerprint], projects=[record.project], states=states)
+        return self.store.find(same)
 
     def masker(self) -> Masker:
         return Masker(self.engine.settings.mask_credentials)
@@ -51,9 +74,8 @@ class Workspace:
         return last + timedelta(microseconds=1) if now < last < now + _LONGEST_STEP else now
 
     def new(self, **fields: Any) -> Record:
-        if (
-            fields["kind"] is not MemoryKind.ANSWER
-        ):  # Each kind has ids like those of the API it stands in for.
+        # Each kind has ids like those of the API that it stands in for.
+        if fields["kind"] is not MemoryKind.ANSWER:
             fields.setdefault("id", uuid.uuid4().hex)
         return Record(workspace=self.name, author=self.author, **fields)
 
@@ -104,12 +126,17 @@ class Workspace:
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
         probe = self.engine.probe(query, where, warnings, for_write=for_write)
-        hits = self.store.search(where, query_terms(query if keywords is None else keywords), probe, limit)
+        keywords = query if keywords is None else keywords
+        hits = self.store.search(where, query_terms(keywords) + exact_terms(keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":
             _fuse_ranks(hits)
         else:
             for hit in hits:
                 hit.score = hit.strength
+        if names := exact_names(keywords):
+            for hit in hits:
+                hit.exact = share_named(names, hit.passage) if hit.keyword else 0.0
+                hit.score += EXACT_BONUS * hit.exact
         return sorted(hits, key=lambda hit: (hit.score, hit.at), reverse=True)
 
     def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
@@ -125,7 +152,7 @@ def is_relevant(hit: Hit, floor: float) -> bool:
     """Whether a hit bears on the query at all. A word or two in common is not enough by itself."""
     if hit.similarity is None:
         return hit.keyword > 0.1
-    return hit.similarity >= floor or hit.keyword >= 0.45
+    return hit.similarity >= floor or hit.keyword >= 0.45 or hit.exact == 1
 
 
 def _fuse_ranks(hits: list[Hit]) -> None:

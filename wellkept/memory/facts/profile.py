@@ -2,9 +2,9 @@
 
 from wellkept.language.chunks import shorten
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.claims import read_claim
-from wellkept.memory.facts.facts import last_said
+from wellkept.memory.facts.records import last_said
 from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.links import Relation
 from wellkept.models.records import ACTIVE, Record
 
 _CONSIDERED = 500
@@ -12,7 +12,7 @@ _LONGEST_FACT = 240
 
 
 def profile_facts(space: Workspace, characters: int) -> list[Record]:
-    """Stated facts before extracted ones, standing ones before events, then the latest."""
+    """Pinned facts, then stated ones before drawn ones, standing ones before events, then the latest."""
     types = [kind for kind in MemoryType if kind is not MemoryType.DOCUMENT]
     facts = space.store.find(
         space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE, types=types), _CONSIDERED
@@ -20,7 +20,7 @@ def profile_facts(space: Workspace, characters: int) -> list[Record]:
     current = {fact.id for fact in facts}
     chosen = []
     for fact in sorted(facts, key=_worth, reverse=True):
-        if fact.details.get("maybe_outdated_by") not in current and len(line(fact)) <= characters:
+        if current.isdisjoint(fact.targets(Relation.MAYBE_OUTDATED_BY)) and len(line(fact)) <= characters:
             characters -= len(line(fact)) + 1
             chosen.append(fact)
     return chosen
@@ -32,7 +32,6 @@ def line(fact: Record) -> str:
     return f"- {text} ({fact.at:%Y-%m-%d})"
 
 
-def _worth(fact: Record) -> tuple[bool, bool, bool, float]:
-    claim = read_claim(fact.body[:_LONGEST_FACT])
-    standing = not (claim.past or claim.temporary or claim.unsettled)
-    return fact.thread is None, standing, "confirmed" in fact.details, last_said(fact).timestamp()
+def _worth(record: Record) -> tuple[bool, bool, bool, bool, float]:
+    stated, standing = record.thread is None, record.fact.happened is None
+    return record.pinned, stated, standing, bool(record.fact.confirmed), last_said(record).timestamp()

@@ -3,11 +3,10 @@
 import itertools
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from wellkept.inference.judge import Judge
-from wellkept.memory.conversations.turns import ASSISTANT
 from wellkept.memory.core import history
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
@@ -16,10 +15,12 @@ from wellkept.memory.facts.attributes import search_hint
 from wellkept.memory.facts.change import LONGEST, Effect, effect
 from wellkept.memory.facts.claims import read_claim
 from wellkept.memory.facts.endings import states_a_change
-from wellkept.memory.facts.facts import happened, last_said, show, valid_from
-from wellkept.models.enums import MemoryKind, MemoryState
-from wellkept.models.personal import Conflict, Recorded
-from wellkept.models.records import Hit, LogEntry, LogFilter, Record
+from wellkept.memory.facts.records import happened, in_order, valid_from
+from wellkept.memory.facts.storing import retire
+from wellkept.models.enums import MemoryState
+from wellkept.models.links import Relation
+from wellkept.models.personal import Conflict, Fact, Recorded
+from wellkept.models.records import ASSISTANT, Hit, LogEntry, LogFilter, Record
 
 _CANDIDATES = 8
 _MOST_LINKS = 3
@@ -39,6 +40,23 @@ class Link(NamedTuple):
 def check_later(space: Workspace, facts: Sequence[Record]) -> None:
     """Inside a transaction. For facts whose check has to wait, as during a download."""
     space.store.append(LogEntry(workspace=space.name, log="unchecked", id=fact.id) for fact in facts)
+
+
+def catch_up_to_read(space: Workspace) -> None:
+    catch_up(space, Recorded(), wait=True)
+
+
+def finish(
+    space: Workspace, facts: Sequence[Record], result: Recorded, assistant: Assistant, missing: str
+) -> None:
+    """After the commit: look for what the facts change, and complete the reply."""
+    catch_up(space, result, wait=False)
+    reconcile(space, facts, result, assistant)
+    space.engine.index_soon()
+    if missing and facts:
+        result.warnings.append(f"The full check for changes comes later: {missing}.")
+    retired = {fact.id: fact for fact in result.superseded}
+    result.memories = [retired.get(fact.id) or Fact.of(fact) for fact in facts]
 
 
 def catch_up(space: Workspace, result: Recorded, *, wait: bool) -> None:
@@ -74,7 +92,7 @@ def reconcile(
             for older, newer, strength in links.values()
             if {older, newer} <= records.keys() and history.may_conflict(records[older], records[newer])
         ]
-        for older, newer, strength in sorted(pairs, key=lambda pair: (-pair[2], _order(pair[1]))):
+        for older, newer, strength in sorted(pairs, key=lambda pair: (-pair[2], in_order(pair[1]))):
             if strength is Effect.CHANGE:
                 _retire(space, older, newer, result)
             elif older.state is newer.state is MemoryState.ACTIVE:
@@ -92,16 +110,13 @@ def _second_opinions(space: Workspace, assistant: Assistant, links: Sequence[Lin
 
 def _takes_part(fact: Record) -> bool:
     """A retired fact still does, so that one that arrives late finds its place in the timeline."""
-    return fact.current_state is MemoryState.ACTIVE or fact.details.get("superseded_because") == "inferred"
-
-
-def _order(fact: Record) -> tuple[datetime, datetime]:
-    """A fact that was said again counts from then."""
-    return (last_said(fact) if "confirmed" in fact.details else valid_from(fact), fact.created_at)
+    return fact.current_state is MemoryState.ACTIVE or fact.details.superseded_because == "inferred"
 
 
 def _links(space: Workspace, fact: Record) -> list[Link]:
-    where = space.own(kinds=[MemoryKind.PERSONAL], states=[MemoryState.ACTIVE, MemoryState.SUPERSEDED])
+    where = space.own(
+        kinds=[fact.kind], projects=[fact.project], states=[MemoryState.ACTIVE, MemoryState.SUPERSEDED]
+    )
     if len(fact.body) > LONGEST or (claim := read_claim(fact.body)).unsettled:
         return []
     if not (claim.is_statement or space.engine.chat or search_hint(claim) or states_a_change(claim)):
@@ -117,9 +132,9 @@ def _links(space: Workspace, fact: Record) -> list[Link]:
     links = []
     embedder = space.engine.embedder.get() if all(hit.similarity is not None for hit in hits) else None
     for hit, other in space.load([h for h in hits if h.id != fact.id and _same_person(space, h, fact)]):
-        if not _takes_part(other):
+        if not _takes_part(other) or (fact.fact.origin and other.fact.origin):
             continue
-        older, newer = sorted((fact, other), key=_order)
+        older, newer = sorted((fact, other), key=in_order)
         similarity = hit.similarity or 0.0
         in_chat = bool(fact.thread or other.thread)  # Which is full of loosely related remarks.
         # "It does not work" is not undone by the next remark of the same sitting, unless that says so.
@@ -164,24 +179,26 @@ def _said_together(older: Record, newer: Record) -> bool:
 
 
 def _retire(space: Workspace, older: Record, newer: Record, result: Recorded) -> None:
-    ended = max(_order(newer)[0], valid_from(older))
+    ended = max(in_order(newer)[0], valid_from(older))
     active = older.state is MemoryState.ACTIVE
     if not _takes_part(older) or not (active or (older.valid_until and ended < older.valid_until)):
         return
     if older.id not in {later.id for later in history.successors(space, newer)}:
-        history.supersede(space, older, newer, "inferred", ended)
+        retire(space, older, newer, "inferred", ended)
         if active:
-            result.superseded.append(show(older))
+            result.superseded.append(Fact.of(older))
 
 
 def _link(space: Workspace, older: Record, newer: Record, strength: Effect, result: Recorded) -> None:
     # Without a sign of change, what is said in one sitting is all meant, and recall keeps its order.
     later = strength is Effect.LIKELY_CHANGE or newer.at - older.at > _SITTING
-    for field in (["conflicts"] if strength >= Effect.CONFLICT else []) + (["followed_by"] if later else []):
-        older.details[field] = list(dict.fromkeys([newer.id, *older.details.get(field, ())]))[:_MOST_LINKS]
+    if later:
+        older.link(Relation.FOLLOWED_BY, newer.id)
+    if strength >= Effect.CONFLICT:
+        older.link(Relation.CONFLICTS_WITH, newer.id)
     if strength is Effect.LIKELY_CHANGE:
-        older.details["maybe_outdated_by"] = newer.id
+        older.link(Relation.MAYBE_OUTDATED_BY, newer.id)
     space.store.save(older)
     if strength >= Effect.CONFLICT:
         likely = strength is Effect.LIKELY_CHANGE
-        result.conflicts.append(Conflict(older=show(older), newer=show(newer), likely_change=likely))
+        result.conflicts.append(Conflict(older=Fact.of(older), newer=Fact.of(newer), likely_change=likely))

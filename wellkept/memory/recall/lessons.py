@@ -1,18 +1,21 @@
 """Finding the lessons for a task, and putting them into a prompt."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from wellkept.language.chunks import shorten
 from wellkept.language.placeholders import gist
-from wellkept.memory.core.workspace import Workspace, is_relevant
+from wellkept.memory.core.workspace import is_relevant
+from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.query import Query
 from wellkept.models.enums import MemoryKind
 from wellkept.models.messages import INJECTED, Message
 from wellkept.models.prompts import quote
-from wellkept.models.records import ACTIVE, Hit, Record
+from wellkept.models.records import Hit, Record
 from wellkept.models.tasks import Lesson
 
-_FLOOR = 0.2
 _CANDIDATES = 30
 # In units of cosine. Together they can reorder lessons that fit about as well, but no others.
 _KEYWORDS, _SCORE, _UTILITY, _SUPPORT = 0.25, 0.05, 0.15, 0.01
@@ -29,30 +32,37 @@ def query_from(messages: Sequence[Message]) -> str:
     return "\n".join(dict.fromkeys(chosen if spoken and spoken[-1].role != "user" else chosen[:-1]))
 
 
-def recall(space: Workspace, query: str, top_k: int, warnings: list[str]) -> list[Record]:
-    where = space.readable(kinds=[MemoryKind.TASK], states=ACTIVE)
-    hits = space.search(gist(query).strip() or query, where, _CANDIDATES + top_k, warnings, keywords=query)
-    # A task has many words, so even its best lesson holds few of them.
-    most = max((hit.keyword for hit in hits), default=0) or 1
+@dataclass(frozen=True)
+class Lessons:
+    floor: float = 0.2  # Cosine.
 
-    def relevance(hit: Hit) -> float:
-        return (hit.similarity or 0) + _KEYWORDS * hit.keyword / most
+    def rank(self, query: Query) -> list[Candidate]:
+        where = query.where([MemoryKind.TASK])
+        hits = query.gather(where, _CANDIDATES + query.top_k, gist(query.text).strip(), query.text)
+        # A task has many words, so even its best lesson holds few of them.
+        most = max((hit.keyword for hit in hits), default=0) or 1
 
-    relevant = sorted((hit for hit in hits if is_relevant(hit, _FLOOR)), key=relevance, reverse=True)
-    found = [(relevance(hit) + _merit(r), hit.passage, r) for hit, r in space.load(relevant[: 15 + top_k])]
-    found.sort(key=lambda item: -item[0])
-    passages = [passage for _, passage, _ in found]
-    ranked = [
-        (score - _SAME_TASK * passages[:at].count(text), r) for at, (score, text, r) in enumerate(found)
-    ]
-    return [record for _, record in sorted(ranked, key=lambda item: -item[0])[:top_k]]
+        def fit(hit: Hit) -> float:
+            return (hit.similarity or 0) + _KEYWORDS * hit.keyword / most
+
+        relevant = sorted((hit for hit in hits if is_relevant(hit, self.floor)), key=fit, reverse=True)
+        found = [(fit(hit) + _merit(r), hit, r) for hit, r in query.load(relevant[: 15 + query.top_k])]
+        found.sort(key=lambda item: -item[0])
+        taken: Counter[str] = Counter()
+        ranked = []
+        for score, hit, record in found:
+            ranked.append(
+                (score - _SAME_TASK * taken[hit.passage], Candidate.of(hit, record, longest=_IN_A_PROMPT))
+            )
+            taken[hit.passage] += 1
+        return [candidate for _, candidate in sorted(ranked, key=lambda item: -item[0])[: query.top_k]]
 
 
 def _merit(record: Record) -> float:
-    details = record.details
-    proven = (details.get("utility", 0) + 1) / (details.get("frequency", 0) + 2) - 0.5
-    support = math.log(min(details.get("support", 1), 20))
-    return float(_SCORE * details.get("score", 1.0) + _UTILITY * proven + _SUPPORT * support)
+    lesson = record.lesson
+    proven = (lesson.utility + 1) / (lesson.frequency + 2) - 0.5
+    score = 1.0 if lesson.score is None else lesson.score
+    return _SCORE * score + _UTILITY * proven + _SUPPORT * math.log(min(lesson.support, 20))
 
 
 def prompt_block(lessons: Sequence[Lesson], advice: str = "") -> str:

@@ -1,67 +1,61 @@
-"""What a question says about who and when, apart from its topic."""
+"""The first two steps of a recall: reading the query, and gathering what may answer it."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import datetime, time
 from functools import cached_property
+from typing import Any
 
-from wellkept.language.terms import terms
-from wellkept.language.timeframes import timeframes
-from wellkept.memory.conversations.turns import ASSISTANT
-
-_GENERAL_KNOWLEDGE = re.compile(r"(?i)(?:who|what|when|where|which|why|how|is|are|does|did)\b")
-_PERSONAL = re.compile(
-    r"(?i)\b(?:I|me|my|we|our|us|you|user|recommend\w*|suggest\w*|best|good|should|some|top|must)\b"
-)
-_PAST = re.compile(r"(?i)\b(?:did|was|were|had|used to|before|previous\w*|former\w*|back then)\b")
-_LOOKS_BACK = re.compile(
-    r"(?i)\b(?:used? to|previous\w*|former\w*|originally|before\W*$|before (?:I|we|that))\b"
-)
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.recall.intent import Intent, read_intent
+from wellkept.memory.recall.question import Question, read_question
+from wellkept.models import clock
+from wellkept.models.enums import MemoryKind
+from wellkept.models.records import ACTIVE, Filter, Hit, Record
 
 
-@dataclass(frozen=True)
-class Question:
-    text: str  # In the first person, as the speaker's own messages are.
-    keywords: str
-    speaker: str | None
-    days: tuple[date, date] | None
-    about_the_past: bool
-    wants_history: bool
-    asks_when: bool
-    impersonal: bool  # It could be put to an encyclopaedia.
+@dataclass
+class Query:
+    """One recall. What only some kinds need to know of it is worked out when they ask."""
+
+    space: Workspace
+    text: str
+    top_k: int
+    present: datetime = field(default_factory=clock.now)  # It carries the user's zone.
+    since: datetime | None = None
+    until: datetime | None = None
+    as_of: datetime | None = None
+    tags: Sequence[str] = ()
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.space.project and self.space.project.warning:
+            self.warnings.append(self.space.project.warning)
 
     @cached_property
-    def only_a_time(self) -> bool:
-        """As in "what did I do last week?"."""
-        return self.days is not None and set(terms(self.keywords)) <= set(terms("happen go say tell new up"))
+    def question(self) -> Question:
+        speakers = self.space.store.speakers(self.space.readable().workspaces)
+        return read_question(self.text, speakers, self.present.date())
 
+    @cached_property
+    def period(self) -> tuple[datetime, datetime] | None:
+        """The stretch of time that the text names."""
+        if not (days := self.question.days):
+            return None
+        zone = self.present.tzinfo
+        return datetime.combine(days[0], time.min, zone), datetime.combine(days[1], time.max, zone)
 
-def read_question(query: str, speakers: Sequence[str], today: date) -> Question:
-    frames = timeframes(query[:2000], today)
-    keywords = query
-    for frame in reversed(frames):
-        keywords = f"{keywords[: frame.span[0]]} {keywords[frame.span[1] :]}"
-    named = [(speaker, _mention(speaker)) for speaker in speakers if speaker != ASSISTANT]
-    named = [(speaker, mention) for speaker, mention in named if mention.search(query)]
-    text = query
-    for _, mention in named:
-        text = mention.sub(lambda match: "my" if match["owns"] else "I", text)
-        keywords = mention.sub(" ", keywords)
-    return Question(
-        text=text,
-        keywords=keywords if terms(keywords) or frames else query,
-        speaker=named[0][0] if len(named) == 1 else None,
-        days=(min(frame.first for frame in frames), max(frame.last for frame in frames)) if frames else None,
-        about_the_past=bool(_PAST.search(query)),
-        wants_history=bool(_LOOKS_BACK.search(query)),
-        asks_when=bool(re.match(r"(?i)\W*(?:when|how long)\b", query)),
-        impersonal=bool(_GENERAL_KNOWLEDGE.match(query)) and not _PERSONAL.search(text),
-    )
+    @cached_property
+    def intent(self) -> Intent:
+        return read_intent(self.space.engine, self.text, self.question)
 
+    def where(self, kinds: Sequence[MemoryKind] | None, **conditions: Any) -> Filter:
+        usual = {"states": ACTIVE, "since": self.since, "until": self.until, "tags": self.tags}
+        return self.space.visible(kinds=kinds, **usual | conditions)
 
-def _mention(speaker: str) -> re.Pattern[str]:
-    """The full name in any case, or the first name as it is written."""
-    first = re.escape(speaker.split()[0])
-    whole = re.escape(speaker) if len(speaker) <= 4 else f"(?i:{re.escape(speaker)})"  # Will, May, Mark
-    return re.compile(rf"(?<!\w)(?:{whole}|{first})(?P<owns>['’]s)?(?!\w)")
+    def gather(self, where: Filter, limit: int, text: str = "", keywords: str | None = None) -> list[Hit]:
+        """By meaning and by keywords, the best first. `text` is the query in a form that suits a kind."""
+        return self.space.search(text or self.text, where, limit, self.warnings, keywords=keywords)
+
+    def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
+        return self.space.load(hits)

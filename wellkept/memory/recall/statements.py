@@ -1,225 +1,163 @@
-"""Dated recall: what was known at a time, the newer first, and nothing for a stranger's question."""
+"""Personal facts and messages: what was known at a time, and nothing for a stranger's question."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
-from wellkept.language.chunks import PASSAGE_CHARACTERS, around
+from wellkept.language.chunks import PASSAGE_CHARACTERS
 from wellkept.language.terms import terms
 from wellkept.language.timeframes import may_name_a_time
-from wellkept.memory.core import evidence, history
-from wellkept.memory.core.workspace import Workspace, is_relevant
-from wellkept.memory.facts.facts import happened, show, valid_from
-from wellkept.memory.recall import turns as ranking
-from wellkept.memory.recall.query import Question, read_question
-from wellkept.memory.recall.turns import Place
-from wellkept.models.enums import MemoryKind, MemoryState
-from wellkept.models.personal import Fact
-from wellkept.models.records import Hit, Record
+from wellkept.memory.core.workspace import is_relevant
+from wellkept.memory.facts import evidence
+from wellkept.memory.facts.records import happened
+from wellkept.memory.recall import turns
+from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.intent import Intent
+from wellkept.memory.recall.query import Query
+from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_first
+from wellkept.memory.recall.turns import TurnHits
+from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.links import Relation
+from wellkept.models.records import ACTIVE, ASSISTANT, Hit, Record
 
-# A request touches a preference only faintly ("what should I eat?", "I am allergic to nuts").
-_FLOOR = 0.15
-_IMPERSONAL_FLOOR = 0.28
-_CHAT_FLOOR = 0.3  # Among many messages, some come this close to anything.
+_USUAL_BACKGROUND = 0.15
+_IMPERSONAL = 0.13  # Added to the floors for a question that could be put to an encyclopaedia.
 _LEAST_CONTEXT = 0.1
 _FACT_CANDIDATES, _TIMED_CANDIDATES, _CHAT_CANDIDATES = 10, 30, 150
 _LEADS_WITH_NEIGHBOURS = 12
-_LONGEST_WHOLE = 3 * PASSAGE_CHARACTERS
 
 
-class Recall:
-    """One question. `now` carries the user's zone."""
+@dataclass(frozen=True)
+class Statements:
+    """The floors are cosines."""
 
-    def __init__(self, space: Workspace, query: str, now: datetime, as_of: datetime | None) -> None:
-        self._space, self._zone, self._as_of = space, now.tzinfo, as_of
-        self._question: Question = read_question(
-            query, space.store.speakers(space.readable().workspaces), now.date()
-        )
-        self._period: tuple[datetime, datetime] | None = None
-        if days := self._question.days:
-            self._period = (
-                datetime.combine(days[0], time.min, self._zone),
-                datetime.combine(days[1], time.max, self._zone),
-            )
+    kinds: Sequence[MemoryKind] = (MemoryKind.PERSONAL, MemoryKind.MESSAGE)
+    fact_floor: float = 0.15  # A request touches a preference only faintly: a recipe, and an allergy.
+    message_floor: float = 0.3  # Among many messages, some come this close to anything.
+    document_floor: float = 0.0  # For imported notes, where it is higher than that of facts.
+    with_replies: bool = True  # The assistant's.
+
+    def rank(self, query: Query) -> list[Candidate]:
+        return _Ranking(self, query).run()
+
+
+class _Ranking:
+    def __init__(self, options: Statements, query: Query) -> None:
+        self._options, self._query, self._space = options, query, query.space
+        self._timeline = Timeline(query)
         self._records: dict[tuple[str, str], Record] = {}
-        self._taken: dict[object, str] = {}  # The kind of result that holds each place.
-        self.warnings: list[str] = []
+        self._shown_as: dict[object, MemoryKind] = {}  # For each turn: as its message, or as its facts.
 
-    def run(self, top_k: int) -> list[Fact]:
-        places = self._places(top_k)
-        found: dict[str, Fact] = {}
-        wanted = [place for place in ranking.rank(places, self._question, self._zone) if self._bears(place)]
-        strengths = {hit.id: hit.strength for place in wanted for hit in place.hits}
-        for start in range(0, len(wanted), top_k):
-            batch = wanted[start : start + top_k]
-            self._load([hit for place in batch for hit in place.hits])
-            for place in batch:
-                for fact in self._results(place, strengths):
-                    found.setdefault(fact.id, fact)
-                if len(found) >= top_k:
-                    return list(found.values())[:top_k]
-        return list(found.values())
+    def run(self) -> list[Candidate]:
+        query, top_k = self._query, self._query.top_k
+        if not (gathered := self._gather()):
+            return []
+        ranked = turns.rank(gathered, query.question, query.present.tzinfo)
+        wanted = [turn for turn in ranked if self._matters(turn)]
+        strengths = {hit.id: hit.strength for turn in wanted for hit in turn.hits}
+        found: dict[str, Candidate] = {}
+        for start in range(0, len(wanted), top_k + _FACT_CANDIDATES):
+            batch = wanted[start : start + top_k + _FACT_CANDIDATES]
+            self._load([hit for turn in batch for hit in turn.hits])
+            for turn in batch:
+                if len(found) >= top_k and turn.hits[0].thread:  # Further facts may hold a later figure.
+                    break
+                for candidate in self._candidates(turn, strengths):
+                    if self._options.with_replies or candidate.record.speaker != ASSISTANT:
+                        found.setdefault(candidate.record.id, candidate)
+            if len(found) >= top_k:
+                break
+        return latest_figures_first(list(found.values()), query)[:top_k]
 
-    def _places(self, top_k: int) -> dict[tuple[str, str, int], Place]:
-        space, question = self._space, self._question
-        where = space.readable(
-            kinds=[MemoryKind.PERSONAL, MemoryKind.MESSAGE],
-            states=[MemoryState.ACTIVE, MemoryState.SUPERSEDED],
-        )
-        limit = top_k + _FACT_CANDIDATES
-        hits = space.search(question.text, where, limit, self.warnings, keywords=question.keywords)
+    def _gather(self) -> dict[turns.TurnKey, TurnHits]:
+        query, question = self._query, self._query.question
+        where = query.where(self._options.kinds, states=STATES)
+        limit = query.top_k + _FACT_CANDIDATES
+        hits = query.gather(where, limit, question.text, question.keywords)
         if any(hit.thread for hit in hits):
-            limit = top_k + _CHAT_CANDIDATES
-            hits = space.search(question.text, where, limit, [], keywords=question.keywords)
-        background = hits[limit - 1].score if len(hits) >= limit else _FLOOR
-        narrower = [replace(where, until=self._as_of)] if self._as_of else []
-        if self._period:
-            first, last = self._period[0], self._period[1] + timedelta(days=7)
+            limit = query.top_k + _CHAT_CANDIDATES
+            hits = query.gather(where, limit, question.text, question.keywords)
+        background = hits[limit - 1].score if len(hits) >= limit else _USUAL_BACKGROUND
+        narrower = [replace(where, until=query.as_of)] if query.as_of else []
+        if query.period:
+            first, last = query.period[0], query.period[1] + timedelta(days=7)
             if not all(first.timestamp() <= hit.at <= last.timestamp() for hit in hits):
-                narrower.append(replace(where, since=first, until=last))
+                since, until = max(first, query.since or first), min(last, query.until or last)
+                narrower.append(replace(where, since=since, until=until))
         for narrow in narrower:  # The best of that time may not be among the best of all time.
-            hits += space.search(
-                question.text, narrow, top_k + _TIMED_CANDIDATES, [], keywords=question.keywords
-            )
+            hits += query.gather(narrow, query.top_k + _TIMED_CANDIDATES, question.text, question.keywords)
         hits = list({(hit.workspace, hit.id): hit for hit in hits}.values())
-        if self._period:
-            dated = [
-                hit for hit in hits[:100] if hit.kind is MemoryKind.PERSONAL and may_name_a_time(hit.passage)
-            ]
-            self._load(dated)
-            for hit in dated:
-                hit.happened = happened(record) if (record := self._record(hit)) else None
-        return ranking.gather(hits + self._neighbours(hits, background), background)
+        if query.period:
+            self._note_what_happened_when(hits[:100])
+        return turns.group(hits + self._neighbours(hits, background), background)
+
+    def _note_what_happened_when(self, hits: Sequence[Hit]) -> None:
+        dated = [hit for hit in hits if hit.kind is MemoryKind.PERSONAL and may_name_a_time(hit.passage)]
+        self._load(dated)
+        for hit in dated:
+            hit.happened = happened(record) if (record := self._record(hit)) else None
 
     def _neighbours(self, hits: Sequence[Hit], background: float) -> list[Hit]:
         """The turns round the best hits, which the search itself may have passed over."""
         leads = [hit for hit in hits[:_LEADS_WITH_NEIGHBOURS] if hit.thread]
-        wanted = {
-            (hit.thread or "", (hit.position or 0) + offset) for hit in leads for offset in (-1, 0, 1, 2)
-        }
+        wanted = {(hit.thread or "", (hit.position or 0) + step) for hit in leads for step in (-1, 0, 1, 2)}
         wanted -= {(hit.thread, hit.position) for hit in hits if hit.kind is MemoryKind.MESSAGE}
-        if not wanted:
+        if not wanted or MemoryKind.MESSAGE not in self._options.kinds:
             return []
-        where = self._space.readable(
-            kinds=[MemoryKind.MESSAGE], states=[MemoryState.ACTIVE], positions=sorted(wanted)
+        where = self._query.where([MemoryKind.MESSAGE], states=ACTIVE, positions=sorted(wanted))
+        records = self._space.store.find(where)
+        self._records |= {(record.workspace, record.id): record for record in records}
+        return [Hit.beside(record, record.body[:PASSAGE_CHARACTERS], background - 0.1) for record in records]
+
+    def _matters(self, turn: TurnHits) -> bool:
+        question, options = self._query.question, self._options
+        if question.days and self._query.intent is Intent.RECAP:
+            return turns.in_time(turn, question.days, self._query.present.tzinfo)
+        raised = _IMPERSONAL if question.impersonal else 0.0
+        floors = {MemoryKind.PERSONAL: options.fact_floor + raised}
+        floors[MemoryKind.MESSAGE] = (
+            options.fact_floor if question.speaker else options.message_floor + raised
         )
-        return [
-            Hit(
-                r.workspace,
-                r.id,
-                r.kind,
-                r.at.timestamp(),
-                r.thread,
-                r.position,
-                r.speaker,
-                r.body[:PASSAGE_CHARACTERS],
-                0,
-                0.0,
-                score=background - 0.1,
-            )
-            for r in self._space.store.find(where)
-        ]
-
-    def _bears(self, place: Place) -> bool:
-        question = self._question
-        if question.only_a_time:
-            return ranking.in_time(place, question.days, self._zone)
-        floor = _IMPERSONAL_FLOOR if question.impersonal else _FLOOR
-        chat_floor = _CHAT_FLOOR + floor - _FLOOR if not question.speaker else _FLOOR
-        if any(
-            is_relevant(hit, chat_floor if hit.kind is MemoryKind.MESSAGE else floor) for hit in place.hits
-        ):
+        if any(is_relevant(hit, floors[hit.kind]) for hit in turn.hits):
             return True
-        return place.context >= _LEAST_CONTEXT
+        return turn.context >= _LEAST_CONTEXT + options.message_floor - Statements.message_floor
 
-    def _results(self, place: Place, strengths: dict[str, float]) -> Iterator[Fact]:
-        """The place as one result, after any later fact on its subject."""
-        hit = place.hits[0]
+    def _candidates(self, turn: TurnHits, strengths: dict[str, float]) -> Iterator[Candidate]:
+        hit = turn.hits[0]
         if not (record := self._record(hit)):
             return
         if record.kind is MemoryKind.MESSAGE:
-            yield from self._from_message(hit, record, place)
-            return
-        versions = [record, *history.successors(self._space, record)] if record.superseded_by else [record]
-        valid = [version for version in versions if self._holds(version)]
-        for version in reversed(valid):
-            later = self._later(version, hit.strength, strengths)
-            yield from (show(fact) for fact in later if self._takes_a_place(fact))
-            if not self._takes_a_place(version):
-                continue
-            fact = self._shown(version, hit, version.body)
-            if (doubt := version.details.get("maybe_outdated_by")) in {fact.id for fact in later}:
-                fact.maybe_outdated_by = doubt
-            yield fact
+            yield from self._from_message(hit, record, turn)
+        elif record.type is not MemoryType.DOCUMENT or is_relevant(hit, self._options.document_floor):
+            found = self._timeline.candidates(hit, record, strengths)
+            yield from (candidate for candidate in found if self._is_first_of_its_turn(candidate.record))
 
-    def _from_message(self, hit: Hit, message: Record, place: Place) -> Iterator[Fact]:
-        if not self._holds(message):
+    def _from_message(self, hit: Hit, message: Record, turn: TurnHits) -> Iterator[Candidate]:
+        if not self._timeline.holds(message):
             return
-        facts = evidence.stated_in(self._space, message)
-        stale = [fact for fact in facts if not self._holds(fact)]
-        doubted = [fact for fact in facts if "maybe_outdated_by" in fact.details]
-        # Its words found this place, so what has taken over from them is what the caller is after.
-        for other in place.hits:
-            if any(fact.id == other.id for fact in stale + doubted) and other.strength >= hit.strength - 0.1:
-                yield from self._results(Place([other]), {})
+        facts = [fact for fact in evidence.stated_in(self._space, message) if not fact.is_suggestion]
+        stale = [fact for fact in facts if not self._timeline.holds(fact)]
+        in_doubt = {fact.id for fact in facts if fact in stale or fact.target(Relation.MAYBE_OUTDATED_BY)}
+        # Its words found this turn, so what has taken over from them is what the caller is after.
+        for other in turn.hits:
+            if other.id in in_doubt and other.strength >= hit.strength - 0.1:
+                yield from self._candidates(TurnHits([other]), {})
                 return
         text = evidence.text_without(message, stale)
-        repeated = [terms(fact.body) for fact in facts if fact.id in message.details.get("repeats", ())]
-        if text and terms(text) not in repeated and self._takes_a_place(message):
-            yield self._shown(message, hit, text)
+        repeated = [terms(fact.body) for fact in facts if not evidence.first_stated_in(fact, message)]
+        if text and terms(text) not in repeated and self._is_first_of_its_turn(message):
+            candidate = Candidate.of(hit, message, text, PASSAGE_CHARACTERS)
+            candidate.relevance += turn.context
+            yield candidate
 
-    def _takes_a_place(self, record: Record) -> bool:
+    def _is_first_of_its_turn(self, record: Record) -> bool:
         """False if its message, or a fact from that message, is among the results already."""
-        place = (record.workspace, record.thread or record.id, record.position)
-        return self._taken.setdefault(place, record.kind) == record.kind
-
-    def _holds(self, record: Record) -> bool:
-        """Whether it was true at the time in question."""
-        question = self._question
-        if self._as_of and valid_from(record) > self._as_of:
-            return False
-        looks_back = self._period if question.about_the_past and not self._as_of else None
-        if record.current_state is MemoryState.ACTIVE:
-            if self._as_of and "confirmed" in record.details and self._interrupted(record, self._as_of):
-                return False
-            return not (looks_back and valid_from(record) > looks_back[1] and self._took_over(record))
-        if record.details.get("superseded_because") not in ("inferred", "replaced") or not record.valid_until:
-            return False
-        if self._as_of:
-            return self._as_of < record.valid_until
-        if looks_back:
-            return looks_back[0] < record.valid_until and valid_from(record) <= looks_back[1]
-        return question.wants_history
-
-    def _interrupted(self, record: Record, then: datetime) -> bool:
-        """It held before and holds again, but something else did at that time."""
-        between = history.predecessors(self._space, record, ["inferred", "replaced"])
-        return any(
-            valid_from(record) < valid_from(one) <= then < (one.valid_until or then) for one in between
-        )
-
-    def _took_over(self, record: Record) -> bool:
-        return bool(history.predecessors(self._space, record, ["inferred", "replaced"]))
-
-    def _later(self, fact: Record, strength: float, strengths: dict[str, float]) -> list[Record]:
-        linked = fact.details.get("followed_by", ())
-        doubt = fact.details.get("maybe_outdated_by")
-        ids = [one for one in linked if one == doubt or strengths.get(one, 0) >= strength / 4]
-        found = self._space.store.find(self._space.readable(ids=ids)) if ids else []
-        current = [
-            (history.successors(self._space, one) or [one])[-1] if not self._holds(one) else one
-            for one in found
-        ]
-        return sorted(filter(self._holds, current), key=valid_from, reverse=True)
-
-    def _shown(self, record: Record, hit: Hit, text: str) -> Fact:
-        if len(text) <= (_LONGEST_WHOLE if record.kind is MemoryKind.PERSONAL else PASSAGE_CHARACTERS):
-            return show(record, text)
-        return show(record, around(hit.passage, text)).model_copy(update={"truncated": True})
+        turn = (record.workspace, record.thread or record.id, record.position)
+        return self._shown_as.setdefault(turn, record.kind) is record.kind
 
     def _load(self, hits: Sequence[Hit]) -> None:
         missing = [hit for hit in hits if (hit.workspace, hit.id) not in self._records]
-        self._records |= {(hit.workspace, hit.id): record for hit, record in self._space.load(missing)}
+        self._records |= {(hit.workspace, hit.id): record for hit, record in self._query.load(missing)}
 
     def _record(self, hit: Hit) -> Record | None:
         return self._records.get((hit.workspace, hit.id))

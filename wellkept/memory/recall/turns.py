@@ -1,7 +1,7 @@
 """Ranking facts and messages by more than their own words.
 
 An answer often shares no word with the question, while the turn that prompted it does. So a turn also takes a
-share of its neighbours' strength. A fact and its message form one place.
+share of its neighbours' strength. The facts that were drawn from a message count as hits on its turn.
 """
 
 import math
@@ -11,10 +11,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, tzinfo
 
-from wellkept.memory.conversations.turns import ASSISTANT
-from wellkept.memory.recall.query import Question
+from wellkept.memory.recall.question import Question
 from wellkept.models.enums import MemoryKind
-from wellkept.models.records import Hit
+from wellkept.models.records import ASSISTANT, Hit
 
 _TIME_WORDS = re.compile(
     r"(?i)\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|week(?:end)?|month|year|\d{4})s?\b"
@@ -39,10 +38,11 @@ class Weights:
 
 
 WEIGHTS = Weights()
+TurnKey = tuple[str, str, int]  # Its workspace, its conversation and its position there.
 
 
 @dataclass
-class Place:
+class TurnHits:
     """One turn with the facts drawn from it, or one fact that came with no message."""
 
     hits: list[Hit] = field(default_factory=list)  # The best first.
@@ -52,61 +52,66 @@ class Place:
     score: float = 0.0
 
 
-def place_of(hit: Hit) -> tuple[str, str, int]:
+def key_of(hit: Hit) -> TurnKey:
     return (hit.workspace, hit.thread or hit.id, hit.position or 0)
 
 
-def gather(hits: Sequence[Hit], background: float) -> dict[tuple[str, str, int], Place]:
-    places: dict[tuple[str, str, int], Place] = {}
+def group(hits: Sequence[Hit], background: float) -> dict[TurnKey, TurnHits]:
+    turns: dict[TurnKey, TurnHits] = {}
     for hit in sorted(hits, key=lambda hit: hit.score, reverse=True):
-        places.setdefault(place_of(hit), Place(lead=max(0.0, hit.score - background))).hits.append(hit)
-    return places
+        turns.setdefault(key_of(hit), TurnHits(lead=max(0.0, hit.score - background))).hits.append(hit)
+    return turns
 
 
-def rank(places: dict[tuple[str, str, int], Place], question: Question, zone: tzinfo | None) -> list[Place]:
+def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None) -> list[TurnHits]:
     best: dict[Hashable, float] = {}
-    for key, place in places.items():
-        best[key[:2]] = max(best.get(key[:2], 0.0), place.lead)
-    for (workspace, thread, position), place in places.items():
-        hit = place.hits[0]
+    for key, turn in turns.items():
+        best[key[:2]] = max(best.get(key[:2], 0.0), turn.lead)
+    for (workspace, thread, position), turn in turns.items():
+        hit = turn.hits[0]
         if hit.thread is None:  # It stands for a whole exchange by itself.
-            place.score = place.lead * WEIGHTS.answered
+            turn.score = turn.lead * WEIGHTS.answered
         for offset, share in WEIGHTS.neighbours if hit.thread else ():
-            if neighbour := places.get((workspace, thread, position + offset)):
+            if neighbour := turns.get((workspace, thread, position + offset)):
                 asks = offset == -1 and any("?" in one.passage for one in neighbour.hits)
-                place.context += neighbour.lead * (share + WEIGHTS.answered * asks)
-                place.is_reply |= asks and neighbour.lead == best[workspace, thread] > 0
-        place.score += hit.score + place.context + WEIGHTS.conversation * best[workspace, thread]
-        place.score += _fit(place, question, zone)
+                turn.context += neighbour.lead * (share + WEIGHTS.answered if asks else share)
+                turn.is_reply |= asks and neighbour.lead == best[workspace, thread] > 0
+        turn.score += hit.score + turn.context + WEIGHTS.conversation * best[workspace, thread]
+        turn.score += _fit(turn, question, zone)
     taken: Counter[Hashable] = Counter()
-    for key, place in sorted(places.items(), key=lambda item: -item[1].score):
-        place.score -= WEIGHTS.repetition * taken[key[:2]]
+    for key, turn in sorted(turns.items(), key=lambda item: -item[1].score):
+        turn.score -= WEIGHTS.repetition * taken[key[:2]]
         taken[key[:2]] += 1
-    return sorted(places.values(), key=lambda place: (place.score, place.hits[0].at), reverse=True)
+    return sorted(turns.values(), key=lambda turn: (turn.score, turn.hits[0].at), reverse=True)
 
 
-def in_time(place: Place, days: tuple[date, date] | None, zone: tzinfo | None) -> bool:
+def in_time(turn: TurnHits, days: tuple[date, date] | None, zone: tzinfo | None) -> bool:
     if not days:
         return False
-    said = datetime.fromtimestamp(place.hits[0].at, zone).date()
-    told_of_the_past = any(_TIME_WORDS.search(hit.passage) for hit in place.hits)
-    if days[0] <= said <= days[1] + _REPORTING_DELAY * told_of_the_past:
+    said = datetime.fromtimestamp(turn.hits[0].at, zone).date()
+    told_of_the_past = any(_TIME_WORDS.search(hit.passage) for hit in turn.hits)
+    if days[0] <= said <= (days[1] + _REPORTING_DELAY if told_of_the_past else days[1]):
         return True
     return any(
-        hit.happened and hit.happened[0] <= days[1] and days[0] <= hit.happened[1] for hit in place.hits
+        hit.happened and hit.happened[0] <= days[1] and days[0] <= hit.happened[1] for hit in turn.hits
     )
 
 
-def _fit(place: Place, question: Question, zone: tzinfo | None) -> float:
-    hit = place.hits[0]
-    fit = WEIGHTS.time * in_time(place, question.days, zone) - WEIGHTS.assistant * (hit.speaker == ASSISTANT)
-    if question.speaker:
-        about_them = hit.speaker == question.speaker or (not hit.speaker and question.speaker in hit.passage)
-        fit += WEIGHTS.speaker * about_them
-    if question.asks_when and hit.thread:
-        fit += WEIGHTS.says_when * any(_TIME_WORDS.search(one.passage) for one in place.hits)
-    if hit.thread and not place.is_reply:
-        has_fact = any(one.kind is MemoryKind.PERSONAL for one in place.hits)
-        length = max(_FULL_LENGTH // 2 * has_fact, *(len(one.passage) for one in place.hits))
+def _fit(turn: TurnHits, question: Question, zone: tzinfo | None) -> float:
+    hit, fit = turn.hits[0], 0.0
+    if in_time(turn, question.days, zone):
+        fit += WEIGHTS.time
+    if hit.speaker == ASSISTANT:
+        fit -= WEIGHTS.assistant
+    if question.speaker and (
+        hit.speaker == question.speaker if hit.speaker else question.speaker in hit.passage
+    ):
+        fit += WEIGHTS.speaker
+    if question.asks_when and hit.thread and any(_TIME_WORDS.search(one.passage) for one in turn.hits):
+        fit += WEIGHTS.says_when
+    if hit.thread and not turn.is_reply:
+        length = max(len(one.passage) for one in turn.hits)
+        if any(one.kind is MemoryKind.PERSONAL for one in turn.hits):  # What states a fact is no small talk.
+            length = max(length, _FULL_LENGTH // 2)
         fit += WEIGHTS.brevity * min(0.0, math.log(length / _FULL_LENGTH))
     return fit

@@ -9,7 +9,7 @@ from wellkept.language.arguments import as_text
 from wellkept.language.chunks import shorten
 from wellkept.memory.core.assist import Assistant, require_grounded
 from wellkept.memory.tasks.drafts import LONGEST, Draft
-from wellkept.memory.tasks.outline import RunOutline
+from wellkept.models.outlines import RunOutline
 from wellkept.models.records import fingerprint
 from wellkept.models.runs import Run
 from wellkept.models.tasks import Lesson, outcome_of

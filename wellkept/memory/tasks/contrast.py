@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wellkept.memory.tasks.dialogue import says_as_much
 from wellkept.memory.tasks.drafts import Draft, as_much_as_fits
-from wellkept.memory.tasks.outline import RunOutline, Step
+from wellkept.models.outlines import RunOutline, Step
 from wellkept.models.records import fingerprint
 
 

@@ -2,11 +2,12 @@
 
 import re
 
+from wellkept.language.actions import acts
 from wellkept.language.chunks import sentences, shorten
 from wellkept.language.placeholders import gist
 from wellkept.language.terms import terms
 from wellkept.memory.tasks.dialogue import GREETING, SOFTENER, general_sentences, occasion
-from wellkept.memory.tool_use.commands import action_of, acts, command_of
+from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
 from wellkept.models.runs import Run
 

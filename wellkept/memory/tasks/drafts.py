@@ -8,12 +8,13 @@ from itertools import pairwise
 from wellkept.language.arguments import leaves
 from wellkept.memory.tasks import chat
 from wellkept.memory.tasks.dialogue import says_as_much
-from wellkept.memory.tasks.outline import RunOutline
 from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.memory.tool_use.failures import changed, describe_cure, setbacks
+from wellkept.models.details import Outcome, Source
+from wellkept.models.outlines import RunOutline
 from wellkept.models.records import fingerprint
 from wellkept.models.runs import Run
-from wellkept.models.tasks import Outcome, Source, outcome_of
+from wellkept.models.tasks import outcome_of
 from wellkept.models.tool_calls import ToolCall
 
 LONGEST = 900  # Characters of a lesson that is drawn from a run.

@@ -9,8 +9,9 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tasks import assisted, cues, drafts, storing
 from wellkept.memory.tasks.contrast import where_they_parted
 from wellkept.memory.tasks.drafts import LONGEST, Draft
-from wellkept.memory.tasks.outline import RunOutline, outline_of
+from wellkept.memory.tasks.outline import outline_of
 from wellkept.memory.tool_use.log import as_kept, log_calls
+from wellkept.models.outlines import RunOutline
 from wellkept.models.records import Record
 from wellkept.models.runs import Run
 from wellkept.models.tasks import outcome_of
@@ -70,9 +71,5 @@ def _same_ending(outline: RunOutline, earlier: Sequence[tuple[RunOutline, Record
         outcome = outcome_of(one.score)
         return outcome, one.stuck_on, one.main_act if outcome == "failure" else one.effects
 
-    same = (
-        r.id
-        for other, r in earlier
-        if r.details.get("source") == "steps" and ending(other) == ending(outline)
-    )
+    same = (r.id for other, r in earlier if r.lesson.source == "steps" and ending(other) == ending(outline))
     return next(same, "")

@@ -1,20 +1,20 @@
-"""The outline of a run: its steps, without retries, dead ends, ids or names."""
+"""Outlining a run: its steps, without retries, dead ends, ids or names."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel
-
 from wellkept.inference.embedder import Embedder
+from wellkept.language.actions import acts
 from wellkept.language.arguments import as_text, is_prose, leaves
 from wellkept.language.chunks import shorten
 from wellkept.language.placeholders import gist, identifiers
 from wellkept.language.terms import terms
 from wellkept.memory.tasks import dialogue
 from wellkept.memory.tasks.instructions import Rulebook
-from wellkept.memory.tool_use.commands import action_of, acts, command_of
+from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
+from wellkept.models.outlines import RunOutline, Step
 from wellkept.models.records import fingerprint
 from wellkept.models.runs import Run
 from wellkept.models.tool_calls import ToolCall
@@ -22,68 +22,6 @@ from wellkept.models.tool_calls import ToolCall
 _FOUND_NOTHING = re.compile(r"(?i)\W*(?:no (?:\w+ ){0,2}(?:results?|matches|found)|nothing found)\b.{0,80}")
 _MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
 _MOST_GOVERNED, _MOST_MARKS, _MOST_TOPICS = 6, 20, 120
-
-
-class Step(BaseModel):
-    tool: str  # Or the program that it ran.
-    text: str  # The tool with its telling arguments.
-    times: int = 1
-    occasion: str = ""  # Why it was made, if it may change something.
-    sources: dict[str, str] = {}  # The tool whose output gave each argument.
-    values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
-
-    @property
-    def acts(self) -> bool:
-        return acts(self.tool)
-
-    def __str__(self) -> str:
-        return f"{self.text}, {self.times} times" if self.times > 1 else self.text
-
-
-class RunOutline(BaseModel):
-    """Kept with a run's lesson, so that a later run of the task can be compared with it."""
-
-    score: float
-    cue: str
-    opening: str
-    topics: list[str]  # Hashes of the user's words, which tell two requests of one customer apart.
-    task: str  # A hash of the name that the caller gave the task.
-    marks: list[str]  # Hashes of the ids that the user gave.
-    steps: list[Step]
-    rule: str  # What the agent said may not be done.
-    conclusion: str
-    acted_after_rule: list[str]
-    stuck_on: str
-    main_act: str  # The call that had the most to get right.
-    never_worked: str  # A tool that it tried to act with, in vain.
-    rules: dict[str, list[str]]  # From the run's instructions, for each tool that acted.
-    conditions: list[str]  # What the user required on the way.
-    decision: str  # How the user left it, if nothing was changed.
-
-    def rules_for(self, tool: str) -> list[str]:
-        rules = self.rules.get(tool, ())
-        return [f"Before {tool}, check the instructions:", *(f"- {rule}" for rule in rules)] if rules else []
-
-    @property
-    def wishes(self) -> list[str]:
-        quoted = [f'- "{condition}"' for condition in self.conditions[-2:]]
-        return ["Check the choice against each of the user's conditions, such as:", *quoted] if quoted else []
-
-    @property
-    def shape(self) -> list[str]:
-        """Equal for runs that did the same things."""
-        return [*self.tools, str(bool(self.rule)), *self.effects]
-
-    @property
-    def effects(self) -> list[str]:
-        """Equal for runs that changed the same things, whatever they looked up first."""
-        acting = [step for step in self.steps if step.acts]
-        chosen = {shown for step in acting for _, shown in step.values.values() if shown[:1] in ('"', "`")}
-        return sorted({step.tool for step in acting} | chosen)
-
-    @property
-    def tools(self) -> list[str]:
-        return list(dict.fromkeys(step.tool for step in self.steps))
 
 
 def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedder | None) -> RunOutline:

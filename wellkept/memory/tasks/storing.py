@@ -8,10 +8,11 @@ from wellkept.language.terms import terms
 from wellkept.memory.core import history
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects.registry import register
 from wellkept.memory.tasks.drafts import Draft
-from wellkept.memory.tasks.outline import RunOutline
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.outlines import RunOutline
 from wellkept.models.records import ACTIVE, Record
 from wellkept.models.tasks import outcome_of
 
@@ -30,13 +31,13 @@ class Neighbour(NamedTuple):
 
 def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
     """The lessons of the tasks most like this one. Outside a transaction."""
-    where = space.own(kinds=[MemoryKind.TASK], states=ACTIVE)
+    where = space.own(kinds=[MemoryKind.TASK], states=ACTIVE, projects=[space.named_project])
     hits = space.search(opening, where, _NEAREST, [], for_write=True)
     return [
         Neighbour(
             record,
             _overlap(opening, hit.passage) if hit.similarity is None else hit.similarity,
-            [*map(RunOutline.model_validate, record.details.get("courses", ()))],
+            record.lesson.outlines,
         )
         for hit, record in space.load(hits)
     ]
@@ -79,33 +80,28 @@ def store_lesson(
     new = identify(
         space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=draft.when_to_use, body=draft.content)
     )
+    new.project = register(space, only_if_named=True)
     if draft.any_task:
         new.fingerprint = draft.key
     # A lesson that was archived stays so, however often it is seen again.
     states = [*ACTIVE, MemoryState.ARCHIVED] if draft.source != "agent" else ACTIVE
-    alike = [
-        r.id for r, likeness, _ in near if likeness >= _ALIKE and r.details.get("key") == draft.key != ""
-    ]
+    alike = [r.id for r, likeness, _ in near if likeness >= _ALIKE and r.lesson.key == draft.key != ""]
     alike = [draft.repeats] if draft.repeats else alike
-    known = space.store.find(space.own(fingerprints=[new.fingerprint], states=states)) or space.store.find(
-        space.own(ids=alike[:1], states=ACTIVE)
-    )
+    known = space.twins(new, states) or space.store.find(space.own(ids=alike[:1], states=ACTIVE))
     record = known[0] if known else new
-    details, indexed = record.details, (record.body, record.details.get("openings"))
-    support = details.get("support", 1) if known else 0
-    if not known or draft.rank > details.get("rank", 0):
+    lesson, indexed = record.lesson, (record.body, record.lesson.openings)
+    support = lesson.support if known else 0
+    if not known or draft.rank > lesson.rank:
         record.cue, record.body = draft.when_to_use, draft.content
-        details |= {"source": draft.source, "key": draft.key, "rank": draft.rank}
-    details["support"], record.at = support + 1, clock.now()
-    details["score"] = round((details.get("score", score) * support + score) / (support + 1), 4)
-    details["outcome"] = draft.outcome
+        lesson.source, lesson.key, lesson.rank = draft.source, draft.key, draft.rank
+    mean = score if lesson.score is None else lesson.score
+    lesson.score = round((mean * support + score) / (support + 1), 4)
+    lesson.support, lesson.outcome, record.at = support + 1, draft.outcome, clock.now()
     if opening:
-        details["openings"] = list(dict.fromkeys([opening, *details.get("openings", ())]))[:_MOST_OPENINGS]
-    if draft.outlines:
-        outlines = [outline.model_dump(mode="json") for outline in draft.outlines]
-        kept = [outline for outline in details.get("courses", ()) if outline not in outlines]
-        details["courses"] = (outlines + kept)[:_MOST_OUTLINES]
-    return space.save(record, index=not known or indexed != (record.body, details.get("openings")))
+        lesson.openings = list(dict.fromkeys([opening, *lesson.openings]))[:_MOST_OPENINGS]
+    kept = [outline for outline in lesson.outlines if outline not in draft.outlines]
+    lesson.outlines = [*draft.outlines, *kept][:_MOST_OUTLINES]
+    return space.save(record, index=not known or indexed != (record.body, lesson.openings))
 
 
 def retire_warnings(
@@ -114,12 +110,12 @@ def retire_warnings(
     """Inside a transaction. Knowing where a run went wrong replaces knowing only that it did."""
     explained = Counter(record.id for _, record in same_task)
     for record in space.store.find(space.own(ids=list(explained), states=ACTIVE)):
-        if _is_bare_warning(record) and explained[record.id] >= record.details["support"]:
+        if _is_bare_warning(record) and explained[record.id] >= record.lesson.support:
             history.supersede(space, record, contrast, "merged")
 
 
 def _is_bare_warning(record: Record) -> bool:
-    return record.details.get("source") in ("steps", "chat") and record.details.get("outcome") == "failure"
+    return record.lesson.source in ("steps", "chat") and record.lesson.outcome == "failure"
 
 
 def _overlap(one: str, other: str) -> float:

@@ -29,7 +29,11 @@ def review(assistant: Assistant, space: Workspace, calls: Sequence[ToolCall]) ->
     """Marks the calls as useful or not, and returns advice for each of the first few tools."""
     names = list(dict.fromkeys(call.tool_name for call in calls)) if assistant.available else []
     return {
-        name: _review(assistant, read_calls(space, name), [call for call in calls if call.tool_name == name])
+        name: _review(
+            assistant,
+            read_calls(space, name, space.named_project),
+            [call for call in calls if call.tool_name == name],
+        )
         for name in names[:_MOST_TOOLS]
     }
 

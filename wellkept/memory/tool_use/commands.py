@@ -2,6 +2,7 @@
 
 import re
 
+from wellkept.language.actions import acts
 from wellkept.language.english import words
 from wellkept.models.tool_calls import ToolCall
 
@@ -9,14 +10,6 @@ _RUNNERS = re.compile(r"(?:[A-Z_]+=\S* +|(?:sudo|time|xargs|npx|uvx|(?:uv|poetry
 _WITH_SUBCOMMANDS = words(
     """git gh npm pnpm yarn pip pip3 uv poetry conda cargo go docker podman kubectl helm terraform apt apt-get
     brew systemctl make mvn gradle dotnet aws gcloud az alembic rails bundle"""
-)
-_LOOKS_ONLY = re.compile(
-    r"(?i)(?:^|[_. ])(?:get|list|search|find|read|fetch|look_?up|query|view|show|describe|check|grep|glob)"
-    r"(?![a-z])|^(?:ls|cat|echo|head|tail|rg|pwd|which|wc|tree|git (?:status|diff|log))\b"
-)
-_CHANGES = re.compile(
-    r"(?i)(?:^|__|_(?:and|or)_| )(?:add|append|create|delete|remove|update|set|put|write|save|send|replace"
-    r"|insert|drop|alter|truncate|clear|check_?(?:in|out))(?![a-z])| >$"
 )
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _NEXT_COMMAND = re.compile(r"&&|\|\||;|\|(?= *(?:xargs|tee|sudo|(?:ba)?sh)\b)")  # Other pipes only filter.
@@ -64,12 +57,6 @@ def _program(command: str) -> str:
     if program == "cd":
         return ""
     return f"{program} >" if program and not acts(program) and _WRITES.search(command) else program
-
-
-def acts(action: str) -> bool:
-    """Whether it may change something, going by its name."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", action)
-    return bool(_CHANGES.search(name)) or not _LOOKS_ONLY.search(name)
 
 
 def same_purpose(failed: ToolCall, later: ToolCall) -> bool:

@@ -1,26 +1,16 @@
-"""Errors: telling one from a result, grouping them into kinds, and what got past them."""
+"""Errors: grouping them into kinds, and what got past them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from wellkept.language.arguments import Generaliser, as_text, is_prose, leaves, parsed
+from wellkept.language.actions import acts
+from wellkept.language.arguments import Generaliser, as_text, is_prose, is_quantity, leaves, parsed
 from wellkept.language.chunks import shorten
-from wellkept.memory.tool_use.commands import action_of, acts, command_of, same_purpose
+from wellkept.memory.tool_use.commands import action_of, command_of, same_purpose
 from wellkept.models.tool_calls import ToolCall
 
-_SOUNDS_LIKE_ONE = re.compile(
-    r"(?i)\W{0,5}(?:(?:tool_use_)?error\b(?![./_-]\w| (?:handling|rate|log|code)s?\b)|traceback \(|fatal:"
-    r"|(?:\w+ )?failed(?: to\b| with\b|[:(.]| \(|$)|[\w.]*(?:error|exception):|\w+ ERR!"
-    r"|(?:exit code|exit status):? [1-9]|HTTP[/\d.]* [45]\d\d\b|[45]\d\d (?-i:[A-Z])[A-Za-z ]{5,30}(?:$"
-    r"|[\n:])"
-    r"|(?:\w+ )?timed out|rate limit (?:exceeded|reached)|permission denied|unauthori[sz]ed\W*$"
-    r"|[^\n]{0,120}: (?:command not found|permission denied|no such file or directory))"
-)
-_FAILED_TESTS = re.compile(
-    r"\n(?:=+ |Tests: +)?[1-9]\d* failed(?:, \d.*| in \d.*)?$|\nFAILED \(.*$"
-)  # A runner's last line.
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
 _NUMBER = re.compile(
     r"(?<![\w<])(?<!HTTP )(?<!status )(?<!code )(?<!^)(?<!rrno )(?!(?<=\()[45]\d\d\))\d[\d.,]*(?<![.,])"
@@ -39,20 +29,6 @@ class Setback(NamedTuple):
     attempts: list[ToolCall]
     cure: ToolCall | None
     between: list[str]  # What else was done on the way to the cure.
-
-
-def is_error(output: Any) -> bool:
-    if isinstance(result := parsed(output), dict):
-        fields = {key.lower().replace("_", ""): value for key, value in result.items()}
-        return bool(
-            any(fields.get(key) for key in ("error", "errors", "iserror"))
-            or any(str(fields.get(key) or 0) != "0" for key in ("exitcode", "returncode"))
-            or False in (fields.get("success", True), fields.get("ok", True))
-            or re.fullmatch(r"(?i)error|failed|[45]\d\d", str(fields.get("statuscode", fields.get("status"))))
-        )
-    if not isinstance(result, str):
-        return False
-    return bool(_SOUNDS_LIKE_ONE.match(result[:300]) or _FAILED_TESTS.search(result[-200:].rstrip()))
 
 
 def is_an_aside(call: ToolCall) -> bool:
@@ -152,7 +128,7 @@ def _describe_change(failed: ToolCall, cure: ToolCall, generaliser: Generaliser)
             )
             for side in (old, new)
         )
-        numbers = all(type(leaf) in (int, float) for leaf in new.get(path, ()))
+        numbers = all(is_quantity(leaf) for leaf in new.get(path, ()))
         if path not in new:
             changes.append(f"leaving out {path}")
         elif path not in old:

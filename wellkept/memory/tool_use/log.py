@@ -7,9 +7,11 @@ from typing import Any
 from wellkept.language.arguments import Generaliser, as_text, parsed
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
+from wellkept.language.errors import is_error
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tool_use.failures import is_error, setbacks
+from wellkept.memory.projects.registry import register
+from wellkept.memory.tool_use.failures import setbacks
 from wellkept.memory.tool_use.guideline import measure, write_guideline
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryType
@@ -38,10 +40,17 @@ def as_kept(space: Workspace, call: ToolCall, masker: Masker) -> ToolCall:
     )
 
 
-def as_entry(space: Workspace, call: ToolCall) -> LogEntry:
+def calls_of(space: Workspace, tool: str, project: str | None) -> LogFilter:
+    """A call's entry has its tool as the topic, and its project as the cause."""
+    return LogFilter(space.name, "calls", tool, causes=[project or ""])
+
+
+def as_entry(space: Workspace, call: ToolCall, project: str | None = None) -> LogEntry:
     data = call.model_dump(mode="json", exclude={"tool_name", "create_time"})
     at = call.create_time or clock.now()
-    return LogEntry(workspace=space.name, log="calls", topic=call.tool_name, at=at, data=data)
+    return LogEntry(
+        workspace=space.name, log="calls", topic=call.tool_name, cause_by=project or "", at=at, data=data
+    )
 
 
 def log_calls(space: Workspace, calls: Sequence[ToolCall], advice: Mapping[str, str]) -> Counter[str]:
@@ -50,30 +59,41 @@ def log_calls(space: Workspace, calls: Sequence[ToolCall], advice: Mapping[str, 
         for setback in setbacks(calls, Generaliser(call.input for call in calls[:KEPT_CALLS])):
             if setback.cure:
                 setback.cure.after = setback.between
-    space.store.append(as_entry(space, call) for call in calls)
+    project = register(space, only_if_named=True) if calls else None
+    space.store.append(as_entry(space, call, project) for call in calls)
     counts = Counter(call.tool_name for call in calls)
     for name in counts:
-        refresh(space, name, advice.get(name, ""))
+        refresh(space, name, project, advice.get(name, ""))
     return counts
 
 
-def refresh(space: Workspace, name: str, advice: str = "") -> None:
+def refresh(space: Workspace, name: str, project: str | None, advice: str = "") -> None:
     """Inside a transaction."""
-    space.store.trim_log(LogFilter(space.name, "calls", name), keep=KEPT_CALLS)
-    calls = read_calls(space, name)
-    new = identify(space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=name, body=""))
-    record = next(iter(space.store.find(space.own(fingerprints=[new.fingerprint]))), new)
+    space.store.trim_log(calls_of(space, name, project), keep=KEPT_CALLS)
+    calls = read_calls(space, name, project)
+    new = identify(
+        space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=name, body="", project=project)
+    )
+    record = next(iter(space.twins(new)), new)
     record.author = space.author
-    if advice:
-        record.details["advice"] = advice
-    record.body, record.at = write_guideline(name, calls, record.details.get("advice", "")), new.at
-    record.details["statistics"] = measure(calls).model_dump()
+    record.guideline.advice = advice or record.guideline.advice
+    record.guideline.statistics = measure(calls)
+    record.body, record.at = write_guideline(name, calls, record.guideline.advice), new.at
     space.save(record, index=True)
 
 
-def read_calls(space: Workspace, name: str) -> list[ToolCall]:
-    entries = space.store.read_log(LogFilter(space.name, "calls", name))
-    return [ToolCall.model_construct(tool_name=name, create_time=entry.at, **entry.data) for entry in entries]
+def join_guidelines(space: Workspace, project: str) -> None:
+    """Inside a transaction, after two projects were merged: each tool gets one guideline again."""
+    guidelines = space.store.find(space.own(kinds=[MemoryKind.TOOL], projects=[project]))
+    for name, count in Counter(record.cue for record in guidelines).items():
+        if count > 1:
+            space.store.delete(space.own(ids=[record.id for record in guidelines if record.cue == name][1:]))
+            refresh(space, name, project)
+
+
+def read_calls(space: Workspace, name: str, project: str | None) -> list[ToolCall]:
+    entries = space.store.read_log(calls_of(space, name, project))
+    return [ToolCall.model_validate({"tool_name": name, "create_time": x.at} | x.data) for x in entries]
 
 
 def _clip(arguments: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 from statistics import median
 
-from wellkept.language.arguments import Generaliser, leaves
+from wellkept.language.arguments import Generaliser, is_quantity, leaves
 from wellkept.models.tool_calls import ToolCall
 
 _LEAST_CALLS = 3
@@ -52,7 +52,7 @@ def _groups(
                 continue
             if (shown := generaliser.shown(path, values[0])) is None:
                 cases[f"{path}={values[0]}"].add(at)
-            elif type(values[0]) in (int, float):
+            elif is_quantity(values[0]):
                 numbers[path][at] = values[0]
             elif len(shown) <= 40:
                 groups[f"{path}={shown}"].add(at)

@@ -1,6 +1,7 @@
 """Telling what a file is by its content, and naming a bad record by its line."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,9 +14,12 @@ from wellkept.files import decode, json_values
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.export import MARKDOWN_MARK
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.transfer import native, notes, objects, tables
+from wellkept.memory.projects.rule_files import is_rule_file, rule_files_in
+from wellkept.memory.transfer import native, objects, tables
+from wellkept.memory.transfer.documents import Document, read_document
 from wellkept.memory.transfer.reme_objects import from_reme
 from wellkept.memory.transfer.restore import Item
+from wellkept.models import limits
 from wellkept.models.arguments import check_size, explain
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
@@ -26,14 +30,18 @@ Reader = Callable[[Workspace, dict[str, Any], Masker], list[Item]]
 Located = tuple[str, Any]  # Where in the file a record is, and the record.
 
 _NOTES = (".md", ".markdown", ".txt")
+_OWN_LEVELS = 8
 _TABLES = (".csv", ".tsv")
-_FORMATS = "a Wellkept, ReMe, agent-memory-sdk, MCP memory server or mcp-memory-service file, CSV or Markdown"
+_FORMATS = (
+    "a Wellkept, ReMe, agent-memory-sdk, mem0, MCP memory server or mcp-memory-service file, CSV or Markdown"
+)
 
 
 @dataclass
 class Source:
     format: str = "empty"
     items: list[Item] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)  # In place of `items`, for Markdown.
     dated_facts: list[Record] = field(default_factory=list)
     database: Path | None = None
     warnings: list[str] = field(default_factory=list)
@@ -44,6 +52,10 @@ def read(space: Workspace, path: Path) -> Source:
     ended = True
     for file in _files(path):
         for kind, (location, value) in _records(file):
+            if kind == "Markdown":
+                source.documents.append(_document(space, file, value, masker, in_a_folder=file != path))
+                source.format = "rules" if source.documents[0].holds_project_notes else kind
+                continue
             name, reader = _reader(kind, value)
             items = convert(reader, space, value, masker, f"{file}, {location}")
             source.format = name if source.format == "empty" else source.format
@@ -60,8 +72,8 @@ def read(space: Workspace, path: Path) -> Source:
                     and item.kind is MemoryKind.PERSONAL
                     and objects.is_dated(item)
                 ]
-    source.warnings = masker.warnings
-    if not source.items:
+    source.warnings += masker.warnings
+    if not source.items and not any(document.records for document in source.documents):
         source.warnings.append("The file holds no memories.")
     if not ended:
         source.warnings.append("The export lacks its last line, so it may have been cut short.")
@@ -78,14 +90,27 @@ def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, locati
     try:
         if not isinstance(value, dict):
             raise ValueError(f"is not a record. Import takes {_FORMATS}")
-        check_size(value)
+        if reader is native.read:  # A line of ours wraps what one call, or several, gave.
+            check_size(value, limits.NESTING + _OWN_LEVELS, math.inf)
+        else:
+            check_size(value)
         items = reader(space, value, masker)
         for item in items:
             item.model_dump_json()  # Fails on half a surrogate pair, which the store could not hold.
         return items
     except ValueError as error:
-        problem = explain(error) if isinstance(error, ValidationError) else f"{str(error).rstrip('.')}."
-        raise InvalidInputError(f"{location}: {problem} Nothing was imported.") from None
+        raise InvalidInputError(f"{location}: {_problem(error)} Nothing was imported.") from None
+
+
+def _document(space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool) -> Document:
+    try:
+        return read_document(space, file, text, masker, in_a_folder=in_a_folder)
+    except ValueError as error:
+        raise InvalidInputError(f"{file}, {_problem(error)} Nothing was imported.") from None
+
+
+def _problem(error: ValueError) -> str:
+    return explain(error) if isinstance(error, ValidationError) else f"{str(error).rstrip('.')}."
 
 
 def json_records(text: str, name: str) -> Iterator[Located]:
@@ -94,7 +119,11 @@ def json_records(text: str, name: str) -> Iterator[Located]:
         value = _lowered(value)
         inner = value.get("metadata") if isinstance(value, dict) else None
         holder = inner if isinstance(inner, dict) and "memory_list" in inner else value
-        keys = ("memories", "memory_list", "entities", "relations") if isinstance(holder, dict) else ()
+        keys = (
+            ("memories", "results", "memory_list", "entities", "relations")
+            if isinstance(holder, dict)
+            else ()
+        )
         lists = [key for key in keys if isinstance(holder.get(key), list)]
         if not lists:
             yield f"line {line}", value
@@ -116,14 +145,22 @@ def _lines_of_items(text: str, key: str) -> list[int]:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = [*path.glob("agent_memories.db")] or sorted(
+    if (database := path / "agent_memories.db").exists():
+        return [database]
+    rules = rule_files_in(path)
+    if rules and (path / ".git").exists() and not (path / ".obsidian").exists():
+        return rules  # A repository's other Markdown is documentation, which an agent can read there.
+    notes = [
         file
-        for file in path.rglob("*")
+        for file in sorted(path.rglob("*"))
         if file.suffix.lower() in _NOTES[:2]
-        and not any(p.startswith(".") for p in file.relative_to(path).parts)
-    )
-    if not found:
-        raise InvalidInputError(f"{path} is a folder with no agent_memories.db and no Markdown notes.")
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and file.is_file()
+    ]
+    if not (found := list(dict.fromkeys(notes + rules))):
+        raise InvalidInputError(
+            f"{path} is a folder with no agent_memories.db, rule files or Markdown notes."
+        )
     return found
 
 
@@ -142,18 +179,22 @@ def _records(file: Path) -> Iterator[tuple[str, Located]]:
     text, suffix = decode(content, str(file)), file.suffix.lower()
     if text.startswith(MARKDOWN_MARK):
         raise InvalidInputError(f"{file} is an export for reading. Import takes the JSON Lines one.")
+    if is_rule_file(file):
+        suffix = ".md"
     if fenced := suffix not in _NOTES and re.fullmatch(
         r"(?s)(\s*)```\w*(\n.*)```\s*", text
     ):  # Out of a chat.
         text = fenced[1] + fenced[2]
     if "\0" in text:
         raise InvalidInputError(f"{file} is not text. Import takes {_FORMATS}.")
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+    if suffix in (".json", ".jsonl", ".ndjson") or (
+        not is_rule_file(file) and re.match(r'\s*(?:\[\s*)?\{\s*"', text)
+    ):
         yield from (("JSON", record) for record in json_records(text, str(file)))
     elif suffix in _TABLES or (suffix not in _NOTES[:2] and tables.has_header(text)):
         yield from (("CSV", record) for record in tables.rows(text, str(file)))
     elif suffix in (*_NOTES, ""):
-        yield from (("Markdown", record) for record in notes.split(text))
+        yield "Markdown", ("", text)
     else:
         raise InvalidInputError(f"{file} is not {_FORMATS}.")
 
@@ -170,6 +211,8 @@ def _reader(kind: str, value: Any) -> tuple[str, Reader]:
         return "ReMe", from_reme
     if keys & {"observations", "entitytype", "relationtype"}:
         return "MCP memory server", objects.from_graph
+    if {"memory", "user_id"} <= keys or {"memory", "hash"} <= keys:
+        return "mem0", objects.from_mem0
     return "mcp-memory-service" if "content_hash" in keys else kind, objects.from_fields
 
 

@@ -4,12 +4,12 @@ import json
 import re
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter
 
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.facts import new_fact
+from wellkept.memory.facts.records import new_fact
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import clock
 from wellkept.models.arguments import Count, Metadata, Name, Query, Share, Tags, Text, Time, without_blanks
@@ -27,7 +27,9 @@ _OTHER_NAMES = {
 }
 _FIELD_OF = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}")
-_ABOUT_THE_USER = re.compile(r"\b(?:I|[Mm]y|[Uu]ser)\b")
+_ABOUT_THE_USER = re.compile(r"(?:I|My|(?:The u|U)ser)(?:['’]\w+)? ")
+_LEAST_DIMENSIONS = 64
+_NAME = TypeAdapter(Name)
 _FIRST_PERSON = re.compile(r"(?i)(?:I|my|we|our)\b")
 
 
@@ -70,6 +72,13 @@ def field_name(heading: str) -> str:
 
 
 def from_fields(space: Workspace, given: dict[str, Any], masker: Masker) -> list[Item]:
+    return [record_from_fields(space, given, masker, named_by_content=True)]
+
+
+def record_from_fields(
+    space: Workspace, given: dict[str, Any], masker: Masker, *, named_by_content: bool = False
+) -> Record:
+    """With `named_by_content`, the same fields give the same id, so that a second import adds nothing."""
     named: dict[str, Any] = {}
     for key, value in sorted(without_blanks(given).items(), key=lambda pair: field_name(pair[0]) != pair[0]):
         named[key if field_name(key) in named else field_name(key)] = value
@@ -87,19 +96,21 @@ def from_fields(space: Workspace, given: dict[str, Any], masker: Masker) -> list
         record = identify(space.new(kind=kind, type=usual, cue=cue, body=body, at=created))
     else:
         record = new_fact(space, body, created)
-        if not _ABOUT_THE_USER.search(body[:200]):  # A note, which the profile leaves out.
+        if not _ABOUT_THE_USER.match(body):  # A note, which the profile leaves out.
             record.type = MemoryType.DOCUMENT
     _fill_in(record, fields, masker)
     if fields.created_at:
         record.created_at = created
         record.updated_at = clock.in_zone(fields.updated_at or created, zone)
     record.expires_at = fields.expires_at and clock.in_zone(fields.expires_at, zone)
+    if not named_by_content:
+        return record
     # The file's own id may be a row number, or a customer's. Only a UUID is taken to name the memory.
     everything = json.dumps(named, sort_keys=True, default=str)
     record.id = fields.id if fields.id and _UUID.fullmatch(fields.id) else fingerprint(everything)
     if fields.id and fields.id != record.id:
         record.metadata["id"] = fields.id
-    return [record]
+    return record
 
 
 def _fill_in(record: Record, fields: Fields, masker: Masker) -> None:
@@ -114,15 +125,37 @@ def _fill_in(record: Record, fields: Fields, masker: Masker) -> None:
         fields.confidence,
         fields.access_count,
     )
-    record.metadata = masker.json((fields.model_extra or {}) | fields.metadata)
+    others = (fields.model_extra or {}) | fields.metadata
+    record.metadata = masker.json({name: value for name, value in others.items() if not _is_a_vector(value)})
     if fields.archived or fields.state.lower() in ("archived", "deleted", "superseded"):
         record.state = MemoryState.ARCHIVED
     elif fields.state.lower() not in list(MemoryState):  # Such as Texas.
         record.metadata["state"] = fields.state
-    if fields.requires_verification:
-        record.details["requires_verification"] = True
+    record.details.requires_verification = fields.requires_verification
     if fields.response and fields.content and fields.content != fields.response:
-        record.details["content"] = masker.text(fields.content)
+        record.details.content = masker.text(fields.content)
+
+
+def _is_a_vector(value: Any) -> bool:
+    """Another model's embedding is of no use here."""
+    if isinstance(value, str):
+        return value.count(",") >= _LEAST_DIMENSIONS and bool(re.fullmatch(r"\[[\d\s.,eE+-]+\]", value))
+    long = isinstance(value, list) and len(value) >= _LEAST_DIMENSIONS
+    return (
+        long and all(isinstance(x, int | float) for x in value) and any(isinstance(x, float) for x in value)
+    )
+
+
+def from_mem0(space: Workspace, given: dict[str, Any], masker: Masker) -> list[Item]:
+    """Each fact is about its `user_id`, who becomes its speaker."""
+    fields = {name: value for name, value in given.items() if name not in ("categories", "score")}
+    record = record_from_fields(
+        space, {"tags": given.get("categories")} | fields, masker, named_by_content=True
+    )
+    person = _NAME.validate_python(str(given.get("user_id") or "user"))
+    record.speaker = None if person == "user" else person
+    record.type = MemoryType.FACT if given.get("user_id") else record.type
+    return [identify(record)]
 
 
 def is_dated(record: Record) -> bool:
@@ -133,7 +166,7 @@ def is_dated(record: Record) -> bool:
 class _Entity(BaseModel):
     name: Name
     entitytype: Name = "entity"
-    observations: list[str] = []
+    observations: list[str | dict[str, Any]] = []  # Some forks of the server give each a time.
 
 
 def from_graph(space: Workspace, given: dict[str, Any], masker: Masker) -> list[Item]:
@@ -145,12 +178,14 @@ def from_graph(space: Workspace, given: dict[str, Any], masker: Masker) -> list[
         return from_fields(space, {"content": " ".join(map(str, parts)).replace("_", " ")}, masker)
     entity = _Entity.model_validate(without_blanks(given))
     name = entity.name.replace("_", " ")
-    texts = [
-        text if name.lower() in text.lower() or _FIRST_PERSON.match(text) else f"{name}: {text}"
-        for text in filter(str.strip, entity.observations)
-    ]
-    return [
-        item
-        for text in texts or [f"{name}: {entity.entitytype}"]
-        for item in from_fields(space, {"content": text, "tags": [entity.name, entity.entitytype]}, masker)
-    ]
+    mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE if len(name) > 4 else re.NOFLAG)
+    items = []
+    for observation in [one for one in entity.observations if str(one).strip()] or [entity.entitytype]:
+        given = observation if isinstance(observation, dict) else {"content": observation}
+        key = next((key for key in given if field_name(key) == "content"), "content")
+        if isinstance(text := given.get(key), str) and not (
+            mention.search(text) or _FIRST_PERSON.match(text)
+        ):
+            given = given | {key: f"{name}: {text}"}
+        items += from_fields(space, given | {"tags": [entity.name, entity.entitytype]}, masker)
+    return items

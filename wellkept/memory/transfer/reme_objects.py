@@ -3,24 +3,37 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from wellkept.language.arguments import as_text
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.facts import new_fact
+from wellkept.memory.facts.records import new_fact
 from wellkept.memory.tool_use.guideline import measure, write_guideline
 from wellkept.memory.tool_use.log import KEPT_CALLS, as_entry, as_kept, read_calls
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import clock
-from wellkept.models.arguments import Batch, Count, Metadata, Name, Query, Text, Time, without_blanks
+from wellkept.models.arguments import (
+    Batch,
+    Count,
+    Metadata,
+    Name,
+    Query,
+    Text,
+    Time,
+    from_json,
+    without_blanks,
+)
+from wellkept.models.details import GuidelineDetails, LessonDetails, Outcome
 from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.format_1 import upgrade_fields
+from wellkept.models.links import Relation
+from wellkept.models.personal import Fact
 from wellkept.models.records import Record, fingerprint
-from wellkept.models.tasks import Lesson, Outcome
-from wellkept.models.tool_calls import ToolCall
+from wellkept.models.tool_calls import Statistics, ToolCall
 
 KINDS = (MemoryKind.TASK, MemoryKind.PERSONAL, MemoryKind.TOOL)
 
@@ -46,36 +59,41 @@ class RemeMemory(BaseModel):
     target: Name = "user"
     metadata: Metadata = {}
     tool_call_results: Batch[ToolCall] = []
-    messages: list[Record] = []  # In a dump of ours: the workspace's messages.
+    messages: list[Annotated[Record, BeforeValidator(upgrade_fields)]] = []  # In a dump of ours.
 
     _blanks = model_validator(mode="before")(without_blanks)
 
 
 def to_reme(space: Workspace, record: Record) -> dict[str, Any]:
-    metadata, details = dict(record.metadata), record.details
+    metadata = dict(record.metadata)
     shown: dict[str, Any] = {
         "workspace_id": record.workspace.replace("%2C", ","),
         "memory_id": record.id,
         "memory_type": record.kind.value if record.kind in KINDS else "personal",
         "when_to_use": record.cue or str(metadata.get("keywords") or record.body[:200]),
         "content": record.body,
-        "score": details.get("score", 0.0),
+        "score": 0.0,
         "time_created": local_time(space, record.created_at if record.cue else record.at),
         "time_modified": local_time(space, record.updated_at),
         "author": record.author or "",
         "metadata": metadata,
     }
     if record.kind is MemoryKind.TASK:
-        lesson = Lesson.of(record)
+        lesson = record.lesson
+        shown["score"] = lesson.score or 0.0
         metadata |= {"when_to_use": record.cue, "experience": record.body, "outcome": lesson.outcome}
         metadata |= {"freq": lesson.frequency, "utility": lesson.utility}
         metadata.setdefault("confidence", record.confidence)
     elif record.kind is MemoryKind.TOOL:
-        shown["tool_call_results"] = [_call(space, call) for call in read_calls(space, record.cue)]
+        shown["tool_call_results"] = [
+            _call(space, call) for call in read_calls(space, record.cue, record.project)
+        ]
     else:
-        when = details.get("happened")
+        when = Fact.of(record).happened
         metadata.setdefault("keywords", shown["when_to_use"])
-        metadata.setdefault("source_message", next(iter(details.get("sources", {}).values()), record.body))
+        metadata.setdefault(
+            "source_message", next(iter(record.targets(Relation.DRAWN_FROM).values()), record.body)
+        )
         metadata.setdefault("observation_type", "personal_info_with_time" if when else "personal_info")
         metadata |= {"time_info": when} if when else {}
         shown |= {"target": record.speaker or "user", "reflection_subject": ""}
@@ -83,6 +101,7 @@ def to_reme(space: Workspace, record: Record) -> dict[str, Any]:
 
 
 def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[Item]:
+    fields = _out_of_its_node(fields)
     given, zone = RemeMemory.model_validate(fields), space.engine.zone
     cue, body = masker.text(given.when_to_use).strip(), masker.text(given.content)
     if not (cue if given.memory_type == "tool" else body):
@@ -110,14 +129,16 @@ def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[
             )
         body = write_guideline(cue, calls, advice) if calls else body or f"There is no history for {cue}."
         record = identify(space.new(kind=MemoryKind.TOOL, type=MemoryType.SUMMARY, cue=cue, body=body, at=at))
-        record.details = {"advice": advice} | ({"statistics": measure(calls).model_dump()} if calls else {})
+        record.details = GuidelineDetails(advice=advice, statistics=measure(calls) if calls else Statistics())
     else:
         record = identify(
             space.new(kind=MemoryKind.TASK, type=MemoryType.WORKFLOW, cue=cue, body=body, at=at)
         )
         counts = _Counters.model_validate(given.metadata)
-        record.details = {"frequency": counts.freq, "utility": counts.utility, "outcome": counts.outcome}
-        record.details |= {"score": given.score} if 0 < given.score <= 1 else {}
+        score = given.score if 0 < given.score <= 1 else None
+        record.details = LessonDetails(
+            frequency=counts.freq, utility=counts.utility, outcome=counts.outcome, score=score
+        )
     record.id = given.memory_id or given.experience_id or fingerprint(given.memory_type, cue, body)
     record.created_at, record.updated_at = at, clock.in_zone(given.time_modified or at, zone)
     record.author, record.metadata = record.author or given.author, masker.json(given.metadata)
@@ -126,6 +147,20 @@ def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[
         entry.id = fingerprint(record.id, str(number), str(given.tool_call_results[number - len(calls)]))
     said = [one for one in given.messages if one.kind is MemoryKind.MESSAGE]
     return [record, *entries, *(one.model_copy(update={"workspace": space.name}) for one in said)]
+
+
+def _out_of_its_node(fields: dict[str, Any]) -> dict[str, Any]:
+    """ReMe's vector store keeps the cue as a node's `content`, and the memory in the node's metadata."""
+    inner = fields.get("metadata")
+    if (
+        "unique_id" not in fields
+        or not isinstance(inner, dict)
+        or not inner.keys() & {"content", "memory_type"}
+    ):
+        return fields
+    own = {"memory_id": fields["unique_id"], "when_to_use": fields.get("content")}
+    calls = {"tool_call_results": from_json(inner.get("tool_call_results") or [])}
+    return {"content": fields.get("content")} | inner | own | calls
 
 
 def local_time(space: Workspace, time: datetime) -> str:

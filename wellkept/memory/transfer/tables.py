@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,6 +11,7 @@ from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError
 
 _HEADER_WITHIN = 20  # Rows.
+_NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})\b")
 
 
 def has_header(text: str) -> bool:
@@ -17,7 +19,29 @@ def has_header(text: str) -> bool:
     return header is not None and len(header[2]) > 1
 
 
-def rows(text: str, name: str) -> Iterator[tuple[str, dict[str, str]]]:
+def rows(text: str, name: str) -> list[tuple[str, dict[str, str]]]:
+    found = list(_rows(text, name))
+    _settle_dates([row for _, row in found])
+    return found
+
+
+def _settle_dates(table: list[dict[str, str]]) -> None:
+    """02/04/2025 could be either of two days, unless another date, such as 14/03/2025, shows the order."""
+    dates = [
+        (row, column, match)
+        for row in table
+        for column, cell in row.items()
+        if field_name(column).endswith("_at") and (match := _NUMERIC_DATE.match(cell))
+    ]
+    day_first = any(int(match[1]) > 12 for *_, match in dates)
+    if day_first == any(int(match[2]) > 12 for *_, match in dates):
+        return
+    for row, column, match in dates:
+        day, month = (match[1], match[2]) if day_first else (match[2], match[1])
+        row[column] = f"{match[3]}-{month:0>2}-{day:0>2}{row[column][match.end() :]}"
+
+
+def _rows(text: str, name: str) -> Iterator[tuple[str, dict[str, str]]]:
     if not text.strip():
         return
     if not (found := _header(text)):
@@ -56,7 +80,7 @@ def _header(text: str) -> tuple[str, int, list[str]] | None:
             if known & {"content", "response"} and (rank > best or follows):
                 best, found = rank, (delimiter, number, [cell.strip().lower() for cell in cells])
         after_a_blank = not line.strip()
-        filled += not after_a_blank
+        filled += 0 if after_a_blank else 1
     if found and len(found[2]) == 1:  # One column: a comma is part of the text.
         return "\x1f", found[1], found[2]
     return found

@@ -1,25 +1,28 @@
 """What the dashboard reads. Its actions are the ordinary tools."""
 
-from dataclasses import replace
-from itertools import islice
-
 from wellkept.language.chunks import shorten
-from wellkept.memory.answers import journal
-from wellkept.memory.answers.consolidate import duplicates
-from wellkept.memory.core import history
-from wellkept.memory.core.workspace import Workspace, is_relevant
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
-from wellkept.models.arguments import Count, Name, Query
+from wellkept.models.arguments import Count, Name, Names, Query
+from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import NotFoundError
-from wellkept.models.records import ACTIVE, Record
-from wellkept.models.tasks import Lesson
 from wellkept.tools import manage, replies
 from wellkept.tools.definition import Reply, tool
 
-_PAGE, _MOST_FOUND = 50, 200
-_NOT_MESSAGES = [kind for kind in MemoryKind if kind is not MemoryKind.MESSAGE]
+_PAGE = 50
+_ON_A_CARD = {
+    "id",
+    "kind",
+    "tags",
+    "at",
+    "valid_until",
+    "speaker",
+    "author",
+    "confidence",
+    "state",
+    "project",
+}
 
 
 @tool("reads")
@@ -27,11 +30,11 @@ def overview(memory: Memory) -> Reply:
     status = memory.status()
     return {
         "workspace": memory.workspace,
-        "workspaces": sorted({memory.workspace, *memory._workspaces()}),
+        "workspaces": sorted({memory.workspace, *memory.workspaces()}),
         "counts": status.counts,
         "warnings": status.warnings,
-        "read_only": bool(memory._space.read_only),
-        "logs_decisions": bool(memory._space.engine.settings.decision_log),
+        "read_only": memory.read_only,
+        "logs_decisions": bool(memory.settings.decision_log),
     }
 
 
@@ -44,46 +47,47 @@ def memories(
     tag: Name | None = None,
     offset: Count = 0,
 ) -> Reply:
-    space, warnings = memory._space, list[str]()
-    where = space.own(
-        kinds=[kind] if kind else _NOT_MESSAGES, states=state and [state], tags=[tag] if tag else ()
-    )
-    if query:
-        hits = [hit for hit in space.search(query, where, _MOST_FOUND, warnings) if is_relevant(hit, 0.25)]
-        found = [record for _, record in space.load(hits[offset : offset + _PAGE + 1])]
-    else:
-        found = space.store.find(where, _PAGE + 1, offset)
-    return {"memories": [*map(_card, found[:_PAGE])], "more": len(found) > _PAGE, "warnings": warnings}
+    page = memory.browse(query, kind=kind, state=state, tag=tag, limit=_PAGE, offset=offset)
+    return {
+        "memories": [_card(memory, entry) for entry in page.memories],
+        "more": page.more,
+        "warnings": page.warnings,
+    }
 
 
 @tool("reads")
 def detail(memory: Memory, memory_id: Name) -> Reply:
-    space = memory._space
-    if not (record := space.get(memory_id)):
+    if not (entry := memory.get(memory_id)):
         raise NotFoundError(memory_id)
-    versions = [
-        *reversed(history.predecessors(space, record)[:50]),
-        record,
-        *history.successors(space, record)[:50],
+    others = memory.history(memory_id)
+    position = next((at for at, other in enumerate(others) if other.id == entry.superseded_by), len(others))
+    versions = [*others[:position][-_PAGE:], entry, *others[position:][:_PAGE]]
+    timeline = [
+        _card(memory, version) | {"said_in": [shorten(text, 600) for text in memory.sources(version.id)[:3]]}
+        for version in versions
     ]
-    timeline = [_card(version) | {"said_in": _sources(space, version)} for version in versions]
-    return _card(record, limits.TEXT) | {"timeline": timeline}
+    return _card(memory, entry, limits.TEXT) | {"timeline": timeline}
 
 
 @tool("reads")
 def review(memory: Memory) -> Reply:
     pairs = [
-        {"older": _card(older), "newer": _card(group[0])}
-        for group in islice(duplicates(memory._space, 0.95, among=500), 10)
-        for older in group[1:]
+        {"older": _card(memory, older), "newer": _card(memory, newest)}
+        for newest, *others in memory.duplicates()
+        for older in others
     ]
-    return {"conflicts": [*map(replies.plain, memory.personal.conflicts())], "duplicates": pairs}
+    conflicts = [*memory.project.conflicts(), *memory.personal.conflicts()]
+    return {"conflicts": [*map(replies.plain, conflicts)], "duplicates": pairs}
+
+
+@tool("changes")
+def merge(memory: Memory, memory_ids: Names[Name]) -> Reply:
+    return _card(memory, memory.merge(memory_ids))
 
 
 @tool("reads")
 def ask(memory: Memory, query: Query) -> Reply:
-    trial = memory.in_workspace(memory.workspace)
-    trial._space = replace(trial._space, read_only="a trial is neither counted nor logged")
+    trial = memory.as_trial()
     decision = trial.resolve(query)
     candidates = [
         {
@@ -101,48 +105,33 @@ def ask(memory: Memory, query: Query) -> Reply:
 
 @tool("reads")
 def tools(memory: Memory, offset: Count = 0) -> Reply:
-    space = memory._space
-    found = space.store.find(space.own(kinds=[MemoryKind.TOOL], states=ACTIVE), 21, offset)
-    listed = [
-        _card(record, 4000)
-        | {"calls": [{"success": c.success, "seconds": c.time_cost} for c in memory.tools.calls(record.cue)]}
-        for record in found[:20]
-    ]
-    return {"memories": listed, "more": len(found) > 20}
+    page = memory.browse(kind=MemoryKind.TOOL, state=MemoryState.ACTIVE, limit=20, offset=offset)
+    listed = []
+    for entry in page.memories:
+        calls = memory.in_project(entry.project or "*").tools.calls(entry.query)
+        times = [{"success": call.success, "seconds": call.time_cost} for call in calls]
+        listed.append(_card(memory, entry, 4000) | {"calls": times})
+    return {"memories": listed, "more": page.more}
 
 
 @tool("reads")
 def decisions(memory: Memory, offset: Count = 0) -> Reply:
-    space = memory._space
-    entries = space.store.read_log(journal.log_of(space), _PAGE + 1, offset)[::-1]
-    firsts = {entry.id: next(iter(entry.data.get("matched", ())), "") for entry in entries[:_PAGE]}
-    named = {record.id: record for record in space.store.find(space.readable(ids=list(firsts.values())))}
+    found = memory.decisions(_PAGE + 1, offset)
     listed = [
-        {"id": entry.id, "at": entry.at.isoformat(), "query": entry.text, **entry.data}
-        | {"memory": record and _card(record), "wrong": bool(record and journal.was_reported(entry, record))}
-        for entry in entries[:_PAGE]
-        for record in [named.get(firsts[entry.id])]
+        one.model_dump(mode="json", exclude={"memory"}) | {"memory": one.memory and _card(memory, one.memory)}
+        for one in found[:_PAGE]
     ]
-    return {"memories": listed, "more": len(entries) > _PAGE}
+    return {"memories": listed, "more": len(found) > _PAGE}
 
 
-def _card(record: Record, size: int = 400) -> Reply:
-    card: Reply = record.model_dump(
-        mode="json", include={"id", "kind", "tags", "at", "valid_until", "speaker", "author", "confidence"}
-    )
-    card |= {"query": shorten(record.cue, size), "response": shorten(record.body, size)}
-    card |= {"state": record.current_state.value, "because": record.details.get("superseded_because")}
-    if record.kind is MemoryKind.TASK:
-        card["lesson"] = Lesson.of(record).model_dump(exclude={"id", "when_to_use", "content"})
+def _card(memory: Memory, entry: MemoryEntry, size: int = 400) -> Reply:
+    card: Reply = entry.model_dump(mode="json", include=_ON_A_CARD)
+    card |= {"query": shorten(entry.query, size), "response": shorten(entry.response, size)}
+    card["because"] = entry.superseded_because
+    if entry.kind is MemoryKind.TASK and (lesson := memory.tasks.get(entry.id)):
+        card["lesson"] = lesson.model_dump(exclude={"id", "when_to_use", "content"})
     return card
 
 
-def _sources(space: Workspace, record: Record) -> list[str]:
-    """The messages that it was drawn from, or its own words where those were not kept."""
-    quotes = dict(islice(record.details.get("sources", {}).items(), 3))
-    kept = {message.id: message.body for message in space.store.find(space.readable(ids=list(quotes)))}
-    return [shorten(kept.get(key, quote), 600) for key, quote in quotes.items()]
-
-
-_ACTIONS = (manage.update_memory, manage.forget_memory, manage.report_outcome)
+_ACTIONS = (merge, manage.update_memory, manage.forget_memory, manage.report_outcome)
 VIEWS = {view.name: view for view in (overview, memories, detail, review, ask, tools, decisions, *_ACTIONS)}

@@ -149,6 +149,10 @@ class Database:
                     transaction.locked.add(name)
                 yield transaction
 
+    def rows(self, sql: str, parameters: Any = None) -> list[Any]:
+        with self.connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
     def close(self) -> None:
         self._pool.close(timeout=1)
 

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from wellkept.models import clock
+from wellkept.models.details import Details
+from wellkept.models.links import Link
 from wellkept.models.messages import EVERYONE
-from wellkept.models.records import Filter, LogFilter, fingerprint
+from wellkept.models.records import Filter, LogFilter, Record, fingerprint
 
 Model = TypeVar("Model", bound=BaseModel)
 Parameters = dict[str, Any]
@@ -23,7 +25,22 @@ _ORIGINALS = {escape: original for original, escape in _ESCAPES.items()}
 _NEEDS_ESCAPE, _ESCAPED = re.compile("|".join(_ESCAPES)), re.compile("|".join(_ORIGINALS))
 
 
+RECORD_COLUMNS = [name for name in Record.model_fields if name != "links"]
+RECORD_WITH_LINKS = f"""{", ".join(RECORD_COLUMNS)}, ARRAY(
+    SELECT ARRAY[relation, target, note] FROM links WHERE (workspace, source) = (m.workspace, m.id)
+    ORDER BY ordinal)"""
+ADD_LINKS = """INSERT INTO links SELECT %(workspace)s, %(id)s, ordinal, relation, target, note
+    FROM unnest(%(relations)s::text[], %(targets)s::text[], %(notes)s::text[])
+        WITH ORDINALITY AS given (relation, target, note, ordinal)"""
+
+
+def link_columns(links: Sequence[Link]) -> Parameters:
+    return {f"{field}s": [encode(getattr(link, field)) for link in links] for field in Link._fields}
+
+
 def encode(value: Any) -> Any:
+    if isinstance(value, Details):
+        value = value.stored()
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     if isinstance(value, list | tuple):
@@ -85,12 +102,11 @@ def spaces(where: Filter, table: str) -> tuple[str, Parameters]:
 
 
 def condition(where: Filter) -> tuple[str, Parameters]:
-    """A condition on `memories AS m`."""
+    """A condition on `records AS m`."""
     first, parameters = spaces(where, "m")
     choices: dict[str, Sequence[Any] | None] = {
         "m.id": where.ids,
         "m.fingerprint": where.fingerprints,
-        "m.superseded_by": where.superseded_by,
         "m.thread": where.threads,
         "m.type": where.types,
         "m.scope": where.scopes,
@@ -100,6 +116,22 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     for number, (column, values) in enumerate(choices.items()):
         if values is not None:
             clauses.append(_one_of(column, f"choice{number}", values, parameters))
+    if where.linked_to:
+        relation, targets = where.linked_to
+        parameters["relation"] = encode(relation)
+        linked = [
+            _one_of("workspace", "link_spaces", where.workspaces, parameters),
+            _one_of("target", "targets", targets, parameters),
+            "relation = %(relation)s",
+        ]
+        clauses.append(
+            f"(m.workspace, m.id) IN (SELECT workspace, source FROM links WHERE {' AND '.join(linked)})"
+        )
+    if where.projects is not None:
+        named = [name or "" for name in where.projects]
+        clauses.append(_one_of("coalesce(m.project, '')", "projects", named, parameters))
+    if where.pinned is not None:
+        clauses.append("m.pinned" if where.pinned else "NOT m.pinned")
     if where.positions is not None:
         parameters["threads"], parameters["positions"] = (
             [encode(x[n]) for x in where.positions] for n in (0, 1)

@@ -1,19 +1,19 @@
-"""The tables, in a schema of their own. Each migration's number is its place; a released one never changes.
+"""The tables, in a schema of their own. A migration's number is its position. A released one never changes.
 
 The workspace leads every key of what a workspace holds, and no join crosses it, so the tables can be sharded.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable
 
-import psycopg
-
-from wellkept.models.errors import StoreError
+from wellkept.language.identifiers import exact_terms
+from wellkept.models.format_1 import Row, upgrade_rows
 from wellkept.store.postgres.database import Connection
+from wellkept.store.postgres.rows import ADD_LINKS, decode, encode, lexeme, lexeme_prefix, link_columns
 
 MIGRATION_LOCK, EMBEDDER_LOCK = 0x574B5054_0001, 0x574B5054_0002
 
-MIGRATIONS = [
-    """
+_FORMAT_1 = """
     CREATE SEQUENCE arrivals;
 
     -- JSON is kept as text: jsonb would reorder its keys, and refuses some characters.
@@ -76,61 +76,87 @@ MIGRATIONS = [
         digest text PRIMARY KEY, name text NOT NULL, workspaces text[] NOT NULL, read_only boolean NOT NULL,
         created_at timestamptz NOT NULL, revoked_at timestamptz
     );
-    """,
-]
+"""
+
+_FORMAT_2 = """
+    ALTER TABLE memories RENAME TO records;
+    ALTER TABLE records ADD COLUMN project text COLLATE "C", ADD COLUMN pinned boolean NOT NULL DEFAULT false;
+    CREATE INDEX ON records (workspace, project) WHERE project IS NOT NULL;
+    CREATE INDEX ON records (workspace) WHERE pinned;
+
+    CREATE TABLE links (
+        workspace text COLLATE "C", source text COLLATE "C", ordinal integer, relation text NOT NULL,
+        target text COLLATE "C" NOT NULL, note text NOT NULL,
+        PRIMARY KEY (workspace, source, ordinal),
+        FOREIGN KEY (workspace, source) REFERENCES records ON DELETE CASCADE
+    );
+    CREATE INDEX ON links (workspace, target, relation);
+    CREATE UNIQUE INDEX one_successor ON links (workspace, source) WHERE relation = 'replaced_by';
+    CREATE FUNCTION refuse_cycle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF new.source IN (
+            WITH RECURSIVE later (id) AS (
+                SELECT new.target UNION SELECT target FROM later JOIN wellkept.links
+                ON (workspace, source, relation) = (new.workspace, id, 'replaced_by')
+            ) SELECT id FROM later
+        ) THEN RAISE 'two memories cannot replace each other';
+        END IF;
+        RETURN new;
+    END $$;
+    CREATE TRIGGER no_cycle BEFORE INSERT ON links
+        FOR EACH ROW WHEN (new.relation = 'replaced_by') EXECUTE FUNCTION refuse_cycle();
+"""
+
+# A 0.1 server that is still running would miss the links. This gives it an error that says what to do.
+_SHUT_OUT_FORMAT_1 = """
+    ALTER TABLE records DROP COLUMN superseded_by;
+    CREATE FUNCTION refuse_format_1() RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN
+        RAISE 'a newer Wellkept has upgraded this store, so restart this server';
+    END $$;
+    CREATE VIEW memories AS SELECT *, NULL::text AS superseded_by FROM records WHERE refuse_format_1()
+        WITH CHECK OPTION;
+"""
 
 
-def migrate(connection: Connection, migrations: Sequence[str]) -> None:
-    """All pending steps commit together. Servers that start together take turns."""
-    if _version(connection, len(migrations)) == len(migrations):
-        if not connection.execute(
-            "SELECT FROM pg_tables WHERE (schemaname, tablename) = ('wellkept', 'vectors')"
-        ).rowcount:
-            raise StoreError(
-                "The database lacks the table of vectors, as after a restore without pgvector. "
-                "Restore again, into a database where a superuser has run: CREATE EXTENSION vector"
-            )
-        return
-    connection.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])  # Held until the connection closes.
-    with connection.transaction():
-        version = _version(connection, len(migrations))
-        connection.execute(f"SET LOCAL search_path = wellkept, {_pgvector_schema(connection)}")
-        if not version:
-            if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'wellkept'").rowcount:
-                connection.execute("CREATE SCHEMA wellkept")
-            connection.execute("CREATE TABLE properties (name text PRIMARY KEY, value text NOT NULL)")
-            connection.execute("INSERT INTO properties VALUES ('format', '0')")
-        for migration in migrations[version:]:
-            connection.execute(migration)
-        connection.execute("UPDATE properties SET value = %s WHERE name = 'format'", [len(migrations)])
+def _to_format_2(connection: Connection) -> None:
+    connection.execute(_FORMAT_2)
+    _move_links_to_their_table(connection)
+    _index_identifiers(connection)
+    connection.execute(_SHUT_OUT_FORMAT_1)
 
 
-def _version(connection: Connection, newest: int) -> int:
-    if not connection.execute(
-        "SELECT FROM pg_tables WHERE (schemaname, tablename) = ('wellkept', 'properties')"
-    ).rowcount:
-        return 0
-    [(version,)] = connection.execute("SELECT value::int FROM wellkept.properties WHERE name = 'format'")
-    if version > newest:
-        raise StoreError(
-            f"The database has format {version}, and this Wellkept reads up to {newest}. "
-            "Upgrade Wellkept. The database was left as it is."
-        )
-    return int(version)
-
-
-def _pgvector_schema(connection: Connection) -> str:
-    if connection.info.parameter_status("server_encoding") != "UTF8":
-        raise StoreError("The database's encoding must be UTF8.")
-    try:
-        connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
-    except (psycopg.errors.InsufficientPrivilege, psycopg.NotSupportedError, psycopg.errors.UndefinedFile):
-        raise StoreError(
-            "The database lacks pgvector. Install it, and as a superuser run: CREATE EXTENSION vector"
-        ) from None
-    [(schema, version)] = connection.execute(
-        "SELECT extnamespace::regnamespace::text, extversion FROM pg_extension WHERE extname = 'vector'"
+def _move_links_to_their_table(connection: Connection) -> None:
+    found = connection.execute(
+        """SELECT workspace, id, superseded_by, details FROM records
+        WHERE superseded_by IS NOT NULL OR details <> '{}' ORDER BY updated_at DESC"""
     )
-    if [int(part) for part in version.split(".")[:2]] < [0, 8]:
-        raise StoreError(f"The database has pgvector {version}, and Wellkept needs 0.8 or later.")
-    return str(schema)
+    old = (
+        Row(decode(space), decode(key), decode(later), json.loads(text)) for space, key, later, text in found
+    )
+    for workspace, memory_id, details, links, revived in upgrade_rows(old):
+        row = {"workspace": encode(workspace), "id": encode(memory_id), "revived": revived}
+        connection.execute(
+            """UPDATE records SET details = %(details)s,
+                state = CASE WHEN %(revived)s THEN 'active' ELSE state END,
+                valid_until = CASE WHEN NOT %(revived)s THEN valid_until END
+            WHERE (workspace, id) = (%(workspace)s, %(id)s)""",
+            row | {"details": encode(details)},
+        )
+        connection.execute(ADD_LINKS, row | link_columns(links))
+
+
+def _index_identifiers(connection: Connection) -> None:
+    with connection.cursor("passages") as passages:
+        further = [
+            (" ".join(lexeme(lexeme_prefix(decode(workspace), kind), term) for term in terms), workspace, key)
+            for workspace, key, kind, text in passages.execute(
+                "SELECT workspace, key, kind, text FROM passages"
+            )
+            if (terms := exact_terms(decode(text)))
+        ]
+    connection.cursor().executemany(
+        "UPDATE passages SET terms = terms || %s::tsvector WHERE (workspace, key) = (%s, %s)", further
+    )
+
+
+Migration = str | Callable[[Connection], None]
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2]

@@ -16,7 +16,7 @@ EXACT_UP_TO = 3000  # Passages.
 _SPARE = 20
 _SIMILARITY = "-(v.vector <#> %(vector)s)"  # The vectors have length 1.
 # OFFSET 0 makes each of these a look-up by key. Left to guess at a workspace's size, the planner may scan it.
-_ITS_MEMORY = """LATERAL (SELECT * FROM memories
+_ITS_MEMORY = """LATERAL (SELECT * FROM records
     WHERE (workspace, id) = (p.workspace, p.memory) OFFSET 0) AS m"""
 _FROM_KEYS = f"""unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, ordinal), LATERAL (
     SELECT * FROM passages WHERE workspace = ANY(%(all)s::text[]) AND key = wanted.key OFFSET 0) AS p,
@@ -101,7 +101,7 @@ class Search:
     def _closest_passing(self, limit: int) -> list[int]:
         found = self._rows(
             f"""SELECT key FROM (
-                SELECT DISTINCT ON (m.workspace, m.id) p.key, {_SIMILARITY} AS similarity FROM memories AS m
+                SELECT DISTINCT ON (m.workspace, m.id) p.key, {_SIMILARITY} AS similarity FROM records AS m
                 JOIN passages AS p ON (p.workspace, p.memory) = (m.workspace, m.id)
                 JOIN vectors AS v ON (v.workspace, v.key) = (p.workspace, p.key)
                 WHERE {self._condition} ORDER BY m.workspace, m.id, similarity DESC

@@ -1,25 +1,35 @@
-"""The Store protocol on PostgreSQL. The protocol documents each method."""
+"""The Store protocol on PostgreSQL: its records and its upkeep are here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
-from wellkept.models.tokens import Token
-from wellkept.store.postgres import rows, schema, vectors
+from wellkept.models.records import Filter, LogEntry, Passage, Record
+from wellkept.store.postgres import rows, schema
 from wellkept.store.postgres.database import LOCK_SECONDS, Connection, Database, Transaction
-from wellkept.store.postgres.rows import columns, decode, encode, placeholders
-from wellkept.store.postgres.search import Search
-from wellkept.store.protocol import BRIEF_WAIT_SECONDS, Overview, PassageKey, Probe, Tally, Vector
+from wellkept.store.postgres.index import PostgresIndex
+from wellkept.store.postgres.logs import PostgresLogs
+from wellkept.store.postgres.migrate import live_backups, migrate
+from wellkept.store.postgres.rows import columns, decode, encode
+from wellkept.store.postgres.tokens import PostgresTokens
+from wellkept.store.protocol import (
+    BACKUP_DAYS,
+    BRIEF_WAIT_SECONDS,
+    Overview,
+    Tally,
+)
 
-_SAVE = f"""INSERT INTO memories ({columns(Record)}) VALUES ({placeholders(Record)})
-    ON CONFLICT (workspace, id) DO UPDATE SET ({columns(Record)}) = ({placeholders(Record)})"""
-_SAVE_INDEXED = f"""WITH saved AS ({_SAVE}), added AS (
+_COLUMNS = ", ".join(rows.RECORD_COLUMNS)
+_VALUES = ", ".join(f"%({name})s" for name in rows.RECORD_COLUMNS)
+_SAVE = f"""INSERT INTO records ({_COLUMNS}) VALUES ({_VALUES})
+    ON CONFLICT (workspace, id) DO UPDATE SET ({_COLUMNS}) = ({_VALUES})"""
+_UNLINKED = "WITH unlinked AS (DELETE FROM links WHERE (workspace, source) = (%(workspace)s, %(id)s))"
+_SAVE_INDEXED = f"""{_UNLINKED}, saved AS ({_SAVE}), added AS (
         INSERT INTO passages (workspace, memory, kind, part, length, text, terms)
         SELECT %(workspace)s, %(id)s, %(kind)s, ordinal - 1, length, text, terms::tsvector
         FROM unnest(%(lengths)s::int[], %(texts)s::text[], %(terms)s::text[])
@@ -27,10 +37,8 @@ _SAVE_INDEXED = f"""WITH saved AS ({_SAVE}), added AS (
         RETURNING workspace, key, kind
     ), queued AS (INSERT INTO unembedded SELECT * FROM added)
     DELETE FROM passages WHERE (workspace, memory) = (%(workspace)s, %(id)s) RETURNING kind, length"""
-_APPEND = f"""INSERT INTO logs ({columns(LogEntry)}, sent_from, send_to)
-    VALUES ({placeholders(LogEntry)}, %(sent_from)s, %(send_to)s) ON CONFLICT DO NOTHING"""
 _FAULTS = {
-    "memories are not indexed": """memories AS m WHERE body <> ''
+    "memories are not indexed": """records AS m WHERE body <> ''
         AND NOT EXISTS (SELECT FROM passages AS p WHERE (p.workspace, p.memory) = (m.workspace, m.id))""",
     "passages neither have a vector nor wait for one": """passages
         LEFT JOIN vectors AS v USING (workspace, key)
@@ -45,9 +53,9 @@ _LEFT_BEHIND = (
 )
 
 
-class PostgresStore:
+class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
     def __init__(self, url: str) -> None:
-        self._database = Database(url, lambda connection: schema.migrate(connection, schema.MIGRATIONS))
+        self._database = Database(url, _prepare)
 
     def transaction(self, workspace: str, *, wait_briefly: bool = False) -> AbstractContextManager[object]:
         return self._database.writing(workspace, seconds=BRIEF_WAIT_SECONDS if wait_briefly else LOCK_SECONDS)
@@ -56,22 +64,16 @@ class PostgresStore:
         row = rows.to_row(record)
         with self._database.writing(record.workspace) as transaction:
             if passages is None:
-                transaction.connection.execute(_SAVE, row)
-                return
-            prefix = rows.lexeme_prefix(record.workspace, record.kind)
-            row["lengths"] = [len(passage.terms) for passage in passages]
-            row["texts"] = [encode(passage.text) for passage in passages]
-            row["terms"] = [
-                " ".join(rows.lexeme(prefix, term) for term in set(terms)) for _, terms in passages
-            ]
-            for kind, length in transaction.connection.execute(_SAVE_INDEXED, row).fetchall():
-                _count(transaction, row["workspace"], kind, -1, -length)
-            _count(transaction, row["workspace"], row["kind"], len(passages), sum(row["lengths"]))
+                transaction.connection.execute(f"{_UNLINKED} {_SAVE}", row)
+            else:
+                _save_indexed(transaction, record, row, passages)
+            if record.links:
+                transaction.connection.execute(rows.ADD_LINKS, row | rows.link_columns(record.links))
 
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
         condition, parameters = rows.condition(where)
-        found = self._rows(
-            f"""SELECT {columns(Record)} FROM memories AS m WHERE {condition}
+        found = self._database.rows(
+            f"""SELECT {rows.RECORD_WITH_LINKS} FROM records AS m WHERE {condition}
             ORDER BY updated_at DESC, arrival DESC LIMIT %(limit)s OFFSET %(offset)s""",
             parameters | {"limit": limit, "offset": offset},
         )
@@ -79,9 +81,9 @@ class PostgresStore:
 
     def tally(self, where: Filter) -> list[Tally]:
         condition, parameters = rows.condition(where)
-        groups = self._rows(
+        groups = self._database.rows(
             f"""SELECT kind, {rows.CURRENT_STATE}, type, count(*), sum(access_count)
-            FROM memories AS m WHERE {condition} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+            FROM records AS m WHERE {condition} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
             parameters,
         )
         return [
@@ -92,78 +94,29 @@ class PostgresStore:
         condition, parameters = rows.condition(where)
         with self._database.writing(*where.workspaces, no_deadline=where.ids is None) as transaction:
             for workspace, kind, passages, terms in transaction.connection.execute(
-                f"""SELECT p.workspace, p.kind, count(*), sum(length) FROM memories AS m
+                f"""SELECT p.workspace, p.kind, count(*), sum(length) FROM records AS m
                 JOIN passages AS p ON (p.workspace, p.memory) = (m.workspace, m.id)
                 WHERE {condition} GROUP BY 1, 2""",
                 parameters,
             ):
                 _count(transaction, workspace, kind, -passages, -terms)
-            return transaction.connection.execute(
-                f"DELETE FROM memories AS m WHERE {condition}", parameters
-            ).rowcount
+            [(deleted,)] = transaction.connection.execute(
+                f"""WITH gone AS (DELETE FROM records AS m WHERE {condition} RETURNING workspace, id),
+                unlinked AS (DELETE FROM links WHERE (workspace, target) IN (TABLE gone))
+                SELECT count(*) FROM gone""",
+                parameters,
+            )
+            return int(deleted)
 
     def scrub(self) -> list[str]:
-        return [_LEFT_BEHIND]
-
-    def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
-        with self._database.transaction(snapshot=True) as transaction:
-            vector = probe.vector if probe and probe.embedder == self.embedder() else None
-            return Search(transaction.connection, where, vector).run(terms, limit)
-
-    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[PassageKey, str]]:
-        chosen, parameters = rows.spaces(where, "u") if where else ("true", {})
-        found = self._rows(
-            f"""SELECT workspace, key,
-                (SELECT text FROM passages WHERE (workspace, key) = (u.workspace, u.key))
-            FROM unembedded AS u WHERE {chosen} ORDER BY workspace DESC, key DESC LIMIT %(limit)s""",
-            parameters | {"limit": limit},
-        )
-        return [((workspace, key), decode(text)) for workspace, key, text in found]
-
-    def add_vectors(self, embedder: str, given: Iterable[tuple[PassageKey, Vector]], /) -> bool:
-        with self._database.transaction() as transaction:
-            return vectors.add(transaction.connection, embedder, list(given))
-
-    def embedder(self) -> str | None:
         with self._database.connection() as connection:
-            return vectors.read_property(connection, "embedder")
-
-    def change_embedder(self, embedder: str) -> None:
-        with self._database.transaction(no_deadline=True) as transaction:
-            vectors.change_embedder(transaction.connection, embedder)
-
-    def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
-        entries = list(entries)
-        with self._database.writing(*(entry.workspace for entry in entries)) as transaction:
-            return [
-                entry
-                for entry in entries
-                if transaction.connection.execute(_APPEND, _log_row(entry)).rowcount
-            ]
-
-    def read_log(self, where: LogFilter, last: int | None = None, skip: int = 0) -> list[LogEntry]:
-        condition, parameters = rows.log_condition(where)
-        found = self._rows(
-            f"SELECT {columns(LogEntry)} FROM logs WHERE {condition} "
-            "ORDER BY arrival DESC LIMIT %(last)s OFFSET %(skip)s",
-            parameters | {"last": last, "skip": skip},
-        )
-        return [rows.from_row(LogEntry, row) for row in reversed(found)]
-
-    def count_log(self, where: LogFilter) -> int:
-        condition, parameters = rows.log_condition(where)
-        return int(self._rows(f"SELECT count(*) FROM logs WHERE {condition}", parameters)[0][0])
-
-    def trim_log(self, where: LogFilter, keep: int = 0) -> int:
-        condition, parameters = rows.log_condition(where)
-        newest_to_go = (
-            f"SELECT arrival FROM logs WHERE {condition} ORDER BY arrival DESC LIMIT 1 OFFSET %(keep)s"
-        )
-        with self._database.writing(where.workspace) as transaction:
-            return transaction.connection.execute(
-                f"DELETE FROM logs WHERE {condition} AND arrival <= ({newest_to_go})",
-                parameters | {"keep": keep},
-            ).rowcount
+            if not (backups := live_backups(connection)):
+                return [_LEFT_BEHIND]
+        return [
+            _LEFT_BEHIND,
+            f"{', '.join(backups)}, copied before an upgrade, may still hold the text. "
+            f"They are dropped {BACKUP_DAYS} days after the upgrade, or you can drop them now.",
+        ]
 
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
         with self._database.transaction(snapshot=True, no_deadline=True) as transaction:
@@ -171,9 +124,12 @@ class PostgresStore:
                 "SET LOCAL idle_in_transaction_session_timeout = 0"
             )  # A slow reader.
             for workspace in workspaces:
-                for model, table in ((Record, "memories"), (LogEntry, "logs")):
+                for model, table, fields in (
+                    (Record, "records", rows.RECORD_WITH_LINKS),
+                    (LogEntry, "logs", columns(LogEntry)),
+                ):
                     with transaction.connection.cursor("dump") as cursor:
-                        query = f"SELECT {columns(model)} FROM {table} WHERE workspace = %s ORDER BY arrival"
+                        query = f"SELECT {fields} FROM {table} AS m WHERE workspace = %s ORDER BY arrival"
                         for row in cursor.execute(query, [encode(workspace)]):
                             take(cast("Record | LogEntry", rows.from_row(model, row)))
 
@@ -183,7 +139,8 @@ class PostgresStore:
     def check(self) -> list[str]:
         with self._database.transaction(snapshot=True, no_deadline=True):
             counts = {
-                fault: self._rows(f"SELECT count(*) FROM {where}")[0][0] for fault, where in _FAULTS.items()
+                fault: self._database.rows(f"SELECT count(*) FROM {where}")[0][0]
+                for fault, where in _FAULTS.items()
             }
         return [f"{count} {fault}" for fault, count in counts.items() if count]
 
@@ -194,17 +151,17 @@ class PostgresStore:
             )
 
     def last_update(self, workspace: str) -> datetime | None:
-        [(latest,)] = self._rows(
-            "SELECT max(updated_at) FROM memories WHERE workspace = %s", [encode(workspace)]
+        [(latest,)] = self._database.rows(
+            "SELECT max(updated_at) FROM records WHERE workspace = %s", [encode(workspace)]
         )
         return cast("datetime | None", decode(latest))
 
     def speakers(self, workspaces: Sequence[str]) -> list[str]:
         # Hops from one name to the next, where DISTINCT would read every message.
-        found = self._rows(
+        found = self._database.rows(
             """WITH RECURSIVE names (space, name) AS (
                 SELECT unnest(%s::text[]), '' COLLATE "C" UNION ALL
-                SELECT space, (SELECT min(speaker) FROM memories WHERE workspace = space AND speaker > name)
+                SELECT space, (SELECT min(speaker) FROM records WHERE workspace = space AND speaker > name)
                 FROM names WHERE name IS NOT NULL
             ) SELECT DISTINCT name FROM names WHERE name > '' ORDER BY 1""",
             [encode(list(workspaces))],
@@ -212,45 +169,41 @@ class PostgresStore:
         return [decode(name) for (name,) in found]
 
     def workspaces(self) -> list[str]:
-        found = self._rows(
+        found = self._database.rows(
             """SELECT workspace FROM spaces AS s
-            WHERE EXISTS (SELECT FROM memories WHERE workspace = s.workspace)
+            WHERE EXISTS (SELECT FROM records WHERE workspace = s.workspace)
             UNION SELECT workspace FROM logs ORDER BY 1"""
         )
         return [decode(name) for (name,) in found]
 
     def overview(self) -> Overview:
-        [(passages, backlog)] = self._rows(
+        [(passages, backlog)] = self._database.rows(
             "SELECT sum(passages), (SELECT count(*) FROM unembedded) FROM spaces"
         )
         return Overview(self._database.location, int(passages or 0), backlog)
 
-    def save_token(self, token: Token) -> None:
-        with self._database.connection() as connection:
-            connection.execute(
-                f"""INSERT INTO tokens VALUES ({placeholders(Token)})
-                ON CONFLICT (digest) DO UPDATE SET ({columns(Token)}) = ({placeholders(Token)})""",
-                rows.to_row(token),
-            )
-
-    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
-        found = self._rows(
-            f"SELECT * FROM tokens {'WHERE digest = %(digest)s' if digest else ''} ORDER BY created_at "
-            f"LIMIT %(limit)s",
-            {"digest": digest, "limit": limit},
-        )
-        return [rows.from_row(Token, row) for row in found]
-
     def close(self) -> None:
         self._database.close()
 
-    def _rows(self, sql: str, parameters: Any = None) -> list[Any]:
-        with self._database.connection() as connection:
-            return connection.execute(sql, parameters).fetchall()
+
+def _prepare(connection: Connection) -> None:
+    migrate(connection, schema.MIGRATIONS)
+    live_backups(connection)
 
 
-def _log_row(entry: LogEntry) -> rows.Parameters:
-    return rows.to_row(entry) | {name: encode(entry.data.get(name)) for name in ("sent_from", "send_to")}
+def _save_indexed(
+    transaction: Transaction, record: Record, row: rows.Parameters, passages: Sequence[Passage]
+) -> None:
+    prefix = rows.lexeme_prefix(record.workspace, record.kind)
+    lengths = [len(passage.terms) for passage in passages]
+    indexed = {
+        "lengths": lengths,
+        "texts": [encode(passage.text) for passage in passages],
+        "terms": [" ".join(rows.lexeme(prefix, term) for term in set(terms)) for _, terms in passages],
+    }
+    for kind, length in transaction.connection.execute(_SAVE_INDEXED, row | indexed).fetchall():
+        _count(transaction, row["workspace"], kind, -1, -length)
+    _count(transaction, row["workspace"], row["kind"], len(passages), sum(lengths))
 
 
 def _count(transaction: Transaction, workspace: str, kind: str, passages: int, terms: int) -> None:

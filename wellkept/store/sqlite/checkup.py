@@ -1,6 +1,7 @@
 """Checking the file and its indexes, and reading what is left of a damaged one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -9,13 +10,15 @@ from typing import Any
 import apsw
 
 from wellkept.models.errors import DamagedStoreError
+from wellkept.models.format_1 import upgrade_fields
+from wellkept.models.links import Link
 from wellkept.models.records import LogEntry, Record
 from wellkept.store.sqlite import rows
 
 # Each counts the rows that break one promise between the tables.
 _FAULTS = {
-    "memories are not indexed": "memories WHERE body <> '' AND key NOT IN (SELECT memory FROM passages)",
-    "passages belong to no memory": "passages WHERE memory NOT IN (SELECT key FROM memories)",
+    "memories are not indexed": "records WHERE body <> '' AND key NOT IN (SELECT memory FROM passages)",
+    "passages belong to no memory": "passages WHERE memory NOT IN (SELECT key FROM records)",
     "passages have no keywords": "passages WHERE key NOT IN (SELECT rowid FROM keywords)",
     "keyword rows belong to no passage": "keywords WHERE rowid NOT IN (SELECT key FROM passages)",
     "passages neither have a vector nor wait for one": """passages WHERE
@@ -42,7 +45,7 @@ def check(connection: apsw.Connection, path: Path) -> list[str]:
     found = [
         " ".join(line.split()) for (line,) in connection.execute("PRAGMA integrity_check(20)") if line != "ok"
     ]
-    unreadable = """SELECT id FROM memories
+    unreadable = """SELECT id FROM records
         WHERE NOT (json_valid(tags) AND json_valid(metadata) AND json_valid(details))"""
     damage = [line for line in found if not _MADE_AGAIN.search(line)]
     if damage := damage or [f"memory {row[0]} cannot be read" for row in connection.execute(unreadable)]:
@@ -60,12 +63,25 @@ def salvage(path: Path) -> Iterator[Record | LogEntry]:
     try:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # Lets a file that is cut short be opened.
-            for row in _readable(connection, "memories", list(Record.model_fields)):
-                yield from _parsed(Record, row)
+            yield from _records(connection)
             for row in _readable(connection, "logs", list(LogEntry.model_fields)):
                 yield from _parsed(LogEntry, row)
     except apsw.Error:
         return
+
+
+def _records(connection: apsw.Connection) -> Iterator[Record]:
+    if connection.pragma("user_version") == 1:  # It was found damaged before it could be upgraded.
+        columns = [name for name in rows.RECORD_COLUMNS if name not in ("project", "pinned")]
+        for row in _readable(connection, "memories", columns := [*columns, "superseded_by"]):
+            with suppress(ValueError, TypeError, OverflowError):
+                yield Record.model_validate(upgrade_fields(rows.decode(columns, row)))
+        return
+    links = defaultdict(list)
+    for workspace, source, *link in _readable(connection, "links", ["workspace", "source", *Link._fields]):
+        links[workspace, source].append(link)
+    for row in _readable(connection, "records", rows.RECORD_COLUMNS):
+        yield from _parsed(Record, [*row, rows.encode(links[row[0], row[1]])])
 
 
 def _readable(connection: apsw.Connection, table: str, columns: list[str]) -> Iterator[list[Any]]:

@@ -8,13 +8,12 @@ from pathlib import Path
 import apsw
 
 from wellkept.models.errors import StoreError
+from wellkept.store.protocol import BACKUP_DAYS
 from wellkept.store.sqlite.database import BUSY_SECONDS, Database
-from wellkept.store.sqlite.schema import APPLICATION_ID
-
-BACKUP_DAYS = 7
+from wellkept.store.sqlite.schema import APPLICATION_ID, Migration
 
 
-def migrate(database: Database, migrations: Sequence[str]) -> None:
+def migrate(database: Database, migrations: Sequence[Migration]) -> None:
     """All pending steps commit together or not at all. A newer or a foreign file is not written to."""
     with database.reading() as connection:
         version = _version(connection, database.path, len(migrations))
@@ -26,7 +25,10 @@ def migrate(database: Database, migrations: Sequence[str]) -> None:
         if 0 < version < len(migrations):
             copy(database.path, database.path.with_name(f"{database.path.name}.v{version}.backup"))
         for migration in migrations[version:]:
-            connection.execute(migration).fetchall()
+            if isinstance(migration, str):
+                connection.execute(migration).fetchall()
+            else:
+                migration(connection)
         connection.pragma("application_id", APPLICATION_ID)
         connection.pragma("user_version", len(migrations))
 

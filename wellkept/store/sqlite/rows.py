@@ -1,7 +1,7 @@
 """Records to rows and back, and filters to SQL. Values only ever travel as bound parameters."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from wellkept.models import clock
+from wellkept.models.details import Details
 from wellkept.models.errors import DamagedStoreError
 from wellkept.models.messages import EVERYONE
-from wellkept.models.records import Filter, LogFilter
+from wellkept.models.records import Filter, LogFilter, Record
 
 Model = TypeVar("Model", bound=BaseModel)
 Parameters = dict[str, Any]
@@ -19,15 +20,23 @@ Parameters = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _TIMES = {"at", "valid_until", "created_at", "updated_at", "expires_at", "last_accessed_at", "revoked_at"}
-_JSON = {"tags", "metadata", "details", "data", "workspaces"}
+_JSON = {"tags", "metadata", "details", "data", "workspaces", "links"}
 _TO_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
+RECORD_COLUMNS = [name for name in Record.model_fields if name != "links"]
+RECORD_WITH_LINKS = f"""{", ".join(f"m.{name}" for name in RECORD_COLUMNS)}, (
+    SELECT json_group_array(json_array(relation, target, note)) FROM links INDEXED BY links_by_source
+    WHERE (workspace, source) = (m.workspace, m.id))"""
+ADD_LINK = "INSERT INTO links (workspace, source, relation, target, note) VALUES (?, ?, ?, ?, ?)"
+SECURE_DELETE = "INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', ?)"
 CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.state)"
 
 
 def encode(value: Any) -> Any:
     if isinstance(value, datetime):
         return (value - _EPOCH) // _MICROSECOND
+    if isinstance(value, Details):
+        return _TO_JSON(value.stored())
     if isinstance(value, list | tuple | dict):
         return _TO_JSON(value)
     return value
@@ -41,16 +50,21 @@ def to_row(model: BaseModel) -> Parameters:
     return {name: encode(value) for name, value in model}
 
 
+def decode(columns: Iterable[str], row: Sequence[Any]) -> Parameters:
+    values = dict(zip(columns, row, strict=True))
+    for name in values.keys() & _JSON:
+        values[name] = from_json(values[name])
+    for name in values.keys() & _TIMES:
+        values[name] = decode_time(values[name])
+    return values
+
+
 def from_row(model: type[Model], row: Sequence[Any]) -> Model:
-    values = dict(zip(model.model_fields, row, strict=True))
     try:
-        for name in values.keys() & _JSON:
-            values[name] = from_json(values[name])
-        for name in values.keys() & _TIMES:
-            values[name] = decode_time(values[name])
-        return model.model_validate(values)
+        return model.model_validate(decode(model.model_fields, row))
     except (ValueError, TypeError, OverflowError):
-        raise DamagedStoreError(f"The row of {values.get('id')} is damaged; run `wellkept doctor`.") from None
+        damaged = dict(zip(model.model_fields, row, strict=True)).get("id")
+        raise DamagedStoreError(f"The row of {damaged} is damaged; run `wellkept doctor`.") from None
 
 
 def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameters) -> str:
@@ -65,14 +79,13 @@ def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameter
 
 
 def condition(where: Filter) -> tuple[str, Parameters]:
-    """A condition on `memories AS m`."""
+    """A condition on `records AS m`."""
     parameters: Parameters = {"now": encode(clock.now())}
     choices: dict[str, Sequence[Any] | None] = {
         "m.workspace": where.workspaces,
         "m.kind": where.kinds,
         "m.id": where.ids,
         "m.fingerprint": where.fingerprints,
-        "m.superseded_by": where.superseded_by,
         "m.thread": where.threads,
         "m.type": where.types,
         "m.scope": where.scopes,
@@ -83,6 +96,20 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         for number, (column, values) in enumerate(choices.items())
         if values is not None
     ]
+    if where.linked_to:
+        parameters["relation"], targets = where.linked_to
+        linked = [
+            _one_of("workspace", "link_spaces", where.workspaces, parameters),
+            _one_of("target", "targets", targets, parameters),
+            "relation = :relation",
+        ]
+        sources = f"links INDEXED BY links_by_target WHERE {' AND '.join(linked)}"
+        clauses.append(f"(m.workspace, m.id) IN (SELECT workspace, source FROM {sources})")
+    if where.projects is not None:
+        named = [name or "" for name in where.projects]
+        clauses.append(_one_of("coalesce(m.project, '')", "projects", named, parameters))
+    if where.pinned is not None:
+        clauses.append(f"m.pinned = {int(where.pinned)}")
     if where.positions is not None:
         parameters["positions"] = encode(list(where.positions))
         clauses.append(
@@ -100,18 +127,19 @@ def condition(where: Filter) -> tuple[str, Parameters]:
 
 
 def source(where: Filter) -> str:
-    """`memories AS m`, by the narrowest index. Left alone, SQLite walks a whole workspace to skip a sort."""
+    """`records AS m`, by the narrowest index. Left alone, SQLite walks a whole workspace to skip a sort."""
     for index, values in (
         ("id", where.ids),
         ("fingerprint", where.fingerprints),
-        ("successor", where.superseded_by),
+        ("id", where.linked_to),
+        ("pin", where.pinned or None),
         ("place", where.positions),
         ("place", where.threads),
         ("time", where.since),
     ):
         if values is not None:
-            return f"memories AS m INDEXED BY memories_by_{index}"
-    return "memories AS m"
+            return f"records AS m INDEXED BY memories_by_{index}"
+    return "records AS m"
 
 
 def spaces(where: Filter) -> tuple[str, Parameters]:

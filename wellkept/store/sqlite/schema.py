@@ -1,9 +1,18 @@
-"""The file format. Each migration's number is its place in the list; a released one never changes."""
+"""The file format. Each migration's number is its position in the list; a released one never changes."""
+
+import json
+from collections.abc import Callable
+
+import apsw
+
+from wellkept.language.identifiers import exact_terms
+from wellkept.models.errors import DamagedStoreError
+from wellkept.models.format_1 import Row, upgrade_rows
+from wellkept.store.sqlite.rows import ADD_LINK, SECURE_DELETE, encode
 
 APPLICATION_ID = 0x574B5054  # "WKPT"
 
-MIGRATIONS = [
-    """
+_FORMAT_1 = """
     CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 
     -- Times are microseconds since 1970. The texts come last, so that filters never read past them.
@@ -86,5 +95,80 @@ MIGRATIONS = [
         digest TEXT PRIMARY KEY, name TEXT NOT NULL, workspaces TEXT NOT NULL, read_only INTEGER NOT NULL,
         created_at INTEGER NOT NULL, revoked_at INTEGER
     ) STRICT;
-    """,
-]
+"""
+
+_FORMAT_2 = """
+    ALTER TABLE memories RENAME TO records;
+    ALTER TABLE records ADD COLUMN project TEXT;
+    ALTER TABLE records ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX memories_by_project ON records (workspace, project) WHERE project IS NOT NULL;
+    CREATE INDEX memories_by_pin ON records (workspace) WHERE pinned = 1;
+
+    CREATE TABLE links (
+        key INTEGER PRIMARY KEY,
+        workspace TEXT NOT NULL, source TEXT NOT NULL, relation TEXT NOT NULL, target TEXT NOT NULL,
+        note TEXT NOT NULL,
+        FOREIGN KEY (workspace, source) REFERENCES records (workspace, id) ON DELETE CASCADE
+    ) STRICT;
+    CREATE INDEX links_by_source ON links (workspace, source);
+    CREATE INDEX links_by_target ON links (workspace, target, relation);
+    CREATE UNIQUE INDEX one_successor ON links (workspace, source) WHERE relation = 'replaced_by';
+    CREATE TRIGGER no_cycle BEFORE INSERT ON links WHEN new.relation = 'replaced_by' BEGIN
+        SELECT raise(ABORT, 'two memories cannot replace each other') WHERE new.source IN (
+            WITH RECURSIVE later (id) AS (
+                SELECT new.target UNION SELECT target FROM later CROSS JOIN links
+                ON (workspace, source, relation) = (new.workspace, id, 'replaced_by')
+            ) SELECT id FROM later
+        );
+    END;
+"""
+
+# A 0.1 server that is still running would miss the links. This gives it an error that says what to do.
+_SHUT_OUT_FORMAT_1 = """
+    DROP INDEX memories_by_successor;
+    ALTER TABLE records DROP COLUMN superseded_by;
+    CREATE VIEW memories AS SELECT * FROM "a newer Wellkept has upgraded this store, so restart this server";
+"""
+
+
+def _to_format_2(connection: apsw.Connection) -> None:
+    connection.execute(_FORMAT_2)
+    _move_links_to_their_table(connection)
+    _index_identifiers(connection)
+    connection.execute(_SHUT_OUT_FORMAT_1)
+
+
+def _move_links_to_their_table(connection: apsw.Connection) -> None:
+    found = connection.execute(
+        """SELECT workspace, id, superseded_by, details FROM records
+        WHERE superseded_by IS NOT NULL OR details <> '{}' ORDER BY updated_at DESC"""
+    )
+    try:
+        changed = upgrade_rows(
+            Row(space, key, successor, json.loads(text)) for space, key, successor, text in found
+        )
+    except (ValueError, TypeError, AttributeError):
+        raise DamagedStoreError("A memory's row is damaged; run `wellkept doctor`.") from None
+    for workspace, memory_id, details, links, revived in changed:
+        connection.execute(
+            """UPDATE records SET details = :details, state = iif(:revived, 'active', state),
+            valid_until = iif(:revived, NULL, valid_until) WHERE (workspace, id) = (:workspace, :id)""",
+            {"details": encode(details), "revived": revived, "workspace": workspace, "id": memory_id},
+        )
+        connection.executemany(ADD_LINK, [(workspace, memory_id, *link) for link in links])
+
+
+def _index_identifiers(connection: apsw.Connection) -> None:
+    further = [
+        ("".join(f" {space}_{term}" for term in terms), key)
+        for key, space, text in connection.execute("SELECT key, space, text FROM passages")
+        if (terms := exact_terms(text))
+    ]
+    connection.execute(SECURE_DELETE, (0,))  # No term goes, so none needs wiping.
+    connection.executemany("UPDATE keywords SET terms = terms || ? WHERE rowid = ?", further)
+    connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+    connection.execute(SECURE_DELETE, (1,))
+
+
+Migration = str | Callable[[apsw.Connection], None]
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2]

@@ -16,7 +16,7 @@ from wellkept.store.sqlite.rows import encode
 
 _SIMILARITY = "1 - vec_distance_cosine(v.vector, :vector)"
 _FROM_KEYS = """json_each(:keys) AS wanted CROSS JOIN passages AS p ON p.key = wanted.value
-    CROSS JOIN memories AS m ON m.key = p.memory"""
+    CROSS JOIN records AS m ON m.key = p.memory"""
 _EXACT_UP_TO = 300  # Passages. So a small workspace takes no memory.
 _SPARE = 40
 
@@ -65,7 +65,7 @@ class Search:
             [(listed,)] = self._rows(  # What the filter wants may be older than the newest postings.
                 f"""SELECT group_concat(key) FROM (SELECT p.key FROM keywords
                 CROSS JOIN passages AS p ON p.key = keywords.rowid
-                CROSS JOIN memories AS m ON m.key = p.memory
+                CROSS JOIN records AS m ON m.key = p.memory
                 WHERE keywords MATCH :match AND {self._condition}
                 ORDER BY keywords.rowid DESC LIMIT :most)""",
                 match=match,

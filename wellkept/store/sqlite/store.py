@@ -1,35 +1,32 @@
-"""The Store protocol on one SQLite file. The protocol documents each method."""
+"""The Store protocol on one SQLite file: its records and its upkeep are here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
 from typing import cast
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
-from wellkept.models.records import Filter, Hit, LogEntry, LogFilter, Passage, Record
-from wellkept.models.tokens import Token
-from wellkept.store.protocol import BRIEF_WAIT_SECONDS, Overview, Probe, Tally, Vector
+from wellkept.models.records import Filter, LogEntry, Passage, Record
+from wellkept.store.protocol import BACKUP_DAYS, BRIEF_WAIT_SECONDS, Overview, Tally
 from wellkept.store.sqlite import checkup, rows
-from wellkept.store.sqlite.codes import CodeIndex, code_of
+from wellkept.store.sqlite.codes import CodeIndex
 from wellkept.store.sqlite.database import Database
-from wellkept.store.sqlite.migrate import BACKUP_DAYS, copy, live_backups, migrate
+from wellkept.store.sqlite.index import SqliteIndex
+from wellkept.store.sqlite.logs import LOG_COLUMNS, SqliteLogs
+from wellkept.store.sqlite.migrate import copy, live_backups, migrate
 from wellkept.store.sqlite.schema import MIGRATIONS
-from wellkept.store.sqlite.search import Search
+from wellkept.store.sqlite.tokens import SqliteTokens
 
 FILE_NAME = "wellkept.db"
 
-_COLUMNS = ", ".join(Record.model_fields)
-_VALUES = ", ".join(f":{name}" for name in Record.model_fields)
-_SAVE = f"""INSERT INTO memories ({_COLUMNS}) VALUES ({_VALUES})
+_COLUMNS = ", ".join(rows.RECORD_COLUMNS)
+_VALUES = ", ".join(f":{name}" for name in rows.RECORD_COLUMNS)
+_SAVE = f"""INSERT INTO records ({_COLUMNS}) VALUES ({_VALUES})
     ON CONFLICT (workspace, id) DO UPDATE SET ({_COLUMNS}) = ({_VALUES}) RETURNING key"""
-_LOG_COLUMNS = ", ".join(LogEntry.model_fields)
-_APPEND = f"""INSERT INTO logs ({_LOG_COLUMNS})
-    VALUES ({", ".join(f":{name}" for name in LogEntry.model_fields)}) ON CONFLICT DO NOTHING RETURNING 1"""
-_SECURE_DELETE = "INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', ?)"
 
 
-class SqliteStore:
+class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / FILE_NAME)
         self._codes = CodeIndex()
@@ -46,6 +43,9 @@ class SqliteStore:
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
         with self._database.writing() as connection:
             key = connection.execute(_SAVE, rows.to_row(record)).get
+            source = (record.workspace, record.id)
+            connection.execute("DELETE FROM links WHERE (workspace, source) = (?, ?)", source)
+            connection.executemany(rows.ADD_LINK, [(*source, *link) for link in record.links])
             if passages is None:
                 return
             connection.execute("DELETE FROM passages WHERE memory = ?", (key,))
@@ -68,7 +68,7 @@ class SqliteStore:
         condition, parameters = rows.condition(where)
         with self._database.connection() as connection:
             found = connection.execute(
-                f"""SELECT {_COLUMNS} FROM {rows.source(where)} WHERE {condition}
+                f"""SELECT {rows.RECORD_WITH_LINKS} FROM {rows.source(where)} WHERE {condition}
                 ORDER BY updated_at DESC, key DESC LIMIT :limit OFFSET :offset""",
                 parameters | {"limit": -1 if limit is None else limit, "offset": offset},
             ).fetchall()
@@ -89,19 +89,23 @@ class SqliteStore:
     def delete(self, where: Filter) -> int:
         condition, parameters = rows.condition(where)
         with self._database.writing() as connection:
-            doomed = f"{rows.source(where)} WHERE {condition}"
-            passages = connection.execute(
-                f"SELECT count(*) FROM passages WHERE memory IN (SELECT key FROM {doomed})", parameters
-            ).get
+            chosen = f"SELECT json_group_array(key) FROM {rows.source(where)} WHERE {condition}"
+            keys, doomed = [connection.execute(chosen, parameters).get], "(SELECT value FROM json_each(?))"
+            passages = connection.execute(f"SELECT count(*) FROM passages WHERE memory IN {doomed}", keys).get
             # Wiping one passage's terms costs as much as rewriting a few hundred passages' worth of index.
             rewrite = passages > 100 + (connection.execute("SELECT sum(passages) FROM spaces").get or 0) / 200
             if rewrite:
-                connection.execute(_SECURE_DELETE, (0,))
-            connection.execute(f"DELETE FROM {doomed}", parameters)
+                connection.execute(rows.SECURE_DELETE, (0,))
+            connection.execute(
+                f"""DELETE FROM links
+                WHERE (workspace, target) IN (SELECT workspace, id FROM records WHERE key IN {doomed})""",
+                keys,
+            )
+            connection.execute(f"DELETE FROM records WHERE key IN {doomed}", keys)
             deleted = connection.changes()
             if rewrite:
                 connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
-                connection.execute(_SECURE_DELETE, (1,))
+                connection.execute(rows.SECURE_DELETE, (1,))
             return deleted
 
     def scrub(self) -> list[str]:
@@ -118,90 +122,15 @@ class SqliteStore:
             )
         return copies
 
-    def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
-        with self._database.reading() as connection:
-            usable = probe if probe and probe.embedder == self.embedder() else None
-            return Search(connection, self._codes, where, usable).run(terms, limit)
-
-    def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
-        spaces, parameters = rows.spaces(where) if where else ("", {})
-        chosen = f"WHERE space IN (SELECT key FROM {spaces})" if where else ""
-        with self._database.connection() as connection:
-            if not connection.execute("SELECT 1 FROM unembedded LIMIT 1").get:  # As before most searches.
-                return []
-            found = connection.execute(
-                f"""SELECT p.key, p.text FROM passages AS p WHERE p.key IN (
-                    SELECT passage FROM unembedded {chosen} ORDER BY passage DESC LIMIT :limit
-                ) ORDER BY p.key DESC""",
-                parameters | {"limit": limit},
-            )
-            return [(key, text) for key, text in found]
-
-    def add_vectors(self, embedder: str, vectors: Iterable[tuple[int, Vector]]) -> bool:
-        with self._database.writing_unsynced() as connection:
-            connection.execute("INSERT OR IGNORE INTO properties VALUES ('embedder', ?)", (embedder,))
-            if self.embedder() != embedder:
-                return False
-            for key, vector in vectors:
-                space = connection.execute(
-                    "DELETE FROM unembedded WHERE passage = ? RETURNING space", (key,)
-                ).get
-                if space is not None:  # Else it was deleted meanwhile, or another process was quicker.
-                    connection.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
-                    connection.execute(
-                        "INSERT INTO codes (passage, space, code) VALUES (?, ?, ?)",
-                        (key, space, code_of(vector)),
-                    )
-            return True
-
-    def embedder(self) -> str | None:
-        with self._database.connection() as connection:
-            name: str | None = connection.execute("SELECT value FROM properties WHERE name = 'embedder'").get
-            return name
-
-    def change_embedder(self, embedder: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(
-                """INSERT OR REPLACE INTO properties VALUES ('embedder', ?);
-                DELETE FROM vectors; DELETE FROM codes;
-                INSERT OR IGNORE INTO unembedded SELECT key, space FROM passages""",
-                (embedder,),
-            )
-
-    def append(self, entries: Iterable[LogEntry]) -> list[LogEntry]:
-        with self._database.writing() as connection:
-            return [entry for entry in entries if connection.execute(_APPEND, rows.to_row(entry)).get]
-
-    def read_log(self, where: LogFilter, last: int | None = None, skip: int = 0) -> list[LogEntry]:
-        entries, parameters = rows.log_condition(where)
-        with self._database.connection() as connection:
-            found = connection.execute(
-                f"SELECT {_LOG_COLUMNS} FROM {entries} ORDER BY key DESC LIMIT :last OFFSET :skip",
-                parameters | {"last": -1 if last is None else last, "skip": skip},
-            ).fetchall()
-        return [rows.from_row(LogEntry, row) for row in reversed(found)]
-
-    def count_log(self, where: LogFilter) -> int:
-        entries, parameters = rows.log_condition(where)
-        with self._database.connection() as connection:
-            return int(connection.execute(f"SELECT count(*) FROM {entries}", parameters).get)
-
-    def trim_log(self, where: LogFilter, keep: int = 0) -> int:
-        entries, parameters = rows.log_condition(where)
-        with self._database.writing() as connection:
-            connection.execute(
-                f"""DELETE FROM logs
-                WHERE key IN (SELECT key FROM {entries} ORDER BY key DESC LIMIT -1 OFFSET :keep)""",
-                parameters | {"keep": keep},
-            )
-            return connection.changes()
-
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
         with self._database.reading() as connection:
             for workspace in workspaces:
-                for model, table in ((Record, "memories"), (LogEntry, "logs")):
+                for model, table, columns in (
+                    (Record, "records", rows.RECORD_WITH_LINKS),
+                    (LogEntry, "logs", LOG_COLUMNS),
+                ):
                     for row in connection.execute(
-                        f"""SELECT {", ".join(model.model_fields)} FROM {table}
+                        f"""SELECT {columns} FROM {table} AS m
                         WHERE key IN (SELECT key FROM {table} WHERE workspace = ?) ORDER BY key""",
                         (workspace,),
                     ):
@@ -216,15 +145,15 @@ class SqliteStore:
 
     def clear_indexes(self) -> None:
         with self._database.writing() as connection:
-            connection.execute(_SECURE_DELETE, (0,))
+            connection.execute(rows.SECURE_DELETE, (0,))
             connection.execute(checkup.CLEAR_INDEXES)
             connection.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
-            connection.execute(_SECURE_DELETE, (1,))
+            connection.execute(rows.SECURE_DELETE, (1,))
 
     def last_update(self, workspace: str) -> datetime | None:
         with self._database.connection() as connection:
             latest = connection.execute(
-                "SELECT max(updated_at) FROM memories WHERE workspace = ?", (workspace,)
+                "SELECT max(updated_at) FROM records WHERE workspace = ?", (workspace,)
             )
             return rows.decode_time(latest.get)
 
@@ -233,7 +162,7 @@ class SqliteStore:
             names = connection.executemany(
                 # Hops from one name to the next, where DISTINCT would read every message.
                 """WITH RECURSIVE names (name) AS (SELECT '' UNION ALL SELECT (
-                    SELECT min(speaker) FROM memories WHERE workspace = ? AND speaker > name
+                    SELECT min(speaker) FROM records WHERE workspace = ? AND speaker > name
                 ) FROM names WHERE name IS NOT NULL) SELECT name FROM names WHERE name > '' """,
                 [(workspace,) for workspace in workspaces],
             )
@@ -243,7 +172,7 @@ class SqliteStore:
         with self._database.connection() as connection:
             names = connection.execute(
                 """WITH RECURSIVE names (name) AS (SELECT '' UNION ALL
-                    SELECT (SELECT min(workspace) FROM memories WHERE workspace > name)
+                    SELECT (SELECT min(workspace) FROM records WHERE workspace > name)
                     FROM names WHERE name NOT NULL
                 ) SELECT name FROM names WHERE name > '' UNION SELECT workspace FROM logs ORDER BY 1"""
             )
@@ -254,21 +183,6 @@ class SqliteStore:
             backlog = connection.execute("SELECT count(*) FROM unembedded").get
             passages = connection.execute("SELECT sum(passages) FROM spaces").get
             return Overview(str(self._database.path), passages or 0, backlog)
-
-    def save_token(self, token: Token) -> None:
-        with self._database.writing() as connection:
-            connection.execute(
-                "REPLACE INTO tokens VALUES (?, ?, ?, ?, ?, ?)", [*rows.to_row(token).values()]
-            )
-
-    def tokens(self, digest: str | None = None, limit: int | None = None) -> list[Token]:
-        with self._database.connection() as connection:
-            found = connection.execute(
-                f"SELECT * FROM tokens {'WHERE digest = :digest' if digest else ''} ORDER BY created_at "
-                f"LIMIT :limit",
-                {"digest": digest, "limit": limit or -1},
-            )
-            return [rows.from_row(Token, row) for row in found]
 
     def close(self) -> None:
         self._database.close()

@@ -2,9 +2,9 @@
 
 function pairCard({ older, newer }, label, choices) {
   const side = (name, memory) => h("div", h("p.muted", `${name} · ${day(memory.at)}`), words(memory));
-  const settle = ([text, kept, change]) =>
+  const settle = ([text, action, body]) =>
     writeButton(text, async () => {
-      await api("update_memory", { memory_id: kept.id, ...change });
+      await api(action, body);
       await show();
       toast("Settled.");
     });
@@ -21,15 +21,15 @@ app.pages.Review = async () => {
   const cards = [
     ...conflicts.map((pair) =>
       pairCard(pair, pair.likely_change ? badge("Likely change", "likely") : badge("Possible conflict", "answer"), [
-        ["Keep the newer", pair.newer, { replaces: pair.older.id }],
-        ["Keep the older", pair.older, { replaces: pair.newer.id }],
-        ["Both are true", pair.newer, { coexists_with: pair.older.id }],
+        ["Keep the newer", "update_memory", { memory_id: pair.newer.id, replaces: pair.older.id }],
+        ["Keep the older", "update_memory", { memory_id: pair.older.id, replaces: pair.newer.id }],
+        ["Both are true", "update_memory", { memory_id: pair.newer.id, coexists_with: pair.older.id }],
       ]),
     ),
     ...duplicates.map((pair) =>
       pairCard(pair, badge("Duplicate", "tag"), [
-        ["Merge", pair.newer, { replaces: pair.older.id, tags: [...new Set([...pair.newer.tags, ...pair.older.tags])] }],
-        ["Keep both", pair.newer, { coexists_with: pair.older.id }],
+        ["Merge", "merge", { memory_ids: [pair.newer.id, pair.older.id] }],
+        ["Keep both", "update_memory", { memory_id: pair.newer.id, coexists_with: pair.older.id }],
       ]),
     ),
   ];

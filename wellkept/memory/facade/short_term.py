@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any
 
-from wellkept.memory.core.threads import in_thread
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facade.threads import in_thread
 from wellkept.models.arguments import Count, Name, Query, checked, read_as
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.messages import Address, Message, MessageLike, Messages, address

@@ -4,14 +4,15 @@ import builtins
 from collections import Counter
 from typing import Any
 
-from wellkept.language.chunks import PASSAGE_CHARACTERS, around
-from wellkept.memory.core import editing, evidence, history
-from wellkept.memory.core.threads import in_thread
-from wellkept.memory.core.workspace import Workspace, is_relevant
+from wellkept.memory.core import editing, history
+from wellkept.memory.facade.threads import in_thread
+from wellkept.memory.facade.views import Views
+from wellkept.memory.facts import checks, evidence
+from wellkept.memory.forgetting import erase as erasing
+from wellkept.memory.projects.registry import register
 from wellkept.models.arguments import (
     Count,
     KindLike,
-    Kinds,
     Metadata,
     Name,
     Names,
@@ -21,24 +22,18 @@ from wellkept.models.arguments import (
     Share,
     Tags,
     Text,
-    TimeLike,
-    TopK,
     TtlLike,
     TypeLike,
     checked,
 )
-from wellkept.models.clock import in_zone, parse_ttl
-from wellkept.models.entries import Feedback, Forgotten, Found, MemoryEntry, SearchResults
-from wellkept.models.enums import MemoryKind, MemoryState
-from wellkept.models.errors import NotFoundError
-from wellkept.models.records import ACTIVE, Filter, Hit
-
-_SEARCH_FLOOR = 0.25
+from wellkept.models.clock import parse_ttl
+from wellkept.models.entries import Feedback, Forgotten, MemoryEntry
+from wellkept.models.enums import FACT_KINDS, LISTED_KINDS, MemoryKind, MemoryScope, MemoryState
+from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.models.records import ACTIVE, Filter
 
 
-class Entries:
-    _space: Workspace
-
+class Entries(Views):
     @checked
     def get(self, memory_id: Name) -> MemoryEntry | None:
         """The memory in any state, or None."""
@@ -52,6 +47,13 @@ class Entries:
             raise NotFoundError(memory_id)
         earlier, later = history.predecessors(self._space, record), history.successors(self._space, record)
         return [MemoryEntry.of(version) for version in [*reversed(earlier), *later]]
+
+    @checked
+    def sources(self, memory_id: Name) -> builtins.list[str]:
+        """The messages that a fact was drawn from, or its own words where those were not kept."""
+        if not (record := self._base.get(memory_id)):
+            raise NotFoundError(memory_id)
+        return evidence.sources(self._base, record)
 
     @checked
     def list(
@@ -85,53 +87,6 @@ class Entries:
         return sum(group.records for group in self._space.store.tally(where))
 
     @checked
-    def search(
-        self,
-        query: Query,
-        *,
-        kinds: Kinds | None = None,
-        tags: Tags | None = None,
-        since: TimeLike | None = None,
-        until: TimeLike | None = None,
-        top_k: TopK = 10,
-    ) -> SearchResults:
-        """Active memories by meaning and keywords. A result has all of `tags`. Strangers are left out."""
-        space, zone = self._space, self._space.engine.zone
-        last = in_zone(until, zone) if until else None
-        if last and last == last.replace(hour=0, minute=0, second=0, microsecond=0):  # A date means all day.
-            last = last.replace(hour=23, minute=59, second=59, microsecond=999_999)
-        first = in_zone(since, zone) if since else None
-        where = space.readable(kinds=kinds or None, states=ACTIVE, tags=tags or (), since=first, until=last)
-        results = SearchResults(memories=[])
-        hits = space.search(query, where, max(30, top_k), results.warnings)
-        places: dict[object, Hit] = {}  # A fact and its message take one place.
-        for hit in hits:
-            if is_relevant(hit, _SEARCH_FLOOR):
-                places.setdefault((hit.thread, hit.position) if hit.position is not None else hit.id, hit)
-        for hit, record in space.load([*places.values()][:top_k]):
-            stale = [fact for fact in evidence.stated_in(space, record) if fact.current_state not in ACTIVE]
-            record.body = evidence.text_without(record, stale)
-            if not record.body:
-                continue
-            long = len(record.body) > 3 * PASSAGE_CHARACTERS
-            results.memories.append(
-                Found(
-                    id=record.id,
-                    kind=record.kind,
-                    workspace=record.workspace,
-                    query=record.cue,
-                    content=around(hit.passage, record.details.get("content", ""), record.body)
-                    if long
-                    else record.body,
-                    is_excerpt=long,
-                    tags=record.tags,
-                    at=record.at,
-                    score=round(hit.score, 4),
-                )
-            )
-        return results
-
-    @checked
     def update(
         self,
         memory_id: Name,
@@ -148,23 +103,35 @@ class Entries:
         state: MemoryState | None = None,
         replaces: Name | None = None,
         coexists_with: Name | None = None,
+        pinned: bool | None = None,
     ) -> MemoryEntry:
         """Change the fields that are given, all or none of them. Earlier text is kept as history.
 
         `state="active"` undoes an archive, an expiry, a merge or a supersession. `replaces` and
-        `coexists_with` name another memory and settle a conflict with it.
+        `coexists_with` name another memory and settle a conflict with it. A new text, or `state="active"`,
+        confirms a note against the files that it is tied to.
         """
-        space, masker = self._space, self._space.masker()
-        query, response = (text and masker.text(text) for text in (query and query.strip(), response))
+        space = self._space
+        masker, before = space.masker(), space.get_own(memory_id)
+        response = response and masker.answer(query or before.cue, response)
+        query = query and masker.text(query.strip())
         tags, metadata = masker.json(tags), masker.json(metadata)
         lifetime = None if ttl is None else parse_ttl(ttl)
         with space.writing():
             record = space.get_own(memory_id)
             editing.edit_text(space, record, query, response)
             if state or replaces:
-                editing.set_state(space, record, state or MemoryState.ACTIVE)
+                editing.set_state(record, state or MemoryState.ACTIVE)
             fields = {"type": type, "scope": scope, "tags": tags, "confidence": confidence}
             editing.set_fields(record, lifetime, requires_verification, metadata=metadata, **fields)
+            if pinned is not None:
+                if record.kind not in FACT_KINDS:
+                    raise InvalidInputError("pinned: only a project note or a personal fact can be pinned.")
+                record.pinned = pinned
+            if record.kind in FACT_KINDS and (response or state is MemoryState.ACTIVE):
+                checks.confirm_files(space, record)
+            if record.kind is MemoryKind.ANSWER and scope is MemoryScope.PROJECT:
+                record.project = record.project or register(space)
             if coexists_with:
                 editing.coexist(space, record, coexists_with)
             space.save(record, index=bool(query or response) or tags is not None)
@@ -183,7 +150,7 @@ class Entries:
     @checked
     def erase(self, memory_id: Name) -> Forgotten:
         """Remove the memory and its earlier versions from the file, its indexes and its log, for good."""
-        return editing.forget(self._space, [memory_id])
+        return erasing.forget(self._space, [memory_id])
 
     def forget(self, memory_id: str) -> bool:
         """As `erase`, but says only whether there was such a memory."""
@@ -208,7 +175,7 @@ class Entries:
             return {"expired": sum(group.records for group in space.store.tally(expired)), "deleted": 0}
         with space.writing():
             ids = [record.id for record in space.store.find(expired)]
-            editing.delete(space, ids, ["edited"])  # What they replaced has not expired.
+            erasing.delete(space, ids, ["edited"])  # What they replaced has not expired.
         space.store.scrub()
         return {"expired": 0, "deleted": len(ids)}
 
@@ -227,7 +194,6 @@ class Entries:
 
     aget = in_thread(get)
     alist = in_thread(list)
-    asearch = in_thread(search)
     aupdate = in_thread(update)
     aarchive = in_thread(archive)
     aunarchive = in_thread(unarchive)
@@ -237,8 +203,8 @@ class Entries:
     astats = in_thread(stats)
 
     def _listing(self, scopes: Scopes | None, inactive: bool, type: str | None, kind: str | None) -> Filter:
-        return self._space.readable(
-            kinds=[kind] if kind else [kind for kind in MemoryKind if kind is not MemoryKind.MESSAGE],
+        return self._space.visible(
+            kinds=[kind] if kind else LISTED_KINDS,
             states=[*ACTIVE, MemoryState.ARCHIVED, MemoryState.SUPERSEDED] if inactive else ACTIVE,
             scopes=scopes or None,
             types=[type] if type else None,

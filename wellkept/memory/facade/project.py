@@ -1,0 +1,104 @@
+"""Project memory: conventions, decisions, gotchas, commands and owners."""
+
+from typing import TextIO
+
+from wellkept.memory.conversations import recording
+from wellkept.memory.facade.threads import in_thread
+from wellkept.memory.facade.views import Part
+from wellkept.memory.facts.checks import why_check
+from wellkept.memory.facts.conflicts import open_conflicts
+from wellkept.memory.facts.reconcile import catch_up_to_read
+from wellkept.memory.facts.records import stated_facts
+from wellkept.memory.projects.files import mark_files
+from wellkept.memory.recall import pipeline
+from wellkept.memory.recall import query as reading
+from wellkept.memory.recall.notes import Notes
+from wellkept.memory.transfer.rules import write_rules
+from wellkept.models import clock
+from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, TimeLike, TopK, When, checked
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.personal import Conflict, Recalled, Recorded
+
+_NO_PROJECT = "No project was found here, so this is seen in every project. To tie it to one, give `project`."
+
+
+class ProjectMemory(Part):
+    @property
+    def name(self) -> str | None:
+        """The project that this view is in, if it is in one."""
+        return project.name if (project := self._space.project) else None
+
+    @property
+    def warning(self) -> str:
+        """Says so if the view was given a name that no project has."""
+        return project.warning if (project := self._space.project) else ""
+
+    @checked
+    def record(
+        self,
+        content: Texts,
+        *,
+        about: Name | None = None,
+        files: Paths | None = None,
+        pinned: bool | None = None,
+        replaces: Names[Name] | None = None,
+        at: TimeLike | None = None,
+    ) -> Recorded:
+        """Store notes, all or none. They change as personal facts do. Recording a note again confirms it.
+
+        Args:
+            about: A subject that has one value, such as "release owner". Its earlier note is superseded.
+            files: Paths in the project. When one changes or goes, recall asks for the notes to be checked.
+            pinned: Whether the notes open every conversation in the project.
+            replaces: The ids of the notes that this one outdates.
+            at: When it was said.
+        """
+        if not content:
+            raise InvalidInputError("content: give at least one note.")
+        space = self._space
+        if files and not space.project:
+            raise InvalidInputError(
+                "files: no project was found here. Give `project`, the repository's folder."
+            )
+        masker, said = space.masker(), clock.in_zone(at or space.present(), space.engine.zone)
+        drafts = stated_facts(space, MemoryKind.PROJECT, content, said, about, replaces, masker)
+        root, warnings = space.project.root if space.project else None, masker.warnings
+        marks = mark_files(root, files or ())
+        for draft in drafts:
+            draft.fact.files = dict(marks)
+        if not space.project:
+            warnings.append(_NO_PROJECT)
+        elif space.project.warning:
+            warnings.append(f"{space.project.warning} It has now been made.")
+        if files and not root:
+            warnings.append(
+                "The project's folder cannot be read from here, so changes to `files` will not show."
+            )
+        return recording.record(space, drafts, (), replaces or (), pinned, warnings)
+
+    @checked
+    def retrieve(self, query: Query, *, top_k: TopK = 5, as_of: When | None = None) -> Recalled:
+        """The notes that bear on the query. `as_of` gives those that held at that time."""
+        space = self._space
+        present = clock.present(None, space.engine.zone)
+        then = clock.parse_stretch(as_of, present)[1] if as_of else None
+        catch_up_to_read(space)
+        asked = reading.Query(space, query, top_k, present, as_of=then)
+        found = [
+            candidate.as_fact().model_copy(update={"check": why_check(space, candidate.record) or None})
+            for candidate in pipeline.run(asked, [Notes()])
+        ]
+        return Recalled(memories=found, warnings=asked.warnings)
+
+    @checked
+    def conflicts(self, limit: Count = 50) -> list[Conflict]:
+        """Pairs of active notes that may not both hold, among the 2,000 latest."""
+        return open_conflicts(self._space, MemoryKind.PROJECT, limit)
+
+    def export_rules(self, file: TextIO) -> int:
+        """Write the current notes as Markdown that a team can commit. Returns how many there were."""
+        return write_rules(self._space, file)
+
+    arecord = in_thread(record)
+    aretrieve = in_thread(retrieve)

@@ -1,0 +1,148 @@
+"""Reading by relevance, across all kinds. Each method is a thin caller of the recall pipeline."""
+
+from datetime import datetime
+from typing import Any
+
+from wellkept.memory.facade.threads import in_thread
+from wellkept.memory.facade.views import Views
+from wellkept.memory.facts.reconcile import catch_up_to_read
+from wellkept.memory.recall import budget, pipeline
+from wellkept.memory.recall import query as reading
+from wellkept.memory.recall.briefing import briefing
+from wellkept.memory.recall.everything import ASKED, UNASKED, everything
+from wellkept.memory.recall.matches import Matches
+from wellkept.models import clock
+from wellkept.models.arguments import (
+    Count,
+    KindLike,
+    Kinds,
+    Name,
+    Query,
+    Tags,
+    TimeLike,
+    TokenBudget,
+    TopK,
+    When,
+    checked,
+)
+from wellkept.models.entries import Found, MemoryEntry, Page, SearchResults
+from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState
+from wellkept.models.recollection import Recollection
+
+_IN_A_BRIEFING, _UNASKED = 20, 6  # How many memories at most.
+
+
+class Reading(Views):
+    @checked
+    def recall(
+        self,
+        query: Query | None = None,
+        *,
+        kinds: Kinds | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        top_k: TopK | None = None,
+        tokens: TokenBudget = 800,
+        now: TimeLike | None = None,
+    ) -> Recollection:
+        """What matters for a task or a question, of every kind, ranked together. Nothing if nothing does.
+
+        Args:
+            query: Without one, the result is a briefing for the start of a conversation.
+            kinds: Only these.
+            since: A time, a date, or words such as "3 days ago" or "last week".
+            until: The same. A date or a stretch counts up to its end.
+            top_k: At most so many results. The default is 8, or 20 beside the pinned ones in a briefing.
+            tokens: The most that `prompt_context` may take, at 3.5 bytes a token.
+            now: What "last week" counts from.
+        """
+        asked = self._query(query or "", top_k or (8 if query else _IN_A_BRIEFING), since, until, now)
+        chosen = [MemoryKind(kind) for kind in kinds or MemoryKind]
+        catch_up_to_read(asked.space)
+        found, opening = (everything(asked, chosen, ASKED), []) if query else ([], briefing(asked, chosen))
+        result = budget.fit(asked.space, found, opening, tokens)
+        result.warnings = list(dict.fromkeys(asked.warnings))
+        return result
+
+    @checked
+    def context(
+        self, prompt: Query | None = None, *, tokens: TokenBudget = 600, with_briefing: bool = True
+    ) -> str:
+        """Notes to put before a prompt: the briefing, and what bears on the prompt. Empty if there are none.
+
+        Nobody asked for these, so they must be closer than those of `recall`.
+        """
+        trial, kinds = self.as_trial(), list(MemoryKind)
+        asked = trial._query(prompt or "", _UNASKED)
+        found = everything(asked, kinds, UNASKED) if prompt else []
+        opening = briefing(trial._query("", _IN_A_BRIEFING), kinds) if with_briefing else []
+        return budget.fit(asked.space, found, opening, tokens).prompt_context
+
+    @checked
+    def search(
+        self,
+        query: Query,
+        *,
+        kinds: Kinds | None = None,
+        tags: Tags | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        top_k: TopK = 10,
+    ) -> SearchResults:
+        """Active memories by meaning and keywords. A result has all of `tags`. Strangers are left out."""
+        asked = self._query(query, top_k, since, until)
+        asked.tags = tags or ()
+        found = [
+            Found(
+                **{
+                    name: getattr(one.record, name)
+                    for name in ("id", "kind", "workspace", "tags", "at", "project")
+                },
+                query=one.record.cue,
+                content=one.text,
+                is_excerpt=one.is_excerpt,
+                score=round(one.hit.score if one.hit else 0, 4),
+            )
+            for one in pipeline.run(asked, [Matches([MemoryKind(kind) for kind in kinds or ()] or None)])
+        ]
+        return SearchResults(memories=found, warnings=asked.warnings)
+
+    @checked
+    def browse(
+        self,
+        query: Query | None = None,
+        *,
+        kind: KindLike | None = None,
+        state: MemoryState | None = None,
+        tag: Name | None = None,
+        limit: TopK = 50,
+        offset: Count = 0,
+    ) -> Page:
+        """This workspace's own memories in any state, for a person to browse. Messages only by `kind`."""
+        kinds = [MemoryKind(kind)] if kind else LISTED_KINDS
+        conditions: dict[str, Any] = {"states": [state] if state else None, "tags": [tag] if tag else ()}
+        asked = self._with(also_read=())._query(query or "", min(offset + limit + 1, 1000))
+        if query:
+            found = pipeline.run(asked, [Matches(kinds, conditions=conditions)])
+            records = [candidate.record for candidate in found[offset:]]
+        else:
+            records = asked.space.store.find(asked.where(kinds, **conditions), limit + 1, offset)
+        entries = [MemoryEntry.of(record) for record in records[:limit]]
+        return Page(memories=entries, more=len(records) > limit, warnings=asked.warnings)
+
+    arecall = in_thread(recall)
+    asearch = in_thread(search)
+
+    def _query(
+        self,
+        text: str,
+        top_k: int,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        now: datetime | str | None = None,
+    ) -> reading.Query:
+        space = self._space
+        present = clock.present(now, space.engine.zone)
+        first = clock.parse_stretch(since, present)[0] if since else None
+        last = clock.parse_stretch(until, present)[1] if until else None
+        return reading.Query(space, text, top_k, present, first, last)

@@ -1,0 +1,112 @@
+"""Looking after a store: its health, its indexes, its tokens, and moving it in and out."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+
+from wellkept.inference.endpoint import Endpoint
+from wellkept.memory.core import doctor, export
+from wellkept.memory.core.engine import lazy_embedder, lazy_judge
+from wellkept.memory.core.status import import_offers, status
+from wellkept.memory.core.tokens import Tokens
+from wellkept.memory.facade.views import Views
+from wellkept.models import clock
+from wellkept.models.entries import Finding, Imported, Status
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.settings import Settings, expand
+
+Progress = Callable[[int, int], None]  # It is called with the number done, and the total.
+
+
+class Upkeep(Views):
+    @property
+    def settings(self) -> Settings:
+        return self._base.engine.settings
+
+    @property
+    def llm(self) -> Endpoint | None:
+        """The optional chat model, if one is configured."""
+        return self._base.engine.chat
+
+    @property
+    def tokens(self) -> Tokens:
+        """The bearer tokens of the HTTP server."""
+        if self.token:
+            raise InvalidInputError("A token's bearer cannot manage tokens.")
+        return Tokens(self._base.store)
+
+    def status(self) -> Status:
+        """`ready` is true once the model files are there and nothing waits to be indexed or read."""
+        return status(self._space)
+
+    def ping(self) -> None:
+        """Raises StoreError if the store cannot be reached."""
+        self._base.store.embedder()
+
+    def import_offers(self) -> list[str]:
+        """A sentence for each store of agent-memory-sdk that lies beside this one and could be imported."""
+        return import_offers(self._base)
+
+    def reindex(self, embedder: str | None = None, progress: Progress | None = None) -> None:
+        """Give every workspace's passages their vectors, from another embedder if one is named or set.
+
+        It can be interrupted and run again.
+        """
+        self._base.engine.reindex(embedder, progress or _quietly)
+
+    def finish_indexing(self, progress: Progress | None = None) -> None:
+        """Embed what is waiting now, and do not leave it to a thread or to the next search."""
+        self._base.engine.finish_indexing(progress or _quietly)
+
+    def export(self, file: TextIO, *, markdown: bool = False, all_workspaces: bool = False) -> int:
+        """Write JSON Lines that `import_file` restores, or Markdown to read. Returns how many memories."""
+        write = export.write_markdown if markdown else export.write_json_lines
+        return write(self._base.store, self.workspaces() if all_workspaces else [self.workspace], file)
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        workspace: str | None = None,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Imported:
+        """Add what the file or the folder holds and the store lacks, all or none of it.
+
+        Wellkept's own exports go back to their workspaces, and other files to this one, unless `workspace`
+        names one. Rule files become notes of the repository that they are in, or of the view's project.
+        """
+        from wellkept.memory.transfer.importing import import_path  # A server's start does not pay for it.
+
+        space = (self.in_workspace(workspace) if workspace else self)._space
+        return import_path(
+            space, expand(path), into_one=bool(workspace), dry_run=dry_run, progress=progress or _quietly
+        )
+
+    def backup(self, path: str | os.PathLike[str]) -> Path:
+        """Copy the whole store to a new file, safely while others write. A folder gets a dated name."""
+        if (target := expand(path).absolute()).is_dir() or os.fspath(path).endswith(("/", os.sep)):
+            target /= f"wellkept-{clock.now():%Y%m%d-%H%M%S}.db"
+        if target.exists():
+            raise InvalidInputError(f"{target} exists already. Name a new file.")
+        self._base.store.backup(target)
+        return target
+
+    @staticmethod
+    def examine(settings: Settings, *, mend: bool = False, progress: Progress | None = None) -> list[Finding]:
+        """Check a store, which may be too damaged to open, and the models. `mend` rebuilds what can be."""
+        return doctor.examine(settings, mend=mend, progress=progress or _quietly)
+
+    @staticmethod
+    def download_models(settings: Settings, embedder: str | None = None) -> dict[str, Path]:
+        """Fetch the models ahead of use, and replace any damaged file. Returns each one's folder."""
+        folders = {}
+        for files in (lazy_embedder(settings, embedder).files, lazy_judge(settings).files):
+            files.download(progress=True)
+            folders[files.name] = files.folder
+        return folders
+
+
+def _quietly(done: int, total: int) -> None:
+    """For a caller who wants no word of progress."""

@@ -1,0 +1,1 @@
+"""Erasing memories, with every copy that another kind holds of them."""

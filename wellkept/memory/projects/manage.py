@@ -1,0 +1,92 @@
+"""Listing, renaming and merging projects."""
+
+from collections import Counter
+from dataclasses import replace
+
+from wellkept.memory.core import history
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects.registry import (
+    EVERY_PROJECT,
+    NAME,
+    is_path,
+    locate,
+    name_key,
+    unknown_name_warning,
+)
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.links import Relation
+from wellkept.models.projects import Project
+from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record
+
+_KEPT_ONCE = (MemoryKind.PROJECT, MemoryKind.ANSWER, MemoryKind.TASK)
+
+
+def listed(space: Workspace) -> list[Project]:
+    """The last changed first."""
+    keys: dict[str, list[str]] = {}
+    for entry in space.store.read_log(LogFilter(space.name, "projects")):
+        keys.setdefault(entry.topic, []).append(entry.id)
+    projects = [_described(space, name, own) for name, own in keys.items()]
+    return sorted(projects, key=lambda one: one.updated_at.timestamp() if one.updated_at else 0, reverse=True)
+
+
+def existing(space: Workspace, given: str) -> str:
+    """The name of the project that a path or a name stands for."""
+    project = locate(space, given, named=True)
+    if not project or not space.store.count_log(LogFilter(space.name, "projects", project.name)):
+        raise InvalidInputError(unknown_name_warning(space, given))
+    return project.name
+
+
+def rename(space: Workspace, old: str, new: str) -> None:
+    """Inside a transaction."""
+    if is_path(new) or new == EVERY_PROJECT or not new.isprintable():
+        raise InvalidInputError(f"{new[:80]!r} cannot be a project's name.")
+    holders = {
+        entry.topic for entry in space.store.read_log(LogFilter(space.name, "projects", ids=[name_key(new)]))
+    }
+    if holders - {old}:
+        raise InvalidInputError(f"{new!r} names another project. To join the two, merge them.")
+    relabel(space, old, new)
+    space.store.append([LogEntry(workspace=space.name, log="projects", topic=new, id=name_key(new))])
+
+
+def relabel(space: Workspace, old: str, new: str) -> None:
+    """Inside a transaction. The old name stays on record, so that callers who use it are not lost."""
+    store = space.store
+    for record in store.find(space.own(projects=[old])):
+        record.project = new
+        store.save(record)
+    keys = LogFilter(space.name, "projects", old)
+    calls = replace(keys, log="calls", topic=None, causes=[old])
+    for where, change in ((keys, {"topic": new}), (calls, {"cause_by": new})):
+        moved = [entry.model_copy(update=change) for entry in store.read_log(where)]
+        store.trim_log(where)
+        store.append(moved)
+
+
+def keep_the_later(space: Workspace, project: str) -> None:
+    """Inside a transaction, after a merge: of two that repeat each other or share a subject, one stays."""
+    records = space.store.find(space.own(projects=[project], kinds=_KEPT_ONCE, states=ACTIVE))
+    latest: dict[object, Record] = {}
+    for record in sorted(records, key=lambda record: record.at, reverse=True):
+        key = (record.scope, record.target(Relation.ABOUT) or record.fingerprint)
+        if (later := latest.setdefault(key, record)) is not record:
+            history.supersede(space, record, later, "merged" if record.body == later.body else "replaced")
+            if record.pinned:
+                later.pinned = True
+                space.save(later)
+
+
+def _described(space: Workspace, name: str, keys: list[str]) -> Project:
+    counts: Counter[str] = Counter()
+    for group in space.store.tally(space.own(projects=[name], states=ACTIVE)):
+        counts[group.kind.value] += group.records
+    latest = space.store.find(space.own(projects=[name]), 1)
+    return Project(
+        name=name,
+        locations=[key.partition(":")[2] for key in keys if not key.startswith(NAME)],
+        counts=dict(counts),
+        updated_at=latest[0].updated_at if latest else None,
+    )

@@ -1,0 +1,99 @@
+"""Which version of a fact held at the time in question, and which later facts must be read before it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from wellkept.memory.core import history
+from wellkept.memory.facts.records import valid_from
+from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.query import Query
+from wellkept.models.details import Cause
+from wellkept.models.enums import FACT_KINDS, MemoryState
+from wellkept.models.links import Relation
+from wellkept.models.records import Hit, Record
+
+STATES = (MemoryState.ACTIVE, MemoryState.SUPERSEDED)
+_CHANGES: tuple[Cause, ...] = ("inferred", "replaced")  # Unlike an edit, they leave a past that was true.
+_ABOUT_AS_RELEVANT = 0.85
+_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)?(?![\w.]\d)")
+
+
+class Timeline:
+    def __init__(self, query: Query) -> None:
+        self._query, self._space = query, query.space
+        self._followed: set[str] = set()
+
+    def candidates(self, hit: Hit, record: Record, strengths: Mapping[str, float]) -> Iterator[Candidate]:
+        """The versions of a fact that hold, the latest first, each after any later fact on its subject.
+
+        `strengths` has those of the query's other hits.
+        """
+        if record.id in self._followed:
+            return
+        versions = [record, *history.successors(self._space, record)]
+        self._followed.update(version.id for version in versions)
+        for version in filter(self.holds, reversed(versions)):
+            later = self._later(version, hit.strength, strengths)
+            yield from (Candidate.of(hit, fact) for fact in later)
+            candidate = Candidate.of(hit, version)
+            doubts = version.targets(Relation.MAYBE_OUTDATED_BY)
+            candidate.maybe_outdated_by = next((fact.id for fact in later if fact.id in doubts), None)
+            yield candidate
+
+    def holds(self, record: Record) -> bool:
+        """Whether it was true at the time in question."""
+        as_of, question = self._query.as_of, self._query.question
+        if as_of and valid_from(record) > as_of:
+            return False
+        period = self._query.period if question.about_the_past and not as_of else None
+        if record.current_state is MemoryState.ACTIVE:
+            if (
+                as_of
+                and record.kind in FACT_KINDS
+                and record.fact.confirmed
+                and self._interrupted(record, as_of)
+            ):
+                return False
+            return not (period and valid_from(record) > period[1] and self._took_over(record))
+        if record.details.superseded_because not in _CHANGES or not record.valid_until:
+            return False
+        if as_of:
+            return as_of < record.valid_until
+        if period:
+            return period[0] < record.valid_until and valid_from(record) <= period[1]
+        return question.wants_history
+
+    def _interrupted(self, record: Record, then: datetime) -> bool:
+        """It held before and holds again, but something else did at that time."""
+        between = history.predecessors(self._space, record, _CHANGES)
+        return any(
+            valid_from(record) < valid_from(one) <= then < (one.valid_until or then) for one in between
+        )
+
+    def _took_over(self, record: Record) -> bool:
+        return bool(history.predecessors(self._space, record, _CHANGES, limit=1))
+
+    def _later(self, fact: Record, strength: float, strengths: Mapping[str, float]) -> list[Record]:
+        """What may outdate it. A mere neighbour comes first only if it fits the query about as well."""
+        neighbours = fact.targets(Relation.FOLLOWED_BY)
+        ids = [one for one in neighbours if strengths.get(one, 0) >= _ABOUT_AS_RELEVANT * strength]
+        ids += fact.targets(Relation.MAYBE_OUTDATED_BY)
+        found = self._space.store.find(self._space.beside(fact, ids=ids)) if ids else []
+        current = [
+            one if self.holds(one) else [one, *history.successors(self._space, one)][-1] for one in found
+        ]
+        return sorted(filter(self.holds, current), key=valid_from, reverse=True)
+
+
+def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Candidate]:
+    """Facts that differ only in their figures swap positions, unless the query names a figure or a time."""
+    if query.period or query.question.wants_history or _FIGURE.search(query.text):
+        return candidates
+    series: dict[object, list[Candidate]] = {}
+    keys = [(one.record.speaker, one.record.project, _FIGURE.sub("#", one.text)) for one in candidates]
+    for key, candidate in zip(keys, candidates, strict=True):
+        series.setdefault(key, []).append(candidate)
+    for members in series.values():
+        members.sort(key=lambda candidate: valid_from(candidate.record))
+    return [series[key].pop() for key in keys]

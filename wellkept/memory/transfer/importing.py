@@ -1,0 +1,86 @@
+"""Importing a file. All of it is checked before anything is stored."""
+
+import json
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from wellkept.memory.core.access import open_workspace
+from wellkept.memory.core.status import import_key
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.reconcile import check_later
+from wellkept.memory.transfer.formats import Source, read
+from wellkept.memory.transfer.objects import is_dated
+from wellkept.memory.transfer.restore import Item, Restored, restore
+from wellkept.memory.transfer.sync import sync
+from wellkept.models.entries import Imported
+from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.records import LogEntry, Record
+
+_MOST_CHECKED = 1000
+
+
+def import_path(
+    space: Workspace, path: Path, *, into_one: bool, dry_run: bool, progress: Callable[[int, int], None]
+) -> Imported:
+    """With `into_one`, an export goes into this workspace, and not back to its own."""
+    source = read(space, path)
+    by_workspace: dict[str, list[Item]] = {}
+    for item in source.items:
+        by_workspace.setdefault(item.workspace, []).append(item)
+    if into_one and len(by_workspace) > 1:
+        raise InvalidInputError(f"{path} holds {len(by_workspace)} workspaces, so it cannot go into one.")
+    if into_one and source.items:
+        for item in source.items:
+            item.workspace = space.name
+        by_workspace = {space.name: source.items}
+    contents = [(open_workspace(space, json.dumps([name])), items) for name, items in by_workspace.items()]
+    done, total = 0, sum(isinstance(item, Record) for item in source.items)
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        progress(done, total)
+
+    result, added = Restored(), list[Record]()
+    if source.documents:
+        total = sum(len(document.records) for document in source.documents)
+        by_workspace[space.name] = []
+        with nullcontext() if dry_run else space.writing(index=False):
+            for document in source.documents:
+                added += sync(document, result, dry_run=dry_run)
+                advance(len(document.records))
+    else:
+        result = restore(contents, dry_run=dry_run, advance=advance)
+    source.dated_facts += [
+        record
+        for record in added
+        if record.kind is MemoryKind.PROJECT or (record.kind is MemoryKind.PERSONAL and is_dated(record))
+    ]
+    if not dry_run:
+        if source.database or (source.dated_facts and result.added):
+            _follow_up(space, source)
+        space.engine.index_soon()
+    projects = [one.space.project.name for one in source.documents if one.space.project]
+    return Imported(
+        format=source.format,
+        workspaces=list(by_workspace),
+        added=dict(result.added),
+        already_there=result.already_there,
+        superseded=result.superseded,
+        archived=result.archived,
+        projects=list(dict.fromkeys(projects)),
+        log_entries=result.log_entries,
+        dry_run=dry_run,
+        warnings=source.warnings,
+    )
+
+
+def _follow_up(space: Workspace, source: Source) -> None:
+    """Stop offering this import, and have the latest facts checked for changes."""
+    with space.writing(index=False):
+        check_later(space, sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:])
+        if source.database:
+            key = import_key(source.database)
+            space.store.append([LogEntry(workspace=space.name, log="seen", topic="imports", id=key)])

@@ -1,0 +1,130 @@
+"""What each kind of memory keeps beside its text."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from wellkept.models.enums import MemoryKind
+from wellkept.models.outlines import RunOutline
+from wellkept.models.tool_calls import Statistics
+
+Cause = Literal["replaced", "edited", "merged", "inferred"]
+Outcome = Literal["success", "partial", "failure"]
+Source = Literal["agent", "steps", "error", "contrast", "chat", "llm"]
+
+
+class Details(BaseModel):
+    """What any kind may have. Only the fields that differ from their defaults are stored."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    superseded_because: Cause | None = None
+    requires_verification: bool = False
+    frequency: int = 0  # How often it was reported on.
+    utility: int = 0  # How often it helped.
+    session_id: str | None = None  # The id that the client gave the conversation that it came from.
+    content: str = ""  # A longer text that is searched, but never given as the answer.
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def body_changed(self) -> None:
+        """Drop what was true only of the earlier text."""
+        self.content = ""
+
+    def cue_changed(self) -> None:
+        """Drop what was true only of the earlier question or cue."""
+
+    def failed_for(self, question_key: str) -> None:
+        """It was reported wrong for that question."""
+
+    def other_cues(self) -> list[str]:
+        """Further texts by which the record is found."""
+        return []
+
+    def in_context(self, text: str) -> str:
+        """A piece of the record's text, with what it takes to understand it alone."""
+        return text
+
+
+class AnswerDetails(Details):
+    never_for: list[str] = []  # Hashes of the questions for which it was reported wrong.
+
+    def body_changed(self) -> None:
+        super().body_changed()
+        self.never_for = []
+
+    def failed_for(self, question_key: str) -> None:
+        self.never_for = sorted({*self.never_for, question_key})
+
+
+class SaidDetails(Details):
+    """Of a message, and of a fact that may have come from one."""
+
+    message_id: str | None = None  # The id that the caller gave the message.
+
+
+class FileMark(BaseModel):
+    """What a file was like when a note on it was last confirmed."""
+
+    size: int
+    modified: int  # Nanoseconds. If this and the size are unchanged, the file is not read.
+    digest: str
+
+
+class Origin(BaseModel):
+    """Where an imported note stands."""
+
+    file: str
+    line: int
+    heading: str = ""
+
+
+class FactDetails(SaidDetails):
+    happened: str | None = None  # The time that the text speaks of, in ISO 8601.
+    since: datetime | None = None  # When it became true, if that was before it was said.
+    confirmed: datetime | None = None  # When it was last said again.
+    about: str | None = None  # A subject that has one value.
+    files: dict[str, FileMark | None] = {}  # By their path in the project. None if it could not be read.
+    origin: Origin | None = None
+
+    def in_context(self, text: str) -> str:
+        label = self.about or (self.origin.heading if self.origin else "")
+        return f"{label}: {text}" if label else text
+
+    def body_changed(self) -> None:
+        super().body_changed()
+        self.happened = self.since = None
+
+
+class LessonDetails(Details):
+    outcome: Outcome = "success"
+    source: Source = "agent"
+    score: float | None = None  # The mean of the runs behind it.
+    support: int = 1  # How often it was seen.
+    key: str = ""  # Equal for lessons that teach the same, if their tasks are alike.
+    rank: int = 0  # A draft of higher rank rewords it.
+    openings: list[str] = []  # How the tasks began that it was learnt from.
+    outlines: list[RunOutline] = []
+
+    def cue_changed(self) -> None:
+        self.key, self.openings, self.outlines = "", [], []
+
+    def other_cues(self) -> list[str]:
+        return self.openings
+
+
+class GuidelineDetails(Details):
+    advice: str = ""  # From an LLM.
+    statistics: Statistics = Statistics()
+
+
+DETAILS: dict[MemoryKind, type[Details]] = {
+    MemoryKind.ANSWER: AnswerDetails,
+    MemoryKind.PERSONAL: FactDetails,
+    MemoryKind.PROJECT: FactDetails,
+    MemoryKind.MESSAGE: SaidDetails,
+    MemoryKind.TASK: LessonDetails,
+    MemoryKind.TOOL: GuidelineDetails,
+}
