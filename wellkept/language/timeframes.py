@@ -54,6 +54,8 @@ _AHEAD = re.compile(
 _PAST = re.compile(rf"(?i)\b(?:{PAST_VERB}|since)\b")
 
 
+_OFFSET_BEFORE = re.compile(r"(?i)\b(?:day|week|fortnight|month|year)s? (?:from|after|before|ago) (?:the )?$")
+_OFFSET_AFTER = re.compile(r"(?i)(?:(?<=day)|(?<=row)) (?:week|fortnight)\b")
 _ANY_TIME = re.compile(
     r"(?i)\d{4}|day|week|month|year|night|morning|afternoon|evening|tomorrow"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -80,12 +82,20 @@ def timeframes(text: str, today: date) -> list[Timeframe]:
         for match in pattern.finditer(text):
             if any(match.start() < other.span[1] and other.span[0] < match.end() for other in found[-20:]):
                 continue
+            if read is not _offset_day and _is_part_of_a_sum(text, match):
+                continue
             parts = {name: part.lower() for name, part in match.groupdict().items() if part}
             try:
                 found.append(Timeframe(*read(parts, today, ahead), match.span(), "year" not in parts))
             except (ValueError, OverflowError):  # 31 February
                 continue
     return sorted(found, key=lambda frame: frame.span)
+
+
+def _is_part_of_a_sum(text: str, match: re.Match[str]) -> bool:
+    """In "the week after 3 March" or "tomorrow week", the date that is named is not the one that is meant."""
+    before = _OFFSET_BEFORE.search(text, max(0, match.start() - 30), match.start())
+    return bool(before or _OFFSET_AFTER.match(text, match.end()))
 
 
 def _whole(unit: str, day: date) -> Days:
@@ -100,6 +110,7 @@ def _whole(unit: str, day: date) -> Days:
 
 def _shift(day: date, unit: str, count: int) -> date:
     steps = {"day": relativedelta(days=1), "week": relativedelta(weeks=1), "month": relativedelta(months=1)}
+    steps["fortnight"] = relativedelta(weeks=2)
     return day + steps.get(unit, relativedelta(years=1)) * count
 
 
@@ -127,6 +138,13 @@ def _calendar(parts: dict[str, str], today: date, ahead: bool) -> Days:
 
 def _named_day(parts: dict[str, str], today: date, _: bool) -> Days:
     return _whole("day", today + _NAMED_DAYS[parts["name"]] * _DAY)
+
+
+def _offset_day(parts: dict[str, str], today: date, ahead: bool) -> Days:
+    """As in "a week from tomorrow" and "two days before last Friday"."""
+    anchor = (_weekday if "weekday" in parts else _named_day)({"name": "today"} | parts, today, ahead)[0]
+    backwards = parts["way"] in ("before", "ago")
+    return _whole("day", _shift(anchor, parts["step"], -_count(parts) if backwards else _count(parts)))
 
 
 def _weekday(parts: dict[str, str], today: date, ahead: bool) -> Days:
@@ -158,6 +176,11 @@ def _recent(parts: dict[str, str], today: date, _: bool) -> Days:
 _PHRASES: list[tuple[re.Pattern[str], Callable[[dict[str, str], date, bool], Days]]] = [
     (re.compile(rf"(?<![\w-]){pattern}(?![\w-]|(?<=may|ril|une)['’]s)", re.IGNORECASE | re.ASCII), read)
     for pattern, read in (
+        (
+            rf"{_COUNT} (?P<step>day|week|fortnight|month|year)s? (?P<way>from|after|before|ago) "
+            rf"(?:(?P<name>{'|'.join(_NAMED_DAYS)})|(?:{_WHICH} )?{_WEEKDAY}|now)",
+            _offset_day,
+        ),
         (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
         (rf"{_DATE} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),
         (rf"{_MONTH} {_DATE}(?:(?:, ?| ){_YEAR})?", _calendar),

@@ -34,14 +34,21 @@ _WAYS_OF_WORKING = (
     "Keep your answers short, and ask before you change files.",
     "I am a software developer, and I work on a laptop with a terminal.",
     "I like small commits, tests first and clear code reviews.",
+    "Write your replies in this language, tone and format.",
+    "Do not commit, push or delete anything unless I say so.",
 )
 _PRIVATE_LIFE = (
     "I have a medical condition and take medication for it.",
     "My wife, my children and my parents live nearby.",
     "I love cooking, sport, music and travel at weekends.",
     "I live in a flat with a pet, and am saving money for a house.",
+    "My son is at school.",
+    "My husband works as an engineer.",
+    "I have pain and an injury from my job.",
+    "I am looking for a new job, and I have debts.",
+    "My favourite books, films and food.",
 )
-_LEAST_ABOUT_WORK = 0.05
+_LEAST_ABOUT_WORK = 0.085  # Leaving out a habit is the smaller error.
 _MOST_CONSIDERED, _LONGEST = 50, 400
 _PROFILE_CHARACTERS = 20_000
 
