@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -16,8 +16,9 @@ from wellkept.files import decode, json_values
 from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.models.errors import InvalidInputError
-from wellkept.models.settings import Settings, expand, load_settings
+from wellkept.models.errors import InvalidInputError, StoreError
+from wellkept.models.folders import expand
+from wellkept.models.settings import Settings, load_settings
 
 Flag = Annotated[bool, Parameter(negative="")]
 Listed = Annotated[list[str] | None, Parameter(negative="")]
@@ -47,6 +48,8 @@ class StoreOptions:
     @contextmanager
     def open(self) -> Iterator[Memory]:
         with Memory(settings=self.settings(), workspace=self.workspace, role="command") as memory:
+            with suppress(StoreError):  # It waits in the spool for the next try.
+                memory.read_spool()
             yield in_the_working_project(memory).as_author("cli")
 
 

@@ -15,6 +15,7 @@ def require_sentences(texts: Sequence[str]) -> None:
 def recorded_lines(result: Recorded) -> list[str]:
     lines = [f"Stored {fact_line(fact)}" for fact in result.memories]
     lines += [f"Superseded {fact_line(fact)}" for fact in result.superseded]
+    lines += [f"Suggested {fact_line(fact)}" for fact in result.suggestions or ()]
     lines += map(conflict_lines, result.conflicts)
     if result.near_subjects:
         lines.append(f"Similar subjects exist: {', '.join(result.near_subjects)}")

@@ -107,6 +107,7 @@ def list_projects(*, options: Options = DEFAULTS) -> None:
     lines = []
     for project in found:
         counts = ", ".join(f"{count} {kind}" for kind, count in project.counts.items()) or "empty"
+        counts += "; excluded from capture" if project.excluded else ""
         mark = "*" if project.name == here else " "
         lines.append("  ".join([f"{mark} {project.name}", f"({counts})", *project.locations]))
     options.show({"projects": found}, lines or ["No projects yet."])
@@ -126,6 +127,18 @@ def merge(project: str, into: str, /, *, options: Options = DEFAULTS) -> None:
     with options.open() as memory:
         memory.projects.merge(project, into)
     options.show({"name": into}, [f"Merged {project} into {into}"])
+
+
+@projects.command
+def exclude(project: str, /, *, undo: Flag = False, options: Options = DEFAULTS) -> None:
+    """Keep nothing from a project's transcripts and hooks. What is stored already stays.
+
+    Args:
+        undo: Capture it again.
+    """
+    with options.open() as memory:
+        name = memory.projects.exclude(project, not undo)
+    options.show({"name": name, "excluded": not undo}, [f"{name} is {'captured again' if undo else 'excluded'}"])
 
 
 @projects.command

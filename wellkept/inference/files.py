@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from wellkept.inference.catalog import EMBEDDERS, ModelSpec
 from wellkept.models.errors import ModelError
-from wellkept.models.settings import expand
+from wellkept.models.folders import expand
 
 ENDPOINT, SUPPLIED = "endpoint:", "supplied:"
 POOLING = "1_Pooling/config.json"

@@ -59,10 +59,24 @@ class AnswerDetails(Details):
         self.never_for = sorted({*self.never_for, question_key})
 
 
+class Digest(BaseModel):
+    """Where a conversation stands. Its record's text is written from this."""
+
+    asked: list[str] = []  # The first request, and the latest ones.
+    branch: str = ""
+    files: list[str] = []  # Those that were changed, the latest last.
+    commits: list[str] = []
+    failed: dict[str, str] = {}  # The commands that have not worked since, with their errors.
+    to_do: list[str] = []  # The open items of the agent's own list.
+    last_reply: str = ""
+    messages: int = 0  # How many the conversation has, which is the next one's position.
+
+
 class SaidDetails(Details):
     """Of a message, and of a fact that may have come from one."""
 
     message_id: str | None = None  # The id that the caller gave the message.
+    digest: Digest | None = None  # Set in the one record that sums a conversation up.
 
 
 class FileMark(BaseModel):

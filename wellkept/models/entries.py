@@ -181,6 +181,8 @@ class Imported(BaseModel):
     superseded: int = 0  # Lines of a Markdown file that were edited since its last import.
     archived: int = 0  # And those that were removed.
     projects: list[str] = []
+    conversations: int = 0  # Those of which anything was new.
+    skipped_lines: int = 0  # Of transcripts: not understood.
     log_entries: int
     dry_run: bool
     warnings: list[str]

@@ -62,6 +62,7 @@ class Recorded(BaseModel):
     memories: list[Fact] = []
     superseded: list[Fact] = []
     conflicts: list[Conflict] = []
+    suggestions: list[Fact] | None = None  # Perhaps worth keeping. Setting its state to active keeps one.
     new_messages: int = 0
     near_subjects: list[str] | None = None  # Those that exist, and are much like the `about` that was given.
     warnings: list[str] = []

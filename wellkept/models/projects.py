@@ -23,4 +23,5 @@ class Project(BaseModel):
     name: str
     locations: list[str]  # The remotes and folders by which it is recognised.
     counts: dict[str, int]  # Its active memories, by kind.
+    excluded: bool = False  # From capture.
     updated_at: datetime | None

@@ -63,6 +63,7 @@ class Record(BaseModel):
     author: str | None = None  # The agent or token that wrote it.
     metadata: dict[str, Any] = Field(default_factory=dict)
     details: Details = Field(default_factory=dict, validate_default=True)
+    batch: str | None = Field(default=None, exclude=True)  # It is unseen while the log "batches" has this id.
     links: list[Link] = Field(default_factory=list)
 
     @field_validator("details", mode="plain")
@@ -146,6 +147,7 @@ class Filter:
     linked_to: tuple[Relation, Sequence[str]] | None = None  # It has such a link to one of these.
     projects: Sequence[str | None] | None = None  # A None among them stands for no project.
     pinned: bool | None = None
+    batch: str | None = None  # The records of this batch, which are otherwise unseen until it is complete.
     threads: Sequence[str] | None = None
     positions: Sequence[tuple[str, int]] | None = None  # (thread, position)
     types: Sequence[MemoryType] | None = None
@@ -153,6 +155,11 @@ class Filter:
     tags: Sequence[str] = ()
     since: datetime | None = None
     until: datetime | None = None
+
+    @property
+    def only_current(self) -> bool:
+        """Whether all that it keeps is stored as active, which an expired record is too."""
+        return self.states is not None and set(self.states) <= {MemoryState.ACTIVE, MemoryState.EXPIRED}
 
     @property
     def is_narrow(self) -> bool:
@@ -212,7 +219,7 @@ class Hit:
         return self.strength + EXACT_BONUS * self.exact
 
 
-LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects"]
+LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects", "batches"]
 
 
 class LogEntry(BaseModel):

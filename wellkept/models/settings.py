@@ -12,17 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from wellkept.models.arguments import Name, Names
 from wellkept.models.clock import parse_zone
 from wellkept.models.errors import InvalidInputError
-
-
-def expand(path: str | os.PathLike[str]) -> Path:
-    """Expand `~` and variables, which MCP clients pass on as typed."""
-    text = os.path.expandvars(path)
-    if unset := re.search(r"\$\{[^}]*\}|(?:^|(?<=/))\$\w+|%\w+%", text):
-        raise InvalidInputError(f"{unset[0]} in {text!r} is not a variable that is set")
-    try:
-        return Path(text).expanduser()
-    except RuntimeError:
-        raise InvalidInputError(f"the home folder in {text!r} is not known") from None
+from wellkept.models.folders import default_dir, expand
 
 
 def _absolute(path: str | Path) -> Path:
@@ -32,10 +22,6 @@ def _absolute(path: str | Path) -> Path:
             "Give an absolute path, or start it with ~"
         )
     return folder
-
-
-def _default_dir() -> str:
-    return os.environ.get("AGENT_MEMORY_DIR") or platformdirs.user_data_dir("wellkept", appauthor=False)
 
 
 def _default_model_dir() -> Path:
@@ -64,7 +50,7 @@ Url = Annotated[str, AfterValidator(_web_address)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="WELLKEPT_", env_ignore_empty=True, frozen=True)
 
-    dir: Folder = Field(default_factory=lambda: Path(_default_dir()))
+    dir: Folder = Field(default_factory=lambda: Path(default_dir()))
     database_url: SecretStr | None = None
     agent: Name | None = None
     workspace: Name | None = Field(default_factory=lambda: os.environ.get("AGENT_MEMORY_COLLECTION") or None)
@@ -75,6 +61,8 @@ class Settings(BaseSettings):
     fusion: Literal["weighted", "rrf"] = "weighted"
     decision_log: Annotated[int, Field(ge=0, le=10_000)] = 200
     keep_messages: bool = True
+    message_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+    capture: bool = True
     embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)
     judge_idle_seconds: Annotated[float, Field(ge=0, le=1e6)] = 120

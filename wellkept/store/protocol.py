@@ -53,7 +53,7 @@ class RecordStore(Protocol):
     def save(self, record: Record, passages: Sequence[Passage] | None = None) -> None:
         """Insert or overwrite by workspace and id, with its links. A cycle of versions is refused.
 
-        Without `passages`, the index stays as it is.
+        Without `passages`, the index stays as it is. No read sees the record while its `batch` is open.
         """
 
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
@@ -99,6 +99,9 @@ class LogStore(Protocol):
         """The `last` entries before the newest `skip`, oldest first."""
 
     def count_log(self, where: LogFilter) -> int: ...
+
+    def waiting_workspaces(self) -> list[str]:
+        """Those with any entry in the log "unchecked". A server asks this every few seconds."""
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         """Delete all but the newest `keep` entries."""

@@ -70,7 +70,7 @@ def list_memories(
 
 @tool("reads")
 def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
-    """One memory with its state and history. For the rest of a long text, pass `next_offset` as `offset`."""
+    """One memory with its history, or a message with those around it. `offset` pages a long text."""
     if not (entry := memory.get(memory_id)):
         return {"error": str(NotFoundError(memory_id))}
     metadata = replies.dumps(entry.metadata)
@@ -88,6 +88,11 @@ def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
         reply["metadata_json"] = metadata[offset:end]
     if end < length:
         reply |= {"truncated": True, "next_offset": end, "length": length}
+    if around := memory.around(memory_id):
+        reply["around"] = [
+            {"id": one.id, "speaker": one.speaker or "user", "at": one.at.isoformat(), "content": shorten(one.response, 600)}
+            for one in around
+        ]
     versions = memory.history(memory_id)
     reply["history"] = [
         {

@@ -51,6 +51,8 @@ def results(model: BaseModel) -> Reply:
 def recorded(result: Recorded) -> Reply:
     reply = results(result)
     reply |= fit(map(clip, reply["superseded"]), "superseded", BUDGET // 4)
+    if "suggestions" in reply:
+        reply |= fit(map(clip, reply["suggestions"]), "suggestions", BUDGET // 8)
     return reply | fit(reply["conflicts"], "conflicts", BUDGET // 4)
 
 

@@ -1,5 +1,6 @@
 """Whether a note or a fact that came after an answer may put it out of date."""
 
+from wellkept.inference.judge import OUTDATES_UNSURE
 from wellkept.language.terms import terms
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
@@ -39,6 +40,8 @@ def _replaced_its_words(space: Workspace, note: Record, answer: Record) -> bool:
 
 
 def _contradicts(space: Workspace, note: Record, answer: str, closeness: float) -> bool:
-    if not (judge := space.engine.readers.get(wait=space.engine.wait_for_models)):
+    engine = space.engine
+    if engine.role == "hook" or not (judge := engine.readers.get(wait=engine.wait_for_models)):
         return closeness >= _CLOSE
-    return judge.weigh(note.body, answer).contradiction >= 0.9
+    text = note.details.in_context(note.body)
+    return judge.reads(answer) and judge.reads(text) and judge.outdates(answer, text) >= OUTDATES_UNSURE

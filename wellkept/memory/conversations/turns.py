@@ -1,7 +1,7 @@
-"""Taking in raw messages: the facts in them, and the messages themselves as evidence."""
+"""Raw messages as records, each at its position in a conversation."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,11 +10,11 @@ from wellkept.language.chunks import sentences
 from wellkept.language.credentials import Masker
 from wellkept.language.terms import terms
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts import waiting
 from wellkept.memory.facts.evidence import sentence_key, subject_terms, without
-from wellkept.memory.facts.extract import Observation
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.storing import store_once
-from wellkept.models import clock
+from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.links import Link, Relation
@@ -32,7 +32,6 @@ class Turn:
     speaker: str | None
     said: datetime
     message_id: str | None
-    observations: Sequence[Observation] = ()
 
 
 def read_turns(
@@ -40,6 +39,7 @@ def read_turns(
 ) -> list[Turn]:
     turns = []
     for number, message in enumerate(messages):
+        cancelling.check()
         text = masker.text(message.text).strip()
         role = message.role.lower()
         if role not in ("user", ASSISTANT, "system", "tool"):
@@ -58,40 +58,46 @@ def read_turns(
     return turns
 
 
-def store_turns(space: Workspace, turns: Sequence[Turn]) -> tuple[list[Record], int]:
-    """Inside a transaction. Returns the turns' facts, new or known, and how many turns were new."""
+def as_messages(space: Workspace, turns: Sequence[Turn]) -> tuple[list[Record], list[Record]]:
+    """The turns that are new, as records that have no position yet; and the stored records of the others."""
     if len(turns) == 1:
         _tell_from_earlier(space, turns[0])
     keys = [turn.key for turn in turns]
-    said = [sentence_key(turn.speaker, one.quote) for turn in turns for one in turn.observations]
-    hashes = {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", keys + said))}
-    known = {record.fingerprint: record for record in space.store.find(space.own(fingerprints=keys))}
-    thread = _Thread(space)
-    facts, count = [], 0
-    for turn in turns:
-        wanted = [one for one in turn.observations if sentence_key(turn.speaker, one.quote) not in hashes]
-        if turn.key in known or turn.key in hashes:
-            thread.resume(known.get(turn.key))
-            drafts = [new_fact(space, one.text, turn.said, speaker=turn.speaker) for one in wanted]
-            facts += space.store.find(space.own(fingerprints=[draft.fingerprint for draft in drafts]))
-            continue
-        count += 1
-        hashes.add(turn.key)
-        origin = {"speaker": turn.speaker, **thread.next_position(turn.said)}
-        labels = {"message_id": turn.message_id} if turn.message_id else {}
-        text = without(turn.text, [one.quote for one in turn.observations if one not in wanted])
-        message = space.new(
-            kind=MemoryKind.MESSAGE, body=text, at=turn.said, fingerprint=turn.key, details=labels, **origin
+    known = space.store.find(space.own(fingerprints=keys))
+    taken = {record.fingerprint for record in known}
+    taken |= {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", keys))}
+    new = [
+        space.new(
+            id=turn.key,  # So that two processes that are sent one message store it once.
+            kind=MemoryKind.MESSAGE,
+            body=turn.text,
+            at=turn.said,
+            fingerprint=turn.key,
+            speaker=turn.speaker,
+            details={"message_id": turn.message_id},
         )
-        for one in wanted:
-            source = Link(Relation.DRAWN_FROM, message.id, one.quote)
-            draft = new_fact(space, one.text, turn.said, details=labels, links=[source], **origin)
-            facts.append(store_once(space, draft))
-        if space.engine.settings.keep_messages and text:
+        for turn in {turn.key: turn for turn in turns}.values()
+        if turn.key not in taken
+    ]
+    return new, known
+
+
+def give_positions(space: Workspace, new: Sequence[Record], known: Sequence[Record]) -> None:
+    """They go on from the known messages that they were sent with, or else from the latest one."""
+    thread = _Thread(space, max(known, key=lambda message: (message.at, message.position or 0), default=None))
+    for message in new:
+        message.thread, message.position = thread.next_position(message.at)
+
+
+def store_messages(space: Workspace, messages: Sequence[Record], stored: Collection[str] = (), *, claim: bool) -> None:
+    """Inside a transaction. The user's wait to be read. `stored` has the ids of those that a batch holds."""
+    keep = space.engine.settings.keep_messages
+    waiting.add(space, waiting.MESSAGES, [one for one in messages if one.speaker != ASSISTANT and not one.said.digest], claim=claim, with_text=not keep)
+    if not keep:  # Only their hashes, so that sending them again adds nothing.
+        space.store.append(LogEntry(workspace=space.name, log="forgotten", id=one.fingerprint) for one in messages)
+    for message in messages:
+        if keep and message.id not in stored:
             space.save(message, index=True)
-        else:  # Only its hash, so that sending it again adds nothing.
-            space.store.append([LogEntry(workspace=space.name, log="forgotten", id=turn.key)])
-    return facts, count
 
 
 def _tell_from_earlier(space: Workspace, turn: Turn) -> None:
@@ -125,34 +131,19 @@ def link_to_messages(space: Workspace, facts: Sequence[Record], turns: Sequence[
 class _Thread:
     """Gives each turn its position, so that turns sent one call at a time are still neighbours."""
 
-    def __init__(self, space: Workspace) -> None:
-        self._space = space
+    def __init__(self, space: Workspace, resumed: Record | None) -> None:
         self._name = ""
         self._last: tuple[int, datetime] | None = None
-        self._resumed: Record | None = None
-        self._started = False
+        latest = resumed or next(iter(space.store.find(space.own(kinds=[MemoryKind.MESSAGE]), 1)), None)
+        if latest and latest.thread and not latest.details.session_id:  # A transcript has its own thread.
+            end = max(space.store.find(space.own(threads=[latest.thread])), key=lambda one: one.position or 0)
+            self._name, self._last = latest.thread, (end.position or 0, end.at)
 
-    def resume(self, known: Record | None) -> None:
-        if known and not self._started:
-            self._resumed = known
-
-    def next_position(self, said: datetime) -> dict[str, Any]:
-        if not self._started:
-            self._started = True
-            self._find_the_end()
+    def next_position(self, said: datetime) -> tuple[str, int]:
         position = 0
         if self._last and abs(said - self._last[1]) < _PAUSE and self._last[0] < _LONGEST_THREAD:
             position = self._last[0] + 1
         else:
             self._name = uuid.uuid4().hex[:16]
         self._last = (position, said)
-        return {"thread": self._name, "position": position}
-
-    def _find_the_end(self) -> None:
-        space = self._space
-        latest = (
-            [self._resumed] if self._resumed else space.store.find(space.own(kinds=[MemoryKind.MESSAGE]), 1)
-        )
-        if latest and latest[0].thread:
-            end = max(space.store.find(space.own(threads=[latest[0].thread])), key=lambda r: r.position or 0)
-            self._name, self._last = latest[0].thread, (end.position or 0, end.at)
+        return self._name, position

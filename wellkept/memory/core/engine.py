@@ -8,14 +8,17 @@ from collections.abc import Callable
 from datetime import tzinfo
 from typing import Any, Literal
 
-from wellkept.inference.catalog import JUDGE
+from wellkept import spool
+from wellkept.inference.catalog import EMBEDDER, JUDGE
 from wellkept.inference.embedder import Embedder, onnx_embedder
 from wellkept.inference.endpoint import Endpoint
+from wellkept.inference.english import English
 from wellkept.inference.files import ENDPOINT, SUPPLIED, ModelFiles, PinnedFiles, embedder_files
 from wellkept.inference.judge import Judge
 from wellkept.inference.lazy import LazyModel
 from wellkept.inference.supplied import Encoder, Entailment, supplied_embedder, supplied_judge
 from wellkept.memory.core.indexer import Indexer
+from wellkept.memory.core.worker import Worker
 from wellkept.models.clock import parse_zone
 from wellkept.models.errors import ModelError
 from wellkept.models.records import Filter
@@ -64,12 +67,13 @@ class Engine:
         judge: Entailment | None = None,
         store: Store | None = None,
     ) -> None:
-        self.settings = settings
+        self.settings, self.role = settings, role
         self.wait_for_models = role in ("library", "command")  # Whether a read waits for a download.
         self._background = role in ("library", "server")  # Otherwise only reads embed.
         self._progress = progress = role == "command" and sys.stderr.isatty()
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
         self.readers = lazy_judge(settings, progress=progress)
+        self.reads = English(self.readers.files).reads
         self.judge: LazyModel[Any] = supplied_judge(judge) if judge else self.readers
         self.chat: Endpoint | None = None
         if settings.llm_base_url and settings.llm_model:
@@ -80,7 +84,10 @@ class Engine:
         self._embedder = self._supplied or lazy_embedder(settings, progress=progress)
         self.chosen_embedder = self._embedder.name if self._supplied or settings.embedder else None
         self.store = store or open_store(settings)
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        self.spool = None if store else spool.folder_for(settings.dir, url)
         self.indexer = Indexer(self.store, lambda: self.embedder)
+        self.worker = Worker(enabled=self._background)
 
     @property
     def embedder(self) -> LazyModel[Embedder]:
@@ -88,6 +95,11 @@ class Engine:
         if (name := self.store.embedder()) and name != self._embedder.name:
             self._embedder = self._embedder_named(name)
         return self._embedder
+
+    @property
+    def has_default_embedder(self) -> bool:
+        """It reads only English, and some small trained parts fit only its vectors."""
+        return self.embedder.name == EMBEDDER.name
 
     def _embedder_named(self, name: str) -> LazyModel[Embedder]:
         if self._supplied and name == self._supplied.name:
@@ -159,6 +171,7 @@ class Engine:
             progress(overview.passages - overview.backlog, overview.passages)
 
     def close(self) -> None:
+        self.worker.stop()
         self.indexer.stop()
         self.store.close()
         self._embedder.close()

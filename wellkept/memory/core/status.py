@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from wellkept import spool
 from wellkept.inference.lazy import LazyModel
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.entries import Status
@@ -17,8 +18,12 @@ from wellkept.store.protocol import Overview
 def status(space: Workspace) -> Status:
     engine = space.engine
     overview = space.store.overview()
+    unread = [name for name in space.store.waiting_workspaces() if not space.token or name == space.name]
     if overview.backlog:  # The process that wrote them may be gone.
         engine.index_soon()
+    spooled = engine.spool and not space.token and spool.waiting(engine.spool)
+    if unread or spooled:
+        engine.worker.wake()
     if space.token:  # The whole store's figures would tell of other workspaces.
         overview = Overview("", 0, len(space.store.unembedded(10_000, space.own())))
     models: dict[str, LazyModel[Any]] = {"embedder": engine.embedder, "judge": engine.judge}
@@ -34,7 +39,7 @@ def status(space: Workspace) -> Status:
     for group in space.store.tally(space.own(states=ACTIVE)):
         counts[group.kind.value] += group.records
     return Status(
-        ready=not overview.backlog and not any(problems.values()),
+        ready=not overview.backlog and not unread and not spooled and not any(problems.values()),
         path=overview.location,
         workspace=space.name,
         counts=dict(counts),

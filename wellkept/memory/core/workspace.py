@@ -1,9 +1,9 @@
 """One workspace's view of the engine. Every kind of memory reads and writes through it."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,11 +12,11 @@ from wellkept.language.identifiers import exact_names, exact_terms, share_named
 from wellkept.language.terms import query_terms
 from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.passages import passages
-from wellkept.models import clock
+from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
 from wellkept.models.projects import CurrentProject
-from wellkept.models.records import EXACT_BONUS, Filter, Hit, Record
+from wellkept.models.records import EXACT_BONUS, Filter, Hit, Passage, Record
 from wellkept.models.tokens import Token
 from wellkept.store.protocol import Store
 
@@ -35,6 +35,7 @@ class Workspace:
     client: str | None = None  # The program that the agent runs in, as it names itself.
     remote: bool = False  # The caller is on another machine, so its paths are only names.
     project: CurrentProject | None = None
+    prepared: dict[str, list[Passage]] = field(default_factory=dict)  # By a new record's id.
 
     @property
     def store(self) -> Store:
@@ -59,10 +60,10 @@ class Workspace:
         """In the record's own workspace, which its links never leave."""
         return Filter([record.workspace], **conditions)
 
-    def twins(self, record: Record, states: Sequence[MemoryState] | None = None) -> list[Record]:
+    def twins(self, record: Record, states: Sequence[MemoryState] | None = None, limit: int | None = None) -> list[Record]:
         """The stored records of its project that have its fingerprint."""
         same = self.own(fingerprints=[record.fingerprint], projects=[record.project], states=states)
-        return self.store.find(same)
+        return self.store.find(same, limit)
 
     def masker(self) -> Masker:
         return Masker(self.engine.settings.mask_credentials)
@@ -91,13 +92,18 @@ class Workspace:
         self.require_writable()
         with self.store.transaction(self.name, wait_briefly=wait_briefly):
             yield
+            cancelling.check()
         if index:
             self.engine.index_soon()
+
+    def preparing(self, records: Iterable[Record]) -> "Workspace":
+        """Before a transaction: a view that has cut these new records up already, so the lock is held briefly."""
+        return replace(self, prepared={record.id: passages(record) for record in records})
 
     def save(self, record: Record, *, index: bool = False) -> Record:
         """Store it as changed now. `index` is for a new record, or one whose text or tags changed."""
         record.updated_at = self.present()
-        self.store.save(record, passages(record) if index else None)
+        self.store.save(record, self.prepared.pop(record.id, None) or passages(record) if index else None)
         return record
 
     def get(self, memory_id: str) -> Record | None:
@@ -123,9 +129,10 @@ class Workspace:
         *,
         keywords: str | None = None,
         for_write: bool = False,
+        by_meaning: bool = True,
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
-        probe = self.engine.probe(query, where, warnings, for_write=for_write)
+        probe = self.engine.probe(query, where, warnings, for_write=for_write) if by_meaning else None
         keywords = query if keywords is None else keywords
         hits = self.store.search(where, query_terms(keywords) + exact_terms(keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":

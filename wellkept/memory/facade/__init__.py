@@ -11,6 +11,7 @@ from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.engine import Engine, Role
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.answers import Answers
+from wellkept.memory.facade.background import POLL_SECONDS, Background
 from wellkept.memory.facade.bookmarks import Bookmarks
 from wellkept.memory.facade.entries import Entries
 from wellkept.memory.facade.personal import PersonalMemory
@@ -25,7 +26,8 @@ from wellkept.memory.facade.upkeep import Upkeep
 from wellkept.models.arguments import Name, checked
 from wellkept.models.entries import Imported
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.settings import Settings, expand, load_settings
+from wellkept.models.folders import expand
+from wellkept.models.settings import Settings, load_settings
 from wellkept.store import Store
 
 _SDK_COLLECTION = "agent_memories"
@@ -83,8 +85,10 @@ class Memory(Answers, Reading, Entries, Upkeep):
         engine = Engine(settings, role, embedder=embedder, judge=judge, store=store)
         self._base = open_workspace(Workspace(engine, name, author=settings.agent), name)
         self._project = settings.project
+        engine.worker.job = Background(self._base)
         if role == "server":
             engine.warm_up_soon()
+            engine.worker.repeat(POLL_SECONDS)
 
     @property
     def personal(self) -> PersonalMemory:

@@ -101,7 +101,7 @@ class Answers(Views):
         space, scopes = self._space, [MemoryScope(one) for one in scope or ()]
 
         def search(question: str, count: int, warnings: list[str]) -> list[tuple[Hit, Record]]:
-            asked = reading.Query(space, question, count, warnings=warnings)
+            asked = reading.Query(space, question, count, compares_wording=True, warnings=warnings)
             found = pipeline.run(asked, [NearestAnswers({"scopes": scopes or None})])
             return [(candidate.hit, candidate.record) for candidate in found if candidate.hit]
 

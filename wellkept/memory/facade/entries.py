@@ -4,10 +4,12 @@ import builtins
 from collections import Counter
 from typing import Any
 
+from wellkept.memory.conversations.reading import read_after_a_write
+from wellkept.models.personal import Recorded
 from wellkept.memory.core import editing, history
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.facts import checks, evidence
+from wellkept.memory.facts import checks, evidence, waiting
 from wellkept.memory.forgetting import erase as erasing
 from wellkept.memory.projects.registry import register
 from wellkept.models.arguments import (
@@ -47,6 +49,19 @@ class Entries(Views):
             raise NotFoundError(memory_id)
         earlier, later = history.predecessors(self._space, record), history.successors(self._space, record)
         return [MemoryEntry.of(version) for version in [*reversed(earlier), *later]]
+
+    @checked
+    def around(self, memory_id: Name, turns: TopK = 2) -> builtins.list[MemoryEntry]:
+        """The messages before and after a message, or a fact's message, in their order. For a digest, the last."""
+        if not (record := self._base.get(memory_id)):
+            raise NotFoundError(memory_id)
+        if not record.thread or record.position is None:
+            return []
+        digest = record.said.digest if record.kind is MemoryKind.MESSAGE else None
+        middle = digest.messages if digest else record.position
+        positions = [(record.thread, at) for at in range(max(0, middle - turns), middle + turns + 1)]
+        found = self._base.store.find(self._base.beside(record, kinds=[MemoryKind.MESSAGE], positions=positions))
+        return [MemoryEntry.of(one) for one in sorted(found, key=lambda one: one.position or 0) if one.id != record.id]
 
     @checked
     def sources(self, memory_id: Name) -> builtins.list[str]:
@@ -120,6 +135,8 @@ class Entries(Views):
         with space.writing():
             record = space.get_own(memory_id)
             editing.edit_text(space, record, query, response)
+            if record.is_suggestion and state is MemoryState.ACTIVE:
+                waiting.add(space, waiting.FACTS, [record], claim=True)
             if state or replaces:
                 editing.set_state(record, state or MemoryState.ACTIVE)
             fields = {"type": type, "scope": scope, "tags": tags, "confidence": confidence}
@@ -138,6 +155,8 @@ class Entries(Views):
             if replaces:
                 history.replace(space, replaces, record)
             history.retire_rivals(space, record)
+        if before.is_suggestion:
+            read_after_a_write(space, [], [record.id], Recorded())
         return MemoryEntry.of(record, masker.warnings)
 
     def archive(self, memory_id: str) -> MemoryEntry | None:

@@ -6,7 +6,7 @@ from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts import profile
 from wellkept.memory.facts.conflicts import open_conflicts
-from wellkept.memory.facts.reconcile import catch_up_to_read
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facts.records import stated_facts
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall import query as reading
@@ -71,7 +71,7 @@ class PersonalMemory(Part):
         zone = clock.parse_zone(timezone) if timezone else space.engine.zone
         present = clock.in_zone(now, zone) if now and timezone else clock.present(now, zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
-        catch_up_to_read(space)
+        read_before_a_read(space)
         asked = reading.Query(space, query, top_k, present, as_of=then)
         found = [candidate.as_fact() for candidate in pipeline.run(asked, [Statements()])]
         return Recalled(memories=found, warnings=asked.warnings)

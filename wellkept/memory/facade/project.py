@@ -7,7 +7,7 @@ from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.conflicts import open_conflicts
-from wellkept.memory.facts.reconcile import catch_up_to_read
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facts.records import stated_facts
 from wellkept.memory.projects.files import mark_files
 from wellkept.memory.recall import pipeline
@@ -83,7 +83,7 @@ class ProjectMemory(Part):
         space = self._space
         present = clock.present(None, space.engine.zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
-        catch_up_to_read(space)
+        read_before_a_read(space)
         asked = reading.Query(space, query, top_k, present, as_of=then)
         found = [
             candidate.as_fact().model_copy(update={"check": why_check(space, candidate.record) or None})

@@ -42,6 +42,13 @@ class Projects(Part):
             join_guidelines(space, target)
 
     @checked
+    def exclude(self, project: Text, excluded: bool = True) -> str:
+        """Capture nothing more from the project's conversations, or begin again. Returns its name."""
+        space = self._space
+        with space.writing(index=False):
+            return manage.set_excluded(space, project, excluded)
+
+    @checked
     def forget(self, project: Text) -> Forgotten:
         """Erase the project, with every memory and tool call that belongs to it, for good."""
         space = self._space

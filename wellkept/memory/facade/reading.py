@@ -3,9 +3,11 @@
 from datetime import datetime
 from typing import Any
 
+from wellkept.memory.conversations.suggestions import offer
+from wellkept.memory.recall.intent import Intent
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.facts.reconcile import catch_up_to_read
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.recall import budget, pipeline
 from wellkept.memory.recall import query as reading
 from wellkept.memory.recall.briefing import briefing
@@ -58,7 +60,7 @@ class Reading(Views):
         """
         asked = self._query(query or "", top_k or (8 if query else _IN_A_BRIEFING), since, until, now)
         chosen = [MemoryKind(kind) for kind in kinds or MemoryKind]
-        catch_up_to_read(asked.space)
+        read_before_a_read(asked.space)
         found, opening = (everything(asked, chosen, ASKED), []) if query else ([], briefing(asked, chosen))
         result = budget.fit(asked.space, found, opening, tokens)
         result.warnings = list(dict.fromkeys(asked.warnings))
@@ -66,17 +68,22 @@ class Reading(Views):
 
     @checked
     def context(
-        self, prompt: Query | None = None, *, tokens: TokenBudget = 600, with_briefing: bool = True
+        self, prompt: Query | None = None, *, tokens: TokenBudget = 600, with_briefing: bool = True, session_id: Name | None = None
     ) -> str:
         """Notes to put before a prompt: the briefing, and what bears on the prompt. Empty if there are none.
 
-        Nobody asked for these, so they must be closer than those of `recall`.
+        Nobody asked for these, so they must be closer than those of `recall`. With the client's
+        `session_id`, a briefing has that conversation's own digest, and a prompt brings up its suggestions.
         """
         trial, kinds = self.as_trial(), list(MemoryKind)
         asked = trial._query(prompt or "", _UNASKED)
         found = everything(asked, kinds, UNASKED) if prompt else []
-        opening = briefing(trial._query("", _IN_A_BRIEFING), kinds) if with_briefing else []
-        return budget.fit(asked.space, found, opening, tokens).prompt_context
+        opening = briefing(trial._query("", _IN_A_BRIEFING), kinds, session_id) if with_briefing else []
+        if prompt and session_id:  # What was said in this conversation is in the prompt already.
+            found = [one for one in found if one.record.kind is not MemoryKind.MESSAGE or one.record.details.session_id != session_id]
+        notes = budget.fit(asked.space, found, opening, tokens).prompt_context
+        offers = offer(self._base, session_id) if prompt and session_id and asked.intent is not Intent.NOTHING else ""
+        return "\n\n".join(filter(None, [notes, offers]))
 
     @checked
     def search(

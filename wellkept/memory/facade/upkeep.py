@@ -1,5 +1,6 @@
 """Looking after a store: its health, its indexes, its tokens, and moving it in and out."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +14,13 @@ from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.facade.views import Views
 from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
-from wellkept.models.errors import InvalidInputError
-from wellkept.models.settings import Settings, expand
+from wellkept.models.errors import InvalidInputError, ModelError
+from wellkept.models.personal import Recorded
+from wellkept.memory.conversations.reading import Reading
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.transcripts.spooled import drain
+from wellkept.models.folders import expand
+from wellkept.models.settings import Settings
 
 Progress = Callable[[int, int], None]  # It is called with the number done, and the total.
 
@@ -59,6 +65,17 @@ class Upkeep(Views):
         """Embed what is waiting now, and do not leave it to a thread or to the next search."""
         self._base.engine.finish_indexing(progress or _quietly)
 
+    def read_spool(self, seconds: float = 5) -> None:
+        """Take in what hooks have queued. A server does this by itself."""
+        drain(self._base.engine, seconds)
+
+    def finish_reading(self) -> None:
+        """Draw facts from the messages that wait for it, and look for changes, now."""
+        for name in self._base.store.waiting_workspaces() if not self.token else [self.workspace]:
+            reading = Reading(Workspace(self._base.engine, name), Recorded(), math.inf, wait_for_models=True)
+            if not reading.of_the_rest():
+                raise ModelError(reading.problem)
+
     def export(self, file: TextIO, *, markdown: bool = False, all_workspaces: bool = False) -> int:
         """Write JSON Lines that `import_file` restores, or Markdown to read. Returns how many memories."""
         write = export.write_markdown if markdown else export.write_json_lines
@@ -76,10 +93,16 @@ class Upkeep(Views):
 
         Wellkept's own exports go back to their workspaces, and other files to this one, unless `workspace`
         names one. Rule files become notes of the repository that they are in, or of the view's project.
+
+        Transcripts and exported conversations are stored part by part, and a second import goes on from there.
         """
-        from wellkept.memory.transfer.importing import import_path  # A server's start does not pay for it.
+        # Imported here, so that a server's start does not pay for them.
+        from wellkept.memory.transcripts import importing, sources
+        from wellkept.memory.transfer.importing import import_path
 
         space = (self.in_workspace(workspace) if workspace else self)._space
+        if found := sources.find(expand(path)):
+            return importing.import_sources(space, found, dry_run=dry_run, progress=progress or _quietly)
         return import_path(
             space, expand(path), into_one=bool(workspace), dry_run=dry_run, progress=progress or _quietly
         )

@@ -21,6 +21,7 @@ def store_stated(
     """Returns the records that hold the facts. Adds what they superseded to `result`."""
     stored = []
     for draft in drafts:
+        draft.pinned = bool(pinned)
         record = store_once(space, draft, corrects=_corrects_the_present(space, draft, replaces))
         retired = [old for old_id in replaces if (old := history.replace(space, old_id, record))]
         for old in retired:
@@ -43,6 +44,9 @@ def store_once(space: Workspace, draft: Record, *, corrects: bool = False) -> Re
     twins = [twin for twin in space.twins(draft) if _may_share_a_subject(twin, draft)]
     if current := next((twin for twin in twins if twin.current_state in ACTIVE), None):
         return _confirm(space, current, draft)
+    if suggestion := next((twin for twin in twins if twin.is_suggestion), None):
+        suggestion.state = draft.state
+        return _confirm(space, suggestion, draft)
     for twin in twins if not corrects else ():
         if twin.state is MemoryState.SUPERSEDED and twin.at <= draft.at <= (twin.valid_until or twin.at):
             return twin  # A retry, or old news.
@@ -56,7 +60,7 @@ def retire(space: Workspace, old: Record, new: Record, cause: Cause, ended: date
 
 def _corrects_the_present(space: Workspace, draft: Record, replaces: Sequence[str]) -> bool:
     """Whether it is aimed at a fact that holds. A retry names what it has retired already."""
-    if space.store.find(space.own(ids=replaces, states=ACTIVE), 1):
+    if replaces and space.store.find(space.own(ids=replaces, states=ACTIVE), 1):
         return True
     return any(last_said(rival) <= draft.at for rival in on_subject(space, draft))
 
@@ -90,7 +94,7 @@ def _may_share_a_subject(one: Record, other: Record) -> bool:
 
 
 def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
-    if repeat.at > last_said(known):
+    if repeat.at > last_said(known) and not repeat.is_suggestion:
         known.unlink(Relation.MAYBE_OUTDATED_BY)
     if repeat.at != known.at:
         known.fact.confirmed = max(repeat.at, last_said(known))

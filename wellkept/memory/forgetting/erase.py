@@ -7,6 +7,7 @@ from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import evidence
 from wellkept.memory.forgetting.copies import erase_copies
+from wellkept.memory.projects.registry import is_excluded
 from wellkept.memory.tool_use.log import calls_of
 from wellkept.models.details import Cause
 from wellkept.models.entries import Forgotten
@@ -63,7 +64,8 @@ def delete_project(space: Workspace, name: str) -> Forgotten:
         space, [record.id for record in space.store.find(space.own(projects=[name]))], causes=()
     )
     space.store.trim_log(LogFilter(space.name, "calls", causes=[name]))
-    space.store.trim_log(LogFilter(space.name, "projects", name))
+    if not is_excluded(space, name):  # Or capture would begin again.
+        space.store.trim_log(LogFilter(space.name, "projects", name))
     return forgotten
 
 

@@ -7,7 +7,9 @@ from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import (
     EVERY_PROJECT,
-    NAME,
+    EXCLUDED,
+    LOCATIONS,
+    register,
     is_path,
     locate,
     name_key,
@@ -52,6 +54,17 @@ def rename(space: Workspace, old: str, new: str) -> None:
     space.store.append([LogEntry(workspace=space.name, log="projects", topic=new, id=name_key(new))])
 
 
+def set_excluded(space: Workspace, given: str, excluded: bool) -> str:
+    """Inside a transaction. A folder can be excluded before anything is known of it."""
+    located = replace(space, project=locate(space, given, named=True))
+    name = (register(located) if is_path(given) else None) or existing(space, given)
+    if excluded:
+        space.store.append([LogEntry(workspace=space.name, log="projects", topic=name, id=EXCLUDED)])
+    else:
+        space.store.trim_log(LogFilter(space.name, "projects", name, [EXCLUDED]))
+    return name
+
+
 def relabel(space: Workspace, old: str, new: str) -> None:
     """Inside a transaction. The old name stays on record, so that callers who use it are not lost."""
     store = space.store
@@ -86,7 +99,8 @@ def _described(space: Workspace, name: str, keys: list[str]) -> Project:
     latest = space.store.find(space.own(projects=[name]), 1)
     return Project(
         name=name,
-        locations=[key.partition(":")[2] for key in keys if not key.startswith(NAME)],
+        locations=[key.partition(":")[2] for key in keys if key.startswith(LOCATIONS)],
         counts=dict(counts),
+        excluded=EXCLUDED in keys,
         updated_at=latest[0].updated_at if latest else None,
     )

@@ -19,7 +19,8 @@ from wellkept.models.projects import CurrentProject
 from wellkept.models.records import LogEntry, LogFilter
 
 EVERY_PROJECT = "*"
-FOLDER, NAME = "folder:", "name:"
+FOLDER, NAME, EXCLUDED = "folder:", "name:", "excluded:"
+LOCATIONS = (FOLDER, "remote:")
 _PATH = re.compile(r"[/\\]|~(?:$|[/\\])|\.\.?(?:$|[/\\])|[A-Za-z]:[/\\]")
 _LONGEST_PATH = 4096
 
@@ -78,6 +79,11 @@ def register(space: Workspace, *, only_if_named: bool = False) -> str | None:
     return project.name
 
 
+def is_excluded(space: Workspace, name: str) -> bool:
+    """Whether nothing is to be captured from the project's conversations."""
+    return any(space.store.count_log(LogFilter(workspace, "projects", name, [EXCLUDED])) for workspace in space.readable().workspaces)
+
+
 def root_of(space: Workspace, name: str) -> Path | None:
     """Where a project's files are: in the caller's own checkout, or else in the one last put on record."""
     here = (
@@ -105,10 +111,10 @@ def names_for(space: Workspace, incoming: Sequence[LogEntry]) -> dict[str, str]:
     """For the projects of another store: the name here of each one that must change its own."""
     if not incoming or not (own := {entry.id: entry.topic for entry in entries(space)}):
         return {}
-    located = {topic for key, topic in own.items() if not key.startswith(NAME)}
+    located = {topic for key, topic in own.items() if key.startswith(LOCATIONS)}
     taken, names = {*own, *(entry.id for entry in incoming)}, {}
     for name in dict.fromkeys(entry.topic for entry in incoming):
-        locations = [entry.id for entry in incoming if entry.topic == name and not entry.id.startswith(NAME)]
+        locations = [entry.id for entry in incoming if entry.topic == name and entry.id.startswith(LOCATIONS)]
         namesake = own.get(name_key(name))
         if same := next((own[key] for key in locations if key in own), None):
             names[name] = same
@@ -147,7 +153,7 @@ def _by_keys(
         known = {entry.id for entry in found if entry.workspace == space.name} == set(keys)
         return CurrentProject(found[0].topic, keys, root, named, known)
     every = entries(space)
-    located = {entry.topic for entry in every if not entry.id.startswith(NAME)}
+    located = {entry.topic for entry in every if entry.id.startswith(LOCATIONS)}
     # A project that has been known only by its name is taken to be this one.
     namesakes = [entry.topic for entry in every if entry.id == name_key(name) and entry.topic not in located]
     name = namesakes[0] if namesakes else free_name(name, {entry.id for entry in every})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from itertools import zip_longest
 
 import numpy as np
@@ -14,7 +15,7 @@ from wellkept.memory.recall.query import Query
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryType
 from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
-from wellkept.models.records import Filter, Record
+from wellkept.models.records import Filter, Record, fingerprint
 from wellkept.store.protocol import Probe
 
 # Each pair of examples gives a direction in the embedder's space: towards the first, away from the second.
@@ -50,11 +51,13 @@ _PRIVATE_LIFE = (
 )
 _LEAST_ABOUT_WORK = 0.085  # Leaving out a habit is the smaller error.
 _MOST_CONSIDERED, _LONGEST = 50, 400
+_STILL_OPEN = timedelta(days=30)
+_SLIGHT = 120  # Characters of a digest.
 _PROFILE_CHARACTERS = 20_000
 
 
-def briefing(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
-    """Every pinned memory, and then the project's conventions and the facts about the user, by turns."""
+def briefing(query: Query, kinds: Sequence[MemoryKind], session_id: str | None = None) -> list[Candidate]:
+    """The pinned memories, where we left off, and then conventions and facts about the user, by turns."""
     space = query.space
     # Outside a project, the notes of every project would be noise.
     projects: list[str | None] = [space.project.name, None] if space.project else [None]
@@ -70,9 +73,24 @@ def briefing(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
         lists.append(_about_the_user(query, projects))
     rest = [record for turn in zip_longest(*lists) for record in turn if record and not _is_doubted(record)]
     rest = [record for record in rest if not is_read_by(space.client, record)]
-    return [_whole(record) for record in pinned if not is_read_by(space.client, record)] + [
-        _brief(record) for record in rest[: query.top_k]
-    ]
+    opening = [record for record in pinned if not is_read_by(space.client, record)]
+    if MemoryKind.MESSAGE in kinds:
+        opening += _left_off(query, session_id)
+    return [*map(_whole, opening), *map(_brief, rest[: query.top_k])]
+
+
+def _left_off(query: Query, session_id: str | None) -> list[Record]:
+    """This conversation's own digest, as after a compaction; or else the project's latest, if it is recent."""
+    space = query.space
+    if session_id and (own := space.store.find(query.where([MemoryKind.MESSAGE], ids=[fingerprint("digest", session_id)]))):
+        return own[:1]
+    if not space.project:
+        return []
+    recent = query.where([MemoryKind.MESSAGE], types=[MemoryType.SUMMARY], since=query.since or query.present - _STILL_OPEN)
+    digests = space.store.find(replace(recent, projects=[space.project.name]), _MOST_CONSIDERED)
+    # A conversation that was only a greeting must not hide the one before it.
+    worked = [one for one in digests if one.said.digest and (one.said.digest.files or len(one.body) > _SLIGHT)]
+    return sorted(worked or digests, key=lambda record: record.at)[-1:]
 
 
 def _within(query: Query, kinds: Sequence[MemoryKind], projects: list[str | None], *, pinned: bool) -> Filter:

@@ -48,7 +48,7 @@ def fit(
             continue
         if title == _PINNED:
             left_out += 1
-        elif found and candidate is found[0]:
+        elif candidate is next(iter(found), None) or (not found and candidate.record.kind is MemoryKind.MESSAGE):
             block.add_cut(title, candidate)
     closing = _LEFT_OUT.format(left_out) if left_out else ""
     text = "".join(block.sections.values()) + closing
@@ -57,6 +57,8 @@ def fit(
 
 def _briefing_title(candidate: Candidate) -> str:
     kind = candidate.record.kind
+    if kind is MemoryKind.MESSAGE:
+        return "Where we left off"
     return _PROFILE if kind is MemoryKind.PERSONAL else _TITLES[kind]
 
 
@@ -97,7 +99,9 @@ class _Block:
             remarks.append("may be outdated")
         if memory.check:
             remarks.append(f"check: {memory.check}")
-        if memory.maybe_outdated_by or memory.check or memory.truncated:  # The agent may want to act on it.
+        # An id takes a dozen tokens, so it is given only where the agent may act on it, or read on.
+        is_from_a_transcript = memory.kind is MemoryKind.MESSAGE and memory.session_id
+        if memory.maybe_outdated_by or memory.check or memory.truncated or is_from_a_transcript:
             remarks.append(f"id {memory.id}")
         speaker = f"{memory.speaker}: " if memory.speaker else ""
         heading = "" if title in self.sections else f"\n\n### {title}"

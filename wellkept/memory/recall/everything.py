@@ -12,7 +12,7 @@ from wellkept.memory.recall.notes import Notes
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.recap import Recap
 from wellkept.memory.recall.statements import Statements
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryType
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ def everything(query: Query, kinds: Sequence[MemoryKind], floors: Floors) -> lis
         scorers.append(Statements(said, fact_floor, floors.message, floors.document, floors.with_replies))
     if query.intent is Intent.RECAP:
         others = [kind for kind in kinds if kind not in (*_SAID, MemoryKind.TOOL)]
+        if MemoryKind.MESSAGE in kinds and (digests := Recap([MemoryKind.MESSAGE], [MemoryType.SUMMARY], 0.6)).rank(query):
+            scorers = [digests, Recap([kind for kind in said if kind is MemoryKind.PERSONAL])]  # They sum it up.
         return pipeline.run(query, [*scorers, Recap(others)])
     by_kind: dict[MemoryKind, Scorer] = {
         MemoryKind.PROJECT: Notes(),

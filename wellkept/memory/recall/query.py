@@ -6,12 +6,18 @@ from datetime import datetime, time
 from functools import cached_property
 from typing import Any
 
+from wellkept.inference.english import in_latin_script
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.recall.intent import Intent, read_intent
 from wellkept.memory.recall.question import Question, read_question
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Filter, Hit, Record
+
+_NOT_ENGLISH = (
+    "The default embedder reads only English, so this is found mostly by its words. "
+    "`wellkept reindex --embedder multilingual` changes that."
+)
 
 
 @dataclass
@@ -26,6 +32,7 @@ class Query:
     until: datetime | None = None
     as_of: datetime | None = None
     tags: Sequence[str] = ()
+    compares_wording: bool = False  # The caller checks each result itself, so look-alikes do no harm.
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -55,7 +62,16 @@ class Query:
 
     def gather(self, where: Filter, limit: int, text: str = "", keywords: str | None = None) -> list[Hit]:
         """By meaning and by keywords, the best first. `text` is the query in a form that suits a kind."""
-        return self.space.search(text or self.text, where, limit, self.warnings, keywords=keywords)
+        return self.space.search(text or self.text, where, limit, self.warnings, keywords=keywords, by_meaning=self._by_meaning)
+
+    @cached_property
+    def _by_meaning(self) -> bool:
+        """To the default embedder, all texts in a script that it cannot read look alike."""
+        engine = self.space.engine
+        if self.text.isascii() or engine.reads(self.text) or not engine.has_default_embedder:
+            return True
+        self.warnings.append(_NOT_ENGLISH)
+        return in_latin_script(self.text) or self.compares_wording
 
     def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
         return self.space.load(hits)

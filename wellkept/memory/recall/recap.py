@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from wellkept.language.chunks import shorten
 from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.query import Query
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryType
 
 
 @dataclass(frozen=True)
 class Recap:
     kinds: Sequence[MemoryKind]
+    types: Sequence[MemoryType] | None = None
+    relevance: float = 0.3
 
     def rank(self, query: Query) -> list[Candidate]:
         first, last = query.period or (query.since, query.until)
         since = max(filter(None, (first, query.since)), default=None)
         until = min(filter(None, (last, query.until)), default=None)
-        records = query.space.store.find(query.where(self.kinds, since=since, until=until), query.top_k)
+        where = query.where(self.kinds, since=since, until=until, types=self.types)
+        records = query.space.store.find(where, query.top_k)
         return [
             Candidate(
                 record, shorten(record.body, LONGEST_WHOLE), 0.2, is_excerpt=len(record.body) > LONGEST_WHOLE

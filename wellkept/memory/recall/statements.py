@@ -1,6 +1,6 @@
 """Personal facts and messages: what was known at a time, and nothing for a stranger's question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -11,9 +11,10 @@ from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.facts import evidence
 from wellkept.memory.facts.records import happened
 from wellkept.memory.recall import turns
-from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.query import Query
+from wellkept.memory.recall.revisions import revisions_first
 from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_first
 from wellkept.memory.recall.turns import TurnHits
 from wellkept.models.enums import MemoryKind, MemoryType
@@ -25,6 +26,7 @@ _IMPERSONAL = 0.13  # Added to the floors for a question that could be put to an
 _LEAST_CONTEXT = 0.1
 _FACT_CANDIDATES, _TIMED_CANDIDATES, _CHAT_CANDIDATES = 10, 30, 150
 _LEADS_WITH_NEIGHBOURS = 12
+_MOST_FROM_A_TRANSCRIPT = 2
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class _Ranking:
         self._options, self._query, self._space = options, query, query.space
         self._timeline = Timeline(query)
         self._records: dict[tuple[str, str], Record] = {}
+        self._revised: dict[str, str] = {}
         self._shown_as: dict[object, MemoryKind] = {}  # For each turn: as its message, or as its facts.
 
     def run(self) -> list[Candidate]:
@@ -54,6 +57,7 @@ class _Ranking:
             return []
         ranked = turns.rank(gathered, query.question, query.present.tzinfo)
         wanted = [turn for turn in ranked if self._matters(turn)]
+        self._revised = revisions_first(ranked, wanted, query)
         strengths = {hit.id: hit.strength for turn in wanted for hit in turn.hits}
         found: dict[str, Candidate] = {}
         for start in range(0, len(wanted), top_k + _FACT_CANDIDATES):
@@ -63,11 +67,18 @@ class _Ranking:
                 if len(found) >= top_k and turn.hits[0].thread:  # Further facts may hold a later figure.
                     break
                 for candidate in self._candidates(turn, strengths):
-                    if self._options.with_replies or candidate.record.speaker != ASSISTANT:
+                    if self._has_room_for(candidate.record, found.values()):
                         found.setdefault(candidate.record.id, candidate)
             if len(found) >= top_k:
                 break
         return latest_figures_first(list(found.values()), query)[:top_k]
+
+    def _has_room_for(self, record: Record, found: Iterable[Candidate]) -> bool:
+        """One long transcript must not fill the results."""
+        if record.speaker == ASSISTANT and not self._options.with_replies:
+            return False
+        session = record.kind is MemoryKind.MESSAGE and record.details.session_id
+        return not session or sum(one.record.details.session_id == session for one in found) < _MOST_FROM_A_TRANSCRIPT
 
     def _gather(self) -> dict[turns.TurnKey, TurnHits]:
         query, question = self._query, self._query.question
@@ -146,8 +157,9 @@ class _Ranking:
         text = evidence.text_without(message, stale)
         repeated = [terms(fact.body) for fact in facts if not evidence.first_stated_in(fact, message)]
         if text and terms(text) not in repeated and self._is_first_of_its_turn(message):
-            candidate = Candidate.of(hit, message, text, PASSAGE_CHARACTERS)
+            candidate = Candidate.of(hit, message, text, LONGEST_WHOLE if message.said.digest else PASSAGE_CHARACTERS)
             candidate.relevance += turn.context
+            candidate.maybe_outdated_by = self._revised.get(message.id)
             yield candidate
 
     def _is_first_of_its_turn(self, record: Record) -> bool:

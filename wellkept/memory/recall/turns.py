@@ -41,7 +41,7 @@ WEIGHTS = Weights()
 TurnKey = tuple[str, str, int]  # Its workspace, its conversation and its position there.
 
 
-@dataclass
+@dataclass(eq=False)
 class TurnHits:
     """One turn with the facts drawn from it, or one fact that came with no message."""
 

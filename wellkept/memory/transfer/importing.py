@@ -8,11 +8,11 @@ from pathlib import Path
 from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.status import import_key
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.reconcile import check_later
+from wellkept.memory.facts import waiting
 from wellkept.memory.transfer.formats import Source, read
 from wellkept.memory.transfer.objects import is_dated
 from wellkept.memory.transfer.restore import Item, Restored, restore
-from wellkept.memory.transfer.sync import sync
+from wellkept.memory.transfer.sync import sync_all
 from wellkept.models.entries import Imported
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
@@ -47,12 +47,9 @@ def import_path(
     if source.documents:
         total = sum(len(document.records) for document in source.documents)
         by_workspace[space.name] = []
-        with nullcontext() if dry_run else space.writing(index=False):
-            for document in source.documents:
-                added += sync(document, result, dry_run=dry_run)
-                advance(len(document.records))
+        added = sync_all(space, source.documents, result, dry_run=dry_run, advance=advance)
     else:
-        result = restore(contents, dry_run=dry_run, advance=advance)
+        result = restore(contents, dry_run=dry_run, in_batches=True, advance=advance)
     source.dated_facts += [
         record
         for record in added
@@ -62,6 +59,7 @@ def import_path(
         if source.database or (source.dated_facts and result.added):
             _follow_up(space, source)
         space.engine.index_soon()
+        space.engine.worker.wake()
     projects = [one.space.project.name for one in source.documents if one.space.project]
     return Imported(
         format=source.format,
@@ -80,7 +78,7 @@ def import_path(
 def _follow_up(space: Workspace, source: Source) -> None:
     """Stop offering this import, and have the latest facts checked for changes."""
     with space.writing(index=False):
-        check_later(space, sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:])
+        waiting.add(space, waiting.FACTS, sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:], claim=False)
         if source.database:
             key = import_key(source.database)
             space.store.append([LogEntry(workspace=space.name, log="seen", topic="imports", id=key)])

@@ -35,13 +35,18 @@ def _checked_record(fields: Any) -> Record:
         raise ValueError("body: must not be blank")
     if len(record.targets(Relation.REPLACED_BY)) > 1:
         raise ValueError("links: a memory is replaced by one other at most")
+    record.batch = None
     record.links = list({link[:2]: link for link in record.links}.values())
     return record
 
 
 def _checked_entry(fields: Any) -> LogEntry:
     entry = LogEntry.model_validate(fields)
-    if entry.log == "calls":
+    if entry.log == "batches":
+        raise ValueError("log: is not one that an export holds")
+    if entry.log == "unchecked" and entry.data:
+        Record.model_validate(entry.data)
+    elif entry.log == "calls":
         ToolCall.model_validate({"tool_name": entry.topic} | entry.data)
     elif entry.log == "messages":
         Message.model_validate({"content": entry.text} | entry.data)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from wellkept.memory.core import history
+from wellkept.memory.core.batches import Batch, is_large
 from wellkept.memory.core.passages import passages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
@@ -15,7 +16,7 @@ from wellkept.models.links import Relation, current_in_cycles
 from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record
 
 Item = Record | LogEntry
-_BATCH = 1000
+_AT_ONCE = 1000
 
 
 @dataclass
@@ -31,32 +32,54 @@ def restore(
     contents: Sequence[tuple[Workspace, Sequence[Item]]],
     *,
     dry_run: bool = False,
+    in_batches: bool = False,
     advance: Callable[[int], object] = lambda _: None,
 ) -> Restored:
-    """Add to each workspace the items whose ids it lacks. What it has is left as it is."""
+    """Add to each workspace the items whose ids it lacks. What it has is left as it is.
+
+    `in_batches` keeps other writers from waiting, and is for a caller that has no transaction open.
+    """
     result = Restored()
-    with ExitStack() as transaction:
-        # Locked in one order, so that two imports cannot each wait for the other.
-        for space, _ in sorted(contents, key=lambda pair: pair[0].name) if not dry_run else ():
-            transaction.enter_context(space.writing(index=False))
-        for space, items in contents:
+    contents = sorted(contents, key=lambda pair: pair[0].name)  # So that two imports cannot wait for each other.
+    with ExitStack() as staging, ExitStack() as transaction:
+        batches = [staging.enter_context(Batch(space)) for space, _ in contents]
+        for batch, (space, items) in zip(batches, contents, strict=True):
             records = [item for item in items if isinstance(item, Record)]
             _break_rings(records)
             _name_projects(space, items)
-            new_tools = set()
-            for start in range(0, len(records), _BATCH):
-                new = _add_records(space, batch := records[start : start + _BATCH], dry_run)
-                new_tools |= {(r.cue, r.project) for r in new if r.kind is MemoryKind.TOOL and r.body}
-                result.added.update(record.kind.value for record in new)
-                result.already_there += len(batch) - len(new)
-                advance(len(batch))
-            entries = [item for item in items if isinstance(item, LogEntry)]
-            added = _missing(space, entries) if dry_run else space.store.append(entries)
-            result.log_entries += len(added)
-            called = {(entry.topic, entry.cause_by or None) for entry in added if entry.log == "calls"}
-            for tool, project in called - new_tools if not dry_run else ():
-                refresh(space, tool, project)
+            if in_batches and not dry_run and is_large(records):
+                batch.add(_without_rivals(space, records), advance)
+        for space, _ in contents if not dry_run else ():
+            transaction.enter_context(space.writing(index=False))
+        for batch, (space, items) in zip(batches, contents, strict=True):
+            batch.publish()
+            result.added.update(x.kind.value for x in items if isinstance(x, Record) and x.batch)
+            _add(space, [x for x in items if not (isinstance(x, Record) and x.batch)], result, dry_run, advance)
     return result
+
+
+def _without_rivals(space: Workspace, records: Sequence[Record]) -> list[Record]:
+    """Those that need no weighing against another answer to their question, or another guideline."""
+    keys = Counter(one.fingerprint for one in records if one.kind is MemoryKind.ANSWER and one.current_state in ACTIVE)
+    keys.update(one.fingerprint for one in space.store.find(space.own(fingerprints=list(keys), states=ACTIVE)))
+    return [one for one in records if one.kind is not MemoryKind.TOOL and keys[one.fingerprint] <= 1]
+
+
+def _add(space: Workspace, items: Sequence[Item], result: Restored, dry_run: bool, advance: Callable[[int], object]) -> None:
+    records = [item for item in items if isinstance(item, Record)]
+    new_tools = set()
+    for start in range(0, len(records), _AT_ONCE):
+        new = _add_records(space, part := records[start : start + _AT_ONCE], dry_run)
+        new_tools |= {(one.cue, one.project) for one in new if one.kind is MemoryKind.TOOL and one.body}
+        result.added.update(record.kind.value for record in new)
+        result.already_there += len(part) - len(new)
+        advance(len(part))
+    entries = [item for item in items if isinstance(item, LogEntry)]
+    added = _missing(space, entries) if dry_run else space.store.append(entries)
+    result.log_entries += len(added)
+    called = {(entry.topic, entry.cause_by or None) for entry in added if entry.log == "calls"}
+    for tool, project in called - new_tools if not dry_run else ():
+        refresh(space, tool, project)
 
 
 def _name_projects(space: Workspace, items: Sequence[Item]) -> None:
@@ -71,7 +94,8 @@ def _name_projects(space: Workspace, items: Sequence[Item]) -> None:
     taken = {entry.id: entry.topic for entry in registry.entries(space)} if incoming else {}
     for entry in incoming:
         name = names.get(entry.topic, entry.topic)
-        entry.id = registry.name_key(name) if taken.get(entry.id, name) != name else entry.id
+        if entry.id != registry.EXCLUDED and taken.get(entry.id, name) != name:
+            entry.id = registry.name_key(name)
         entry.topic = name
 
 

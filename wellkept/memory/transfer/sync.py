@@ -1,10 +1,12 @@
 """Bringing the store into step with a Markdown file that may have been imported before."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from difflib import SequenceMatcher
 
 from wellkept.memory.core import history
+from wellkept.memory.core.batches import Batch, is_large
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import storing
 from wellkept.memory.projects.registry import register
@@ -19,8 +21,41 @@ _MOST_COMPARED = 40_000  # Pairs of lines. Beyond that the file was rewritten, n
 _REMOVED = "removed"  # The note of the link of a record that was archived because its line went.
 
 
-def sync(document: Document, result: Restored, *, dry_run: bool) -> list[Record]:
-    """Inside a transaction, unless it is a dry run. Returns the records that were added."""
+def sync_all(
+    space: Workspace, documents: Sequence[Document], result: Restored, *, dry_run: bool, advance: Callable[[int], object]
+) -> list[Record]:
+    """All or nothing. Returns the records that were added."""
+    with Batch(space) as batch:
+        large = not dry_run and is_large([record for document in documents for record in document.records])
+        added = _all_new(space, documents) if large else []
+        batch.add(added, advance)
+        result.added.update(record.kind.value for record in added)
+        with nullcontext() if dry_run else space.writing(index=False):
+            batch.publish()
+            for document in documents:
+                if not any(record.id in batch.ids for record in document.records):
+                    added += _sync(document, result, dry_run=dry_run)
+                    advance(len(document.records))
+    return added
+
+
+def _all_new(space: Workspace, documents: Sequence[Document]) -> list[Record]:
+    """The records of the files of notes that the store knows nothing of, which can go in as they are."""
+    found = []
+    for document in documents:
+        lines = _distinct(document.records)
+        keys = [line.fingerprint for line in lines]
+        linked = space.own(linked_to=(Relation.IMPORTED_FROM, [document.label]))
+        if not (document.holds_project_notes or space.store.find(linked, 1) or space.store.find(space.own(fingerprints=keys), 1)):
+            found += lines
+    return found
+
+
+def _distinct(lines: Sequence[Record]) -> list[Record]:
+    return list({(_text(line), _heading(line)): line for line in lines}.values())
+
+
+def _sync(document: Document, result: Restored, *, dry_run: bool) -> list[Record]:
     space, project = document.space, None
     if document.holds_project_notes and space.project:
         project = space.project.name if dry_run else register(space)
@@ -69,7 +104,7 @@ def _same_text(
 ) -> tuple[list[tuple[Record, Record]], list[Record], list[Record]]:
     """The pairs, and then the lines and the records that have no partner. A line may have changed heading."""
     pairs = []
-    new, gone = list({(_text(line), _heading(line)): line for line in lines}.values()), list(known)
+    new, gone = _distinct(lines), list(known)
     for key in (lambda one: (_text(one), _heading(one)), _text):
         waiting = defaultdict(list)
         for record in sorted(gone, key=lambda record: record.state is MemoryState.ACTIVE):

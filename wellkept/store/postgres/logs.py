@@ -36,6 +36,10 @@ class PostgresLogs:
         condition, parameters = rows.log_condition(where)
         return int(self._database.rows(f"SELECT count(*) FROM logs WHERE {condition}", parameters)[0][0])
 
+    def waiting_workspaces(self) -> list[str]:
+        found = self._database.rows("SELECT DISTINCT workspace FROM logs WHERE log = 'unchecked'", {})
+        return [rows.decode(name) for (name,) in found]
+
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         condition, parameters = rows.log_condition(where)
         newest_to_go = (

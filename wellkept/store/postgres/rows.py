@@ -17,6 +17,8 @@ from wellkept.models.records import Filter, LogFilter, Record, fingerprint
 Model = TypeVar("Model", bound=BaseModel)
 Parameters = dict[str, Any]
 
+PUBLISHED = """(m.batch IS NULL OR NOT EXISTS (SELECT 1 FROM logs AS l
+    WHERE (l.workspace, l.log, l.topic, l.id) = (m.workspace, 'batches', '', m.batch)))"""
 CURRENT_STATE = "CASE WHEN m.state = 'active' AND m.expires_at <= %(now)s THEN 'expired' ELSE m.state END"
 _JSON = {"metadata", "details", "data"}
 # PostgreSQL's text cannot hold NUL. Two characters that Unicode keeps for such uses stand in for it.
@@ -116,6 +118,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     for number, (column, values) in enumerate(choices.items()):
         if values is not None:
             clauses.append(_one_of(column, f"choice{number}", values, parameters))
+    clauses.append(_one_of("m.batch", "batch", [where.batch], parameters) if where.batch else PUBLISHED)
+    if where.fingerprints is not None and where.only_current:  # There is an index of just these.
+        clauses.append("m.state = 'active'")
     if where.linked_to:
         relation, targets = where.linked_to
         parameters["relation"] = encode(relation)

@@ -81,7 +81,12 @@ _FORMAT_1 = """
 _FORMAT_2 = """
     ALTER TABLE memories RENAME TO records;
     ALTER TABLE records ADD COLUMN project text COLLATE "C", ADD COLUMN pinned boolean NOT NULL DEFAULT false;
+    ALTER TABLE records ADD COLUMN batch text COLLATE "C";
+    CREATE INDEX ON logs (workspace) WHERE log = 'unchecked';
     CREATE INDEX ON records (workspace, project) WHERE project IS NOT NULL;
+    CREATE INDEX ON records (workspace, fingerprint, updated_at);
+    CREATE INDEX ON records (workspace, fingerprint) WHERE state = 'active';
+    DROP INDEX memories_workspace_fingerprint_idx;
     CREATE INDEX ON records (workspace) WHERE pinned;
 
     CREATE TABLE links (

@@ -124,12 +124,13 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
                 "SET LOCAL idle_in_transaction_session_timeout = 0"
             )  # A slow reader.
             for workspace in workspaces:
-                for model, table, fields in (
-                    (Record, "records", rows.RECORD_WITH_LINKS),
-                    (LogEntry, "logs", columns(LogEntry)),
+                for model, table, fields, wanted in (
+                    (Record, "records", rows.RECORD_WITH_LINKS, rows.PUBLISHED),
+                    (LogEntry, "logs", columns(LogEntry), "log <> 'batches'"),
                 ):
                     with transaction.connection.cursor("dump") as cursor:
-                        query = f"SELECT {fields} FROM {table} AS m WHERE workspace = %s ORDER BY arrival"
+                        query = f"""SELECT {fields} FROM {table} AS m
+                            WHERE workspace = %s AND {wanted} ORDER BY arrival"""
                         for row in cursor.execute(query, [encode(workspace)]):
                             take(cast("Record | LogEntry", rows.from_row(model, row)))
 

@@ -63,16 +63,18 @@ def salvage(path: Path) -> Iterator[Record | LogEntry]:
     try:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # Lets a file that is cut short be opened.
-            yield from _records(connection)
-            for row in _readable(connection, "logs", list(LogEntry.model_fields)):
-                yield from _parsed(LogEntry, row)
+            logs = _readable(connection, "logs", list(LogEntry.model_fields))
+            entries = [entry for row in logs for entry in _parsed(LogEntry, row)]
+            unfinished = {entry.id for entry in entries if entry.log == "batches"}
+            yield from (record for record in _records(connection) if record.batch not in unfinished)
+            yield from (entry for entry in entries if entry.log != "batches")
     except apsw.Error:
         return
 
 
 def _records(connection: apsw.Connection) -> Iterator[Record]:
     if connection.pragma("user_version") == 1:  # It was found damaged before it could be upgraded.
-        columns = [name for name in rows.RECORD_COLUMNS if name not in ("project", "pinned")]
+        columns = [name for name in rows.RECORD_COLUMNS if name not in ("project", "pinned", "batch")]
         for row in _readable(connection, "memories", columns := [*columns, "superseded_by"]):
             with suppress(ValueError, TypeError, OverflowError):
                 yield Record.model_validate(upgrade_fields(rows.decode(columns, row)))

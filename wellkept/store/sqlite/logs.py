@@ -32,6 +32,11 @@ class SqliteLogs:
         with self._database.connection() as connection:
             return int(connection.execute(f"SELECT count(*) FROM {entries}", parameters).get)
 
+    def waiting_workspaces(self) -> list[str]:
+        with self._database.connection() as connection:
+            found = connection.execute("SELECT DISTINCT workspace FROM logs INDEXED BY logs_waiting WHERE log = 'unchecked'")
+            return [name for (name,) in found]
+
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         entries, parameters = rows.log_condition(where)
         with self._database.writing() as connection:

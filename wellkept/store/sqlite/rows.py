@@ -29,6 +29,8 @@ RECORD_WITH_LINKS = f"""{", ".join(f"m.{name}" for name in RECORD_COLUMNS)}, (
     WHERE (workspace, source) = (m.workspace, m.id))"""
 ADD_LINK = "INSERT INTO links (workspace, source, relation, target, note) VALUES (?, ?, ?, ?, ?)"
 SECURE_DELETE = "INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', ?)"
+PUBLISHED = """(m.batch IS NULL OR NOT EXISTS (SELECT 1 FROM logs AS l
+    WHERE (l.workspace, l.log, l.topic, l.id) = (m.workspace, 'batches', '', m.batch)))"""
 CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.state)"
 
 
@@ -96,6 +98,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         for number, (column, values) in enumerate(choices.items())
         if values is not None
     ]
+    clauses.append(_one_of("m.batch", "batch", [where.batch], parameters) if where.batch else PUBLISHED)
+    if where.fingerprints is not None and where.only_current:  # There is an index of just these.
+        clauses.append("m.state = 'active'")
     if where.linked_to:
         parameters["relation"], targets = where.linked_to
         linked = [
@@ -130,7 +135,7 @@ def source(where: Filter) -> str:
     """`records AS m`, by the narrowest index. Left alone, SQLite walks a whole workspace to skip a sort."""
     for index, values in (
         ("id", where.ids),
-        ("fingerprint", where.fingerprints),
+        ("current" if where.only_current else "fingerprint", where.fingerprints),
         ("id", where.linked_to),
         ("pin", where.pinned or None),
         ("place", where.positions),

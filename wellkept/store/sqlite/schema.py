@@ -101,7 +101,13 @@ _FORMAT_2 = """
     ALTER TABLE memories RENAME TO records;
     ALTER TABLE records ADD COLUMN project TEXT;
     ALTER TABLE records ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE records ADD COLUMN batch TEXT;
+    CREATE INDEX logs_waiting ON logs (workspace) WHERE log = 'unchecked';
     CREATE INDEX memories_by_project ON records (workspace, project) WHERE project IS NOT NULL;
+    -- So that a question's current answer, and its latest versions, are found without reading the rest.
+    DROP INDEX memories_by_fingerprint;
+    CREATE INDEX memories_by_fingerprint ON records (workspace, fingerprint, updated_at);
+    CREATE INDEX memories_by_current ON records (workspace, fingerprint) WHERE state = 'active';
     CREATE INDEX memories_by_pin ON records (workspace) WHERE pinned = 1;
 
     CREATE TABLE links (

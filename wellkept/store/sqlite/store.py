@@ -125,13 +125,13 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
     def dump(self, workspaces: Sequence[str], take: Callable[[Record | LogEntry], object]) -> None:
         with self._database.reading() as connection:
             for workspace in workspaces:
-                for model, table, columns in (
-                    (Record, "records", rows.RECORD_WITH_LINKS),
-                    (LogEntry, "logs", LOG_COLUMNS),
+                for model, table, columns, wanted in (
+                    (Record, "records", rows.RECORD_WITH_LINKS, rows.PUBLISHED),
+                    (LogEntry, "logs", LOG_COLUMNS, "log <> 'batches'"),
                 ):
                     for row in connection.execute(
                         f"""SELECT {columns} FROM {table} AS m
-                        WHERE key IN (SELECT key FROM {table} WHERE workspace = ?) ORDER BY key""",
+                        WHERE key IN (SELECT key FROM {table} WHERE workspace = ?) AND {wanted} ORDER BY key""",
                         (workspace,),
                     ):
                         take(cast("Record | LogEntry", rows.from_row(model, row)))

@@ -1,0 +1,36 @@
+"""Leaving out what must not be kept: private spans, and the contents that pass through tools."""
+
+import re
+from typing import Any
+
+_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
+_HOLDS_CONTENTS = re.compile(r"(?i)content|string|text|body|message|prompt|source|patch|diff|edit|plan")
+_COMMANDS = ("command", "cmd")
+_LONGEST_VALUE, _LONGEST_COMMAND = 200, 1000
+LEFT_OUT = "<text>"
+
+
+def without_private(text: str) -> str:
+    """A span that is never closed runs to the end."""
+    return _PRIVATE.sub("", text) if "<" in text else text
+
+
+def without_contents(arguments: Any, name: str = "", depth: int = 0) -> Any:
+    """What was written or sent is the user's own, and teaches nothing about the tool."""
+    if depth > 8:
+        return LEFT_OUT
+    if isinstance(arguments, dict):
+        return {key: without_contents(value, key, depth + 1) for key, value in arguments.items()}
+    if isinstance(arguments, list):
+        return [without_contents(value, name, depth + 1) for value in arguments[:50]]
+    if not isinstance(arguments, str):
+        return arguments
+    text = without_private(arguments)
+    if name in _COMMANDS:
+        return _without_scripts(text)
+    return LEFT_OUT if _HOLDS_CONTENTS.search(name) or "\n" in text or len(text) > _LONGEST_VALUE else text
+
+
+def _without_scripts(command: str) -> str:
+    """Its first line. What follows is mostly a file or a script that is being passed in."""
+    return command.replace("\\\n", " ").partition("\n")[0][:_LONGEST_COMMAND]

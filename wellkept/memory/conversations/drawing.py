@@ -1,0 +1,83 @@
+"""Drawing facts and notes from stored messages, with the keeping reader or the LLM."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from wellkept.inference.judge import LASTING_SURE, Judge
+from wellkept.language.timeframes import timeframes
+from wellkept.memory.conversations import assisted
+from wellkept.memory.conversations.assisted import Observation
+from wellkept.memory.core.assist import Assistant
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts import waiting
+from wellkept.memory.facts.evidence import sentence_key, without
+from wellkept.memory.facts.records import new_fact
+from wellkept.memory.facts.storing import store_once
+from wellkept.memory.projects.registry import register
+from wellkept.models import cancelling
+from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.links import Link, Relation
+from wellkept.models.records import LogFilter, Record
+
+
+def draw(space: Workspace, messages: Sequence[Record], get_reader: Callable[[], Judge], assistant: Assistant) -> list[Record]:
+    """Takes the messages off the queue. Returns their facts and suggestions, new or known."""
+    found = {message.id: _observe(get_reader(), message) for message in messages}
+    found |= assisted.observe(assistant, messages, found)
+    facts = []
+    with space.writing(index=False):
+        for message in messages:
+            if waiting.done(space, waiting.MESSAGES, [message.id]):  # Else it was forgotten, or read, meanwhile.
+                facts += _store(space, message, found[message.id])
+        waiting.add(space, waiting.FACTS, [fact for fact in facts if not fact.is_suggestion], claim=True)
+    return facts
+
+
+def _observe(reader: Judge, message: Record) -> list[Observation]:
+    cancelling.check()
+    return [
+        Observation(one.quote, one.quote.rstrip(".!"), one.about, one.probability >= LASTING_SURE)
+        for one in reader.lasting(message.body)
+    ]
+
+
+def _store(space: Workspace, message: Record, observations: Sequence[Observation]) -> list[Record]:
+    keys = {sentence_key(message.speaker, one.quote): one for one in observations}
+    forgotten = {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", list(keys)))} if keys else set()
+    for stored in space.store.find(space.own(ids=[message.id])) if forgotten else ():
+        stored.body = without(stored.body, [keys[key].quote for key in forgotten])
+        if stored.body:
+            space.save(stored, index=True)
+        else:
+            space.store.delete(space.own(ids=[stored.id]))
+    return [store_once(space, _draft(space, message, one)) for key, one in keys.items() if key not in forgotten]
+
+
+def _draft(space: Workspace, message: Record, observation: Observation) -> Record:
+    said = message.at.astimezone(space.engine.zone)
+    draft = new_fact(
+        space,
+        _with_its_dates(observation.text, said.date()),
+        said,
+        MemoryKind.PROJECT if observation.about == "project" else MemoryKind.PERSONAL,
+        state=MemoryState.ACTIVE if observation.sure else MemoryState.SUGGESTED,
+        speaker=message.speaker,
+        thread=message.thread,
+        position=message.position,
+        details={"message_id": message.said.message_id, "session_id": message.details.session_id},
+        links=[Link(Relation.DRAWN_FROM, message.id, observation.quote)],
+    )
+    draft.author = message.author
+    if draft.kind is MemoryKind.PROJECT:
+        draft.project = message.project or (None if message.details.session_id else register(space))
+    return draft
+
+
+def _with_its_dates(statement: str, said_on: date) -> str:
+    """As a sentence that still means the same on another day."""
+    for frame in reversed(timeframes(statement, said_on)):
+        if frame.relative:
+            statement = f"{statement[: frame.span[1]]} ({frame.label}){statement[frame.span[1] :]}"
+    first = statement.split()[0]
+    opening = first.capitalize() if first.islower() and first.replace("'", "").isalpha() else first
+    return opening + statement.removeprefix(first).rstrip(" ,;!.。") + "."

@@ -1,0 +1,66 @@
+"""The queue of what has been stored, and has still to be read by a model.
+
+An entry is written in the same transaction as its record, so a crash or a slow model only delays the reading.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Literal
+
+from wellkept.memory.core.workspace import Workspace
+from wellkept.models import clock
+from wellkept.models.records import LogEntry, LogFilter, Record
+
+Queue = Literal["", "messages"]
+FACTS: Queue = ""
+MESSAGES: Queue = "messages"
+_CLAIM = timedelta(seconds=6)
+
+
+def add(space: Workspace, queue: Queue, records: Iterable[Record], *, claim: bool, with_text: bool = False) -> None:
+    """Inside a transaction.
+
+    With `claim`, others leave the records to this call for a while, so that its reply can say what they changed.
+    `with_text` is for a message that is not kept once it has been read.
+    """
+    at = clock.now() if claim else clock.now() - _CLAIM
+    space.store.append(
+        LogEntry(workspace=space.name, log="unchecked", topic=queue, id=one.id, at=at, data=one.model_dump(mode="json") if with_text else {})
+        for one in records
+    )
+
+
+def release(space: Workspace, ids: Sequence[str]) -> None:
+    """Give up the claim on those that are still waiting."""
+    where = LogFilter(space.name, "unchecked", ids=ids)
+    with space.writing(index=False):
+        entries = [entry.model_copy(update={"at": clock.now() - _CLAIM}) for entry in space.store.read_log(where)]
+        space.store.trim_log(where)
+        space.store.append(entries)
+
+
+def unclaimed(space: Workspace, queue: Queue, limit: int) -> list[str]:
+    """The ids of those that have waited longest."""
+    if not (total := count(space, queue)):
+        return []
+    entries = space.store.read_log(LogFilter(space.name, "unchecked", queue), limit, max(0, total - limit))
+    return [entry.id for entry in entries if abs(clock.now() - entry.at) >= _CLAIM]
+
+
+def records(space: Workspace, queue: Queue, ids: Sequence[str]) -> list[Record]:
+    """Those that are still waiting. Entries whose record has gone are dropped."""
+    entries = space.store.read_log(LogFilter(space.name, "unchecked", queue, ids))
+    stored = {record.id: record for record in space.store.find(space.own(ids=ids))}
+    stored |= {entry.id: Record.model_validate(entry.data) for entry in entries if entry.data}
+    if gone := [entry.id for entry in entries if entry.id not in stored]:
+        done(space, queue, gone)
+    return [stored[entry.id] for entry in entries if entry.id in stored]
+
+
+def done(space: Workspace, queue: Queue, ids: Sequence[str]) -> int:
+    """Returns how many were still waiting: another process may have been quicker."""
+    return space.store.trim_log(LogFilter(space.name, "unchecked", queue, ids))
+
+
+def count(space: Workspace, queue: Queue) -> int:
+    return space.store.count_log(LogFilter(space.name, "unchecked", queue))

@@ -1,0 +1,1 @@
+"""What clients write down: reading their transcripts and exports, and keeping what is new in them."""

@@ -1,0 +1,117 @@
+"""A conversation's digest: what was asked, what was touched, what failed and what was left open."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Any
+
+from wellkept.language.actions import acts
+from wellkept.language.chunks import sentences, shorten
+from wellkept.language.errors import telling_line
+from wellkept.memory.tool_use.commands import action_of, command_of
+from wellkept.memory.transcripts.events import Called
+from wellkept.models.details import Digest
+from wellkept.models.tool_calls import ToolCall
+
+_FIRST_REQUEST, _LATER_REQUEST, _REPLY = 260, 130, 480  # Characters.
+_MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 30, 6, 2
+_LEAST_WORDS = 4  # A shorter request, such as "yes, go on", says nothing by itself.
+_PATH_ARGUMENTS = ("file_path", "path", "notebook_path", "target_file", "filePath")
+_PATCHED = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)", re.MULTILINE)
+_COMMIT = re.compile(r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))""")
+_FENCED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^#+ |^\s*(?:-{3,}|={3,})\s*$", re.MULTILINE)
+
+
+def note_request(digest: Digest, text: str) -> None:
+    if digest.asked and len(text.split()) < _LEAST_WORDS:
+        return
+    if digest.asked and len(digest.asked[0].split()) < _LEAST_WORDS:
+        digest.asked = []
+    request = _flat(text[:2000]) or " ".join(text[:2000].split())
+    digest.asked.append(shorten(request, _LATER_REQUEST if digest.asked else _FIRST_REQUEST))
+    digest.asked[1:] = digest.asked[1:][1 - _MOST_REQUESTS :]
+    digest.last_reply = ""
+
+
+def note_reply(digest: Digest, text: str) -> None:
+    """A reply opens with what was done, and ends with what is left."""
+    parts = sentences(_MARKUP.sub("", _FENCED.sub("", text[-20_000:])))
+    if len(whole := " ".join(parts)) <= _REPLY:
+        digest.last_reply = whole or digest.last_reply
+        return
+    opening, ending = shorten(parts[0], _REPLY // 3), list[str]()
+    for sentence in reversed(parts[1:]):
+        if len(" ".join([opening, sentence, *ending])) > _REPLY:
+            break
+        ending.insert(0, sentence)
+    digest.last_reply = f"{opening} … {' '.join(ending) or shorten(parts[-1], _REPLY // 2)}"
+
+
+def note_call(digest: Digest, call: Called, folder: str) -> None:
+    """For a call that is not known to have failed. It has its contents still, which name files and commits."""
+    arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
+    texts = [_as_text(arguments.get(name)) for name in ("command", "cmd", "input", "patch")]
+    paths = [path for text in texts for path in _PATCHED.findall(text)]
+    if acts(call.tool) and any(name not in (*_PATH_ARGUMENTS, "offset", "limit") for name in arguments):
+        paths += [arguments[name] for name in _PATH_ARGUMENTS if isinstance(arguments.get(name), str)]
+    for path in filter(None, (_within(folder, path) for path in paths)):
+        digest.files = [*(other for other in digest.files if other != path), path][-_MOST_FILES:]
+    for commit in filter(None, map(_COMMIT.search, texts)):
+        subject = shorten(next(filter(None, commit.groups())).strip(), _LATER_REQUEST)
+        digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
+    if isinstance(items := arguments.get("todos") or arguments.get("plan"), list):
+        left = [item for item in items if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")]
+        digest.to_do = [shorten(str(item.get("content") or item.get("step")), 80) for item in left[:4]]
+
+
+def note_outcome(digest: Digest, call: ToolCall) -> None:
+    """A command counts as failed until the same program has worked."""
+    if not (command := command_of(call)) or not acts(action := action_of(call)):
+        return
+    digest.failed.pop(action, None)
+    if not call.success:
+        digest.failed[action] = f"`{shorten(command, 70)}`: {shorten(telling_line(call.output), 110)}"
+        digest.failed = dict(list(digest.failed.items())[-_MOST_OF_OTHERS:])
+
+
+def as_text(digest: Digest) -> str:
+    files = digest.files[-_MOST_SHOWN_FILES:]
+    others = f" and {len(digest.files) - len(files)} more" if len(digest.files) > len(files) else ""
+    parts = {
+        "Asked": " ".join(digest.asked[:1]),
+        "Later": " | ".join(digest.asked[1:]),
+        "Branch": digest.branch,
+        "Changed": _listed(files) + others,
+        "Committed": " | ".join(digest.commits),
+        "Failed": " | ".join(digest.failed.values()),
+        "Open to-dos": " | ".join(digest.to_do),
+        "Last reply": digest.last_reply,
+    }
+    return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)
+
+
+def _listed(files: list[str]) -> str:
+    """Each folder once."""
+    folders: dict[str, list[str]] = {}
+    for path in map(PurePosixPath, files):
+        folders.setdefault(f"{path.parent}/".removeprefix("./"), []).append(path.name)
+    return ", ".join(
+        f"{folder}{{{', '.join(names)}}}" if folder and len(names) > 1 else folder + ", ".join(names)
+        for folder, names in folders.items()
+    )
+
+
+def _within(folder: str, path: str) -> str:
+    """From the conversation's folder. Empty for a file elsewhere, such as a scratch file."""
+    path, folder = path.strip().replace("\\", "/")[:300], folder.replace("\\", "/").rstrip("/")
+    if folder and path.lower().startswith(f"{folder.lower()}/"):
+        return path[len(folder) + 1 :]
+    return "" if folder and (path.startswith("/") or path[1:2] == ":") else path
+
+
+def _flat(text: str) -> str:
+    return " ".join(_MARKUP.sub("", _FENCED.sub("", text)).split())
+
+
+def _as_text(value: Any) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else value if isinstance(value, str) else ""

@@ -1,0 +1,134 @@
+"""Reading transcripts and exports in parts of bounded size, each in a short transaction of its own."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.transcripts import cursor, exports, sources
+from wellkept.memory.transcripts.events import Called, Event, LineReader, Said, Session
+from wellkept.memory.transcripts.intake import Intake, Totals
+from wellkept.memory.transcripts.sources import Source
+from wellkept.models import cancelling
+from wellkept.models.entries import Imported
+from wellkept.models.records import LogEntry, LogFilter, fingerprint
+
+_MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 1500, 200_000, 8_000_000  # In one part.
+_MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
+
+
+def import_sources(
+    space: Workspace, found: Sequence[Source], *, dry_run: bool, progress: Callable[[int, int], None]
+) -> Imported:
+    if not dry_run:
+        space.require_writable()
+    totals = Totals()
+    for done, source in enumerate(found, 1):
+        read_source(space, source, totals, dry_run=dry_run)
+        progress(done, len(found))
+    if totals.excluded:
+        totals.warnings.append(f"Left out, as excluded: {', '.join(sorted(totals.excluded))}.")
+    space.engine.index_soon()
+    space.engine.worker.wake()
+    return Imported(
+        format=", ".join(dict.fromkeys(source.format for source in found)),
+        workspaces=[space.name],
+        added=dict(totals.added),
+        already_there=totals.already_there,
+        log_entries=totals.calls,
+        projects=sorted(totals.projects),
+        conversations=len(totals.conversations),
+        skipped_lines=totals.skipped_lines,
+        dry_run=dry_run,
+        warnings=totals.warnings,
+    )
+
+
+def read_source(
+    space: Workspace, source: Source, totals: Totals, *, dry_run: bool = False, folder: str = "", last_reply: str = ""
+) -> None:
+    """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet."""
+    written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
+    intake = Intake(space, totals, written, dry_run=dry_run)
+    if not source.read_line:
+        _read_export(source.path, intake, totals)
+        return
+    if source.read_line is cursor.read:
+        folder = folder or cursor.folder_of(source.path.absolute())
+    with sources.opened(source.path) as file:
+        bookmark = _Bookmark(space, source.path, file)
+        session = bookmark.session or Session(id=source.path.stem, folder=folder if source.read_line is cursor.read else "")
+        _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply)
+        if not dry_run and not totals.excluded:
+            bookmark.save()
+
+
+def _read_export(path: Path, intake: Intake, totals: Totals) -> None:
+    for conversation in sources.conversations(path):
+        try:
+            session, events = exports.read(conversation)
+        except _MALFORMED:
+            totals.skipped_lines += 1
+            continue
+        for start in range(0, len(events), 50):
+            intake.take(session, events[start : start + 50])
+
+
+def _read_lines(
+    file: IO[bytes], read: LineReader, session: Session, intake: Intake, bookmark: "_Bookmark", totals: Totals, last_reply: str
+) -> None:
+    events: list[Event] = []
+    text, part_start = 0, file.tell()
+    for offset, line in sources.lines(file):
+        cancelling.check()
+        chain = session.chain
+        try:
+            found = read(line, session) if line else None
+        except _MALFORMED:
+            found = None
+        if found is None:
+            totals.skipped_lines += 1
+            continue
+        if any(isinstance(event, Said) and event.by_user for event in found):
+            bookmark.move(offset, session.model_copy(update={"chain": chain}))
+        events += found
+        text += sum(len(event.text) for event in found if isinstance(event, Said))
+        if len(events) >= _MOST_EVENTS or text >= _MOST_TEXT or offset - part_start >= _MOST_BYTES:
+            intake.take(session, events)
+            events, text, part_start = [], 0, offset
+    intake.take(session, events, last_reply)
+
+
+class _Bookmark:
+    """Where to go on in a file that has grown: at the user's last prompt, whose turn may not have ended."""
+
+    def __init__(self, space: Workspace, path: Path, file: IO[bytes]) -> None:
+        self._space, self._file = space, file
+        self._key = fingerprint(ascii(str(path.resolve())))
+        self._where = LogFilter(space.name, "seen", "transcripts", [self._key])
+        self._offset = self._saved = file.tell()
+        self.session: Session | None = None
+        for entry in space.store.read_log(self._where):
+            if entry.text == self._mark(offset := entry.data["offset"]):  # Else the file was written anew.
+                self._offset = self._saved = offset
+                self.session = Session.model_validate(entry.data["session"])
+        file.seek(self._offset)
+
+    def move(self, offset: int, session: Session) -> None:
+        self._offset, self.session = offset, session
+
+    def save(self) -> None:
+        if self._offset == self._saved or not self.session:
+            return
+        space, data = self._space, {"offset": self._offset, "session": self.session.model_dump()}
+        entry = LogEntry(workspace=space.name, log="seen", topic="transcripts", id=self._key, text=self._mark(self._offset), data=data)
+        with space.writing(index=False):
+            space.store.trim_log(self._where)
+            space.store.append([entry])
+
+    def _mark(self, offset: int) -> str:
+        """A hash of what comes just before."""
+        self._file.seek(start := max(0, offset - 2000))
+        return hashlib.blake2b(self._file.read(offset - start), digest_size=12).hexdigest()

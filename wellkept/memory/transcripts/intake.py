@@ -1,0 +1,188 @@
+"""Keeping what is new in a stretch of one conversation: its messages, its calls and its digest."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import TypeVar, cast
+
+from wellkept.language.arguments import as_text
+from wellkept.language.chunks import shorten
+from wellkept.language.contents import without_contents, without_private
+from wellkept.language.errors import is_error
+from wellkept.memory.conversations.turns import store_messages
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects import registry
+from wellkept.memory.tasks.calls import record_calls
+from wellkept.memory.transcripts import digest as digests
+from wellkept.memory.transcripts.events import Called, Event, Returned, Said, Session
+from wellkept.models import clock, limits
+from wellkept.models.details import Digest
+from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint
+from wellkept.models.tool_calls import ToolCall
+
+T = TypeVar("T")
+_LONGEST_MESSAGE = 20_000  # Characters. The middle of a longer one is something pasted.
+_LONGEST_ERROR = 6000
+_MOST_AWAITED = 200  # Calls that have no result yet.
+
+
+@dataclass
+class Totals:
+    added: Counter[str] = field(default_factory=Counter)
+    already_there: int = 0
+    calls: int = 0
+    skipped_lines: int = 0
+    conversations: set[str] = field(default_factory=set)
+    projects: set[str] = field(default_factory=set)
+    excluded: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Intake:
+    """For one file. The id of every line that was kept stays on record, so what is forgotten stays away."""
+
+    def __init__(self, space: Workspace, totals: Totals, written: datetime, *, dry_run: bool = False) -> None:
+        """`written` dates the lines of a format that has no times."""
+        self._base, self._totals, self._dry_run = space, totals, dry_run
+        self._time = written
+        self._awaited: dict[str, Called] = {}
+        self._masker = space.masker()
+
+    def take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
+        space, name = self._in_its_project(session), _whole(session.id)[: limits.NAME]
+        if space.project and registry.is_excluded(space, space.project.name):
+            self._totals.excluded.add(space.project.name)
+            return
+        keys = {event.id: fingerprint("line", _whole(event.id)) for event in events if isinstance(event, Said)}
+        seen = {entry.id for entry in space.store.read_log(self._seen(list(keys.values())))} if keys else set()
+        self._totals.already_there += len(seen)
+        digest = self._digest(space, name)
+        before = digest.model_copy(deep=True)
+        messages, calls = self._read(space, session, name, digest, [x for x in events if not isinstance(x, Said) or keys[x.id] not in seen])
+        if last_reply:
+            digests.note_reply(digest.said.digest or Digest(), self._clean(last_reply))
+        if messages:
+            self._totals.conversations.add(name)
+            self._totals.added[MemoryKind.MESSAGE.value] += len(messages)
+            self._totals.projects.update([space.project.name] if space.project else [])
+        if self._dry_run:
+            return
+        if calls:
+            self._totals.calls += record_calls(space, calls, self._totals.warnings).total()
+        if messages or (last_reply and digest != before):
+            self._store(space, messages, digest, [key for key in keys.values() if key not in seen])
+        self._totals.warnings[:] = dict.fromkeys(self._totals.warnings + self._masker.warnings)
+
+    def _read(
+        self, space: Workspace, session: Session, name: str, record: Record, events: Sequence[Event]
+    ) -> tuple[list[Record], list[ToolCall]]:
+        digest = record.said.digest = record.said.digest or Digest()
+        digest.branch = _whole(session.branch)[: limits.NAME] or digest.branch
+        days = space.engine.settings.message_days
+        oldest = clock.now() - timedelta(days=days) if days else None
+        messages: list[Record] = []
+        calls = []
+        for event in events:
+            if isinstance(event, Returned):
+                if call := self._answered(event, name, digest, session.folder):
+                    calls.append(call)
+                continue
+            self._time = event.at or self._time
+            if isinstance(event, Called):
+                self._await(event, digest, session.folder)
+            elif (text := self._clean(event.text)) and not (oldest and self._time < oldest):
+                (digests.note_request if event.by_user else digests.note_reply)(digest, text)
+                record.at = self._time
+                if not event.by_user and messages and messages[-1].speaker and len(messages[-1].body) < _LONGEST_MESSAGE:
+                    messages[-1].body += f"\n\n{text}"  # What it says between its calls is one reply.
+                    continue
+                key = fingerprint("line", _whole(event.id))
+                messages.append(self._message(space, name, key, text, speaker=None if event.by_user else ASSISTANT, position=digest.messages))
+                digest.messages += 1
+        return messages, calls
+
+    def _await(self, call: Called, digest: Digest, folder: str) -> None:
+        if call.at is None:  # Such a format has no results either.
+            digests.note_call(digest, call, folder)
+            return
+        self._awaited[call.id] = call
+        if len(self._awaited) > _MOST_AWAITED:
+            del self._awaited[next(iter(self._awaited))]
+
+    def _answered(self, result: Returned, name: str, digest: Digest, folder: str) -> ToolCall | None:
+        if not (called := self._awaited.pop(result.id, None)) or "wellkept" in called.tool or not called.tool.strip():
+            return None
+        output = as_text(result.output)
+        failed = is_error(result.output) if result.failed is None else result.failed
+        if not failed:
+            digests.note_call(digest, called, folder)
+        call = ToolCall.model_construct(
+            tool_name=_whole(called.tool)[: limits.NAME],
+            input=_whole(without_contents(called.arguments or {})),
+            output=_whole(_ends(without_private(output), _LONGEST_ERROR)) if failed else "",  # The rest is contents.
+            success=not failed,
+            token_cost=(len(as_text(called.arguments)) + len(output)) // 4,
+            create_time=called.at,
+            call_id=_whole(called.id)[: limits.NAME],
+            session_id=name,
+        )
+        digests.note_outcome(digest, call)
+        return call
+
+    def _store(self, space: Workspace, messages: list[Record], digest: Record, keys: Sequence[str]) -> None:
+        state = self._masker.json(_whole((digest.said.digest or Digest()).model_dump()))
+        digest.said.digest = Digest.model_validate(state)
+        digest.body = digests.as_text(digest.said.digest)
+        space = space.preparing([*messages, digest])
+        with space.writing(index=False):
+            new = {entry.id for entry in space.store.append(LogEntry(workspace=space.name, log="seen", topic="lines", id=key) for key in keys)}
+            if messages and not (messages := [message for message in messages if message.id in new]):
+                return  # Another process was quicker.
+            project = registry.register(space)
+            for record in [*messages, digest]:
+                record.project = project
+            store_messages(space, messages, claim=False)
+            forgotten = space.store.count_log(LogFilter(space.name, "forgotten", "", [digest.id])) and not messages
+            if digest.body and space.engine.settings.keep_messages and not forgotten:
+                space.save(digest, index=True)
+
+    def _digest(self, space: Workspace, name: str) -> Record:
+        if stored := space.store.find(space.own(ids=[key := fingerprint("digest", name)])):
+            return stored[0]
+        record = self._message(space, name, key, "", type=MemoryType.SUMMARY, position=-1)
+        earlier = space.store.find(space.own(threads=[record.thread or ""]), 1)  # Its digest was forgotten.
+        record.said.digest = Digest(messages=(earlier[0].position or 0) + 1 if earlier else 0)
+        return record
+
+    def _message(self, space: Workspace, name: str, key: str, text: str, **fields: object) -> Record:
+        origin = {"thread": fingerprint("session", name), "details": {"session_id": name}}
+        return space.new(kind=MemoryKind.MESSAGE, id=key, fingerprint=key, body=text, at=self._time, **origin, **fields)
+
+    def _in_its_project(self, session: Session) -> Workspace:
+        space = self._base
+        if space.named_project:
+            return space
+        folder = _whole(session.folder)
+        return replace(space, project=registry.locate(space, folder, named=True) if folder.isprintable() else None)
+
+    def _seen(self, keys: Sequence[str]) -> LogFilter:
+        return LogFilter(self._base.name, "seen", "lines", keys)
+
+    def _clean(self, text: str) -> str:
+        # Masked before it is cut, or a cut could leave half a secret that no rule knows.
+        return _ends(self._masker.text(_whole(without_private(text))), _LONGEST_MESSAGE).strip()
+
+
+def _ends(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{shorten(text, size // 2)}\n{text[-size // 2 :]}"
+
+
+def _whole(value: T) -> T:
+    """Without half characters, as where a client has cut a text inside an emoji, and without NaN."""
+    if isinstance(value, str) and value.isascii():
+        return value
+    text = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+    return cast(T, json.loads(text, parse_constant=str))

@@ -1,0 +1,102 @@
+"""Telling which files are transcripts or exports of conversations, and streaming them."""
+
+import codecs
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+import ijson
+
+from wellkept.files import decode
+from wellkept.memory.transcripts import claude_code, codex, cursor, exports
+from wellkept.memory.transcripts.events import LineReader
+from wellkept.models.errors import InvalidInputError
+
+_CLIENTS = {"Claude Code": claude_code, "Codex": codex, "Cursor": cursor}
+_LONGEST_LINE = 16_000_000  # Bytes. A longer one holds an image or a file.
+_LOOKED_AT = 50  # Lines.
+_LARGEST_RECODED = 64_000_000
+
+
+class Source(NamedTuple):
+    path: Path
+    format: str
+    read_line: LineReader | None = None  # None for an export.
+
+
+def find(path: Path) -> list[Source]:
+    """The oldest first. Empty if the path is, or holds, something else."""
+    if not path.is_dir():
+        return [source] if (source := recognise(path)) else []
+    if (path / ".git").exists():  # Its test data may look like transcripts.
+        return []
+    files = [file for pattern in ("*.jsonl", "conversations*.json") for file in path.rglob(pattern)]
+    sources = [source for file in files if "subagents" not in file.parent.name and (source := recognise(file))]
+    return sorted(sources, key=lambda source: (source.path.stat().st_mtime, source.path))
+
+
+def recognise(path: Path) -> Source | None:
+    if not path.is_file():
+        return None
+    with suppress(InvalidInputError):
+        if name := exports.name_of(next(conversations(path), None)):
+            return Source(path, name)
+    with suppress(InvalidInputError), opened(path) as file:
+        for _, line in islice(lines(file), _LOOKED_AT):
+            for name, client in _CLIENTS.items():
+                if line and client.fits(line):
+                    return Source(path, name, client.read)
+    return None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """As UTF-8. Clients write nothing else, but PowerShell copies a file as UTF-16."""
+    try:
+        with path.open("rb") as file:
+            if 0 in (start := file.read(4)) and path.stat().st_size <= _LARGEST_RECODED:
+                yield io.BytesIO(decode(start + file.read(), str(path)).encode())
+            else:
+                file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+                yield file
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def lines(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """Each line's offset and object; None if it is not one. A last line that is half written is left."""
+    offset = file.tell()
+    while raw := file.readline(_LONGEST_LINE):
+        start, value = offset, None
+        with suppress(ValueError, RecursionError):
+            value = json.loads(raw if raw.isascii() else decode(raw, "a line"))
+        while value is None and len(raw) == _LONGEST_LINE and not raw.endswith(b"\n"):
+            raw = file.readline(_LONGEST_LINE)
+        offset = file.tell()
+        if raw.strip() and (value is not None or raw.endswith(b"\n")):
+            yield start, value if isinstance(value, dict) else None
+
+
+def conversations(path: Path) -> Iterator[Any]:
+    """The items of an export's arrays, one at a time."""
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                for name in sorted(archive.namelist()):
+                    if PurePosixPath(name).match("conversations*.json"):
+                        with archive.open(name) as member:
+                            yield from ijson.items(member, "item", use_float=True)
+            return
+        with opened(path) as file:
+            start = file.tell()
+            is_an_array = file.read(1000).lstrip().startswith(b"[")
+            file.seek(start)
+            if is_an_array:
+                yield from ijson.items(file, "item", use_float=True)
+    except (ijson.JSONError, zipfile.BadZipFile, OSError, UnicodeDecodeError, RuntimeError) as error:
+        raise InvalidInputError(f"{path} is damaged or cut short: {str(error).splitlines()[0][:100]}.") from None
