@@ -30,3 +30,8 @@ def is_error(output: Any) -> bool:
     if not isinstance(result, str):
         return False
     return bool(_SOUNDS_LIKE_ONE.match(result[:300]) or _FAILED_TESTS.search(result[-200:].rstrip()))
+
+
+def telling_line(output: Any) -> str:
+    """The one line of a failed call's output that says what went wrong. Empty if none does."""
+    return str(output).strip().rpartition("\n")[2]

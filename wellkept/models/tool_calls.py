@@ -34,6 +34,8 @@ class ToolCall(BaseModel):
     time_cost: Annotated[Annotated[float, Field(ge=0, description="Seconds")] | None, _Cost] = None
     token_cost: Annotated[Annotated[int, Field(ge=0)] | None, _Cost] = None
     create_time: Time | None = None
+    call_id: SkipJsonSchema[Name | None] = None  # The client's. A call that has one is counted once.
+    session_id: SkipJsonSchema[Name | None] = None  # The conversation that it was made in.
     useful: SkipJsonSchema[bool | None] = None  # The LLM's verdict on the result, if it gave one.
     after: SkipJsonSchema[list[str]] = []  # If it cured an error: what other tools did in between.
 

@@ -7,6 +7,7 @@ from wellkept.memory.tool_use import assisted
 from wellkept.memory.tool_use.log import as_kept, log_calls, read_calls
 from wellkept.models.arguments import Name, Names, checked
 from wellkept.models.enums import MemoryKind
+from wellkept.models.recollection import Recollection
 from wellkept.models.records import ACTIVE, Record, fingerprint
 from wellkept.models.tool_calls import CallsRecorded, Guideline, ToolCall, ToolCalls
 
@@ -48,6 +49,11 @@ class ToolMemory(Part):
     def calls(self, tool_name: Name) -> list[ToolCall]:
         """The calls that a tool's guideline is drawn from, oldest first."""
         return read_calls(self._space, tool_name, self.guidelines([tool_name])[0].project)
+
+    @checked
+    def cures(self, error: str) -> Recollection:
+        """What got past this error before. Empty for a new one. It needs no model."""
+        return Recollection()
 
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)
