@@ -1,0 +1,137 @@
+"""Reading a shell script as the simple commands that it runs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from wellkept.language.english import words
+
+_HEREDOC = re.compile(r"(?s)(?<!<)(<<-?[ ]*(['\"]?)([A-Za-z_]\w{0,40})\2[^\n]*)\n.*?(?:(?<=\n)\t*\3(?!\w)|\Z)")
+_TOKEN = re.compile(
+    r"""(?x) (?P<comment> \#[^\n]* ) | (?P<end> && | \|\| | [;\n()] | &(?!>) ) | (?P<pipe> \|&? )
+    | (?P<redirect> [\d&]?>>?(?:&[\d-])? | <+-? )
+    | (?P<word> (?: '[^']*'? | "(?:\\.|[^"\\])*"? | \$\([^()]*\)? | \\. | [^\s;&|<>()'"\\] )+ )"""
+)
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_KEYWORDS = words("if then else elif fi do done while until ! { }")
+_LAUNCHER = re.compile(
+    r"(?:(?:[A-Za-z_]\w*=\S*|sudo|time|env|nohup|xargs|timeout \d\S*|npx|bunx|uvx|(?:uv|poetry|pipenv|pdm) run"
+    r"|(?:bundle|pnpm) exec|\S*python[\d.]*(?:\.exe)? -m) (?=[^-]))*"
+)
+_INTERPRETER = re.compile(r"(?:python|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node)[\d.]*")
+WITH_SUBCOMMANDS = words(
+    """git gh npm pnpm yarn bun deno pip pip3 uv poetry conda cargo go docker podman kubectl helm terraform apt
+    apt-get brew systemctl make mvn gradle gradlew dotnet aws gcloud az alembic rails rake bundle mise just task
+    composer mix swift flutter"""
+)
+_TAKES_A_VALUE = ("-C", "-c", "--prefix", "--filter")  # Before the subcommand.
+_LONGEST_SCRIPT = 4000
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str  # As it was typed, without its redirections.
+    launcher: str  # What comes before the program: variables, sudo, `uv run`, `python -m`.
+    words: tuple[str, ...]  # From the program on, without their quotes.
+    writes: tuple[str, ...] = ()  # The files that its output is sent to.
+    has_input: bool = False  # From a here-document or a file.
+    after_a_pipe: bool = False
+    before_a_pipe: bool = False
+
+    @cached_property
+    def program(self) -> str:
+        return file_name(self.words[0]).removesuffix(".exe")
+
+    @cached_property
+    def is_inline(self) -> bool:
+        """Whether it runs code that is given with it, as `python -c` does."""
+        inline = self.has_input or any(flag in ("-c", "-e", "-") for flag in self.words[1:2])
+        return inline and bool(_INTERPRETER.fullmatch(self.program))
+
+    @cached_property
+    def script(self) -> str:
+        """The file that it runs, if it names one by its path or gives one to an interpreter."""
+        if _INTERPRETER.fullmatch(self.program):
+            return "" if self.is_inline else next((word for word in self.words[1:] if word[:1] != "-"), "")
+        return self.words[0] if "/" in self.words[0] else ""
+
+    @cached_property
+    def name(self) -> str:
+        """What it runs, however that is launched."""
+        return file_name(self.script) or self.program
+
+    @cached_property
+    def flags(self) -> tuple[str, ...]:
+        return tuple(word for word in self.words[1:] if word.startswith("-"))
+
+    @cached_property
+    def operands(self) -> tuple[str, ...]:
+        return tuple(word for word in self.words[1:] if not word.startswith("-") and word != self.script)
+
+    @cached_property
+    def action(self) -> str:
+        """With its subcommand or task, if it has one: "git push", "npm run build"."""
+        if self.program not in WITH_SUBCOMMANDS:
+            return self.name
+        pairs = zip(self.words, self.words[1:], strict=False)
+        plain = [word for last, word in pairs if last not in _TAKES_A_VALUE and not word.startswith("-")]
+        nested = self.program == "gh" or plain[:1] in (["run"], ["compose"], ["mod"])
+        named = [word for word in plain[: 2 if nested else 1] if re.fullmatch(r"[a-z][\w:-]*", word)]
+        return " ".join([self.program, *named])
+
+
+def file_name(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/"))[-1]
+
+
+def without_documents(script: str) -> str:
+    """Without the bodies of its here-documents, which are the contents of files."""
+    return _HEREDOC.sub(r"\1\n\3", script) if "<<" in script else script
+
+
+@lru_cache(maxsize=1024)
+def commands_in(script: str) -> tuple[Command, ...]:
+    found: list[Command] = []
+    after_a_pipe = False
+    for tokens, before_a_pipe in _split(_HEREDOC.sub(r"\1", script)[:_LONGEST_SCRIPT].replace("\\\n", " ")):
+        if command := _command(tokens):
+            found.append(replace(command, after_a_pipe=after_a_pipe, before_a_pipe=before_a_pipe))
+            after_a_pipe = before_a_pipe
+    return tuple(found)
+
+
+def _split(script: str) -> Iterator[tuple[list[re.Match[str]], bool]]:
+    tokens: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(script):
+        if token.lastgroup in ("end", "pipe"):
+            yield tokens, token.lastgroup == "pipe"
+            tokens = []
+        elif token.lastgroup != "comment" and (tokens or token[0] not in _KEYWORDS):
+            tokens.append(token)
+    yield tokens, False
+
+
+def _command(tokens: list[re.Match[str]]) -> Command | None:
+    typed: list[str] = []
+    writes, redirect, has_input = [], "", False
+    for token in tokens:
+        if token.lastgroup == "redirect":
+            redirect = "" if ">&" in token[0] else token[0]
+            has_input = has_input or redirect.startswith("<")
+            continue
+        if not redirect:
+            typed.append(token[0])
+        elif ">" in redirect and not token[0].startswith("/dev/"):
+            writes.append(_unquoted(token[0]))
+        redirect = ""
+    launcher = _LAUNCHER.match(" ".join(re.sub(r"\s", "_", word) for word in typed))
+    start = len(launcher[0].split()) if launcher else 0
+    if not typed[start:] or not re.match(r"[\w./~'\"]|\[\[?$", typed[start]):
+        return None
+    bare = ("export", *typed) if _ASSIGNMENT.match(typed[start]) else tuple(map(_unquoted, typed[start:]))
+    return Command(" ".join(typed), " ".join(typed[:start]), bare, tuple(writes), has_input)
+
+
+def _unquoted(word: str) -> str:
+    return word[1:].removesuffix(word[0]) if word[0] in "'\"" else word
