@@ -63,6 +63,11 @@ def is_quantity(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < _LARGEST_QUANTITY
 
 
+def without_home(text: str) -> str:
+    """A home folder's path names its owner."""
+    return _HOME.sub("~", text)
+
+
 def is_prose(text: str) -> bool:
     """As against a command or a query."""
     return bool(re.match(r"(?:[A-Z][a-z']+|I|A) ", text)) and len(text.split(maxsplit=8)) > 8
@@ -113,7 +118,7 @@ class Generaliser:
         self._kinds = {prefix for prefix, seen in numbers.items() if len(seen) > 1 or prefix in texts}
 
     def text(self, text: str) -> str:
-        text = _HOME.sub("~", text)
+        text = without_home(text)
         text = _NUMBERED.sub(lambda m: f"{m[1]}_<n>" if m[1] in self._kinds else m[0], text)
         text = _WORD.sub(lambda m: self._private.get(m[0].removesuffix("'s"), m[0]), generalise(text))
         return re.sub(r"<name>(?: <name>)+", "<name>", text)

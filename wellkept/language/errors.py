@@ -27,8 +27,12 @@ _TEST_SUMMARY = re.compile(
     r"|\b\d+ passed\b|^Ran \d+ tests? in"
 )
 _TASK_LABEL = re.compile(r"^(?:\[[\w:.@/ -]{1,40}\] |\d{4}-\d\d-\d\dT[\d:.]+Z |E {3,}|#\d+ [\d.]+ )+")
-_EXCEPTION = re.compile(r"(?:Uncaught |Caused by: )?(?:\w+(?:\.|::))*(\w*(?:Error|Exception))\b(?: \[\w+\])?(?::|$)")
-_LOCATED = re.compile(r"[^\s:(]+\.\w{1,6}(?::\d+(?::\d+)?(?::| -) |\(\d+,\d+\): )(?!warning|note|\w+Warning)\S")
+_EXCEPTION = re.compile(
+    r"(?:Uncaught |Caused by: )?(?:\w+(?:\.|::))*(\w*(?:Error|Exception))\b(?: \[\w+\])?(?::|$)"
+)
+_LOCATED = re.compile(
+    r"[^\s:(]+\.\w{1,6}(?::\d+(?::\d+)?(?::| -) |\(\d+,\d+\): )(?!warning|note|\w+Warning)\S"
+)
 _LABELLED = re.compile(
     r"(?i)(?:^|: |^\S+ )(?:error|fatal|panic)(?: ?\[?[A-Z]*\d+\]?)?: *\S"
     r"|(?-i:^(?:\S+ )?(?:ERROR|FATAL|ERR!|ERR_\w+|error) +\S|^CONFLICT \()| panicked at "
@@ -40,7 +44,9 @@ _SYSTEM = re.compile(
     r"|(?:unknown|unrecognized|invalid|illegal|no such|unexpected) (?:option|flag|argument|(?:sub)?command)"
     r"|(?-i:\bE(?:NOENT|ACCES|PERM|ADDRINUSE|CONNREFUSED|RESOLVE)\b)"
 )
-_FAILED_TEST = re.compile(r"(?:--- )?FAIL(?:ED)?:? +\S|(?:ERROR): \w+ \(|[●✕✗×] \S|not ok \d|test \S+ \.\.\. FAILED")
+_FAILED_TEST = re.compile(
+    r"(?:--- )?FAIL(?:ED)?:? +\S|(?:ERROR): \w+ \(|[●✕✗×] \S|not ok \d|test \S+ \.\.\. FAILED"
+)
 _COMPLAINT = re.compile(
     r"(?i)\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could ?n[o']t|unable|invalid|denied|not found|missing)\b"
 )
@@ -133,7 +139,10 @@ def blames_the_code(line: str, text: str) -> bool:
         return False
     if named := _EXCEPTION.match(line):
         kind = getattr(builtins, named[1], None)
-        if isinstance(kind, type) and kind not in (Exception, RuntimeError):  # Most languages share the names.
+        if isinstance(kind, type) and kind not in (
+            Exception,
+            RuntimeError,
+        ):  # Most languages share the names.
             return not issubclass(kind, _SURROUNDINGS)
     return bool(_LOCATED.match(line) or _FAILED_TEST.match(line) or _TEST_SUMMARY.search(text[-4000:]))
 

@@ -11,9 +11,13 @@ _EXIT = rf"""(?: (?:the[ ])? (?:command|process) [ ] (?:exited|finished|failed|c
     [:=]? [ ]? {_CODE}"""
 _TAGGED = re.compile(rf"\s*<(?:return_?code|exit_?code)>\s*{_CODE}\s*</\w+>")
 # Only a client's own header lines may come before the code, or a log that quotes one would count.
-_HEADER = r"(?:(?:Chunk[ ]ID|Wall[ ]time|Command|Directory|Original[ ]token[ ]count|Total[ ]output[ ]lines):.*\n)*"
+_HEADER = (
+    r"(?:(?:Chunk[ ]ID|Wall[ ]time|Command|Directory|Original[ ]token[ ]count|Total[ ]output[ ]lines):.*\n)*"
+)
 _LEADING = re.compile(rf"(?ix) \s* {_HEADER} (?:error:[ ])? \[? {_EXIT} [.\]]* [:\s]* {_HEADER}")
-_TRAILING = re.compile(rf"(?imx) ^ [\[(<]? {_EXIT} [.\])>]* (?:\n(?:Signal|Background|Process[ ]Group).*)* \s* \Z")
+_TRAILING = re.compile(
+    rf"(?imx) ^ [\[(<]? {_EXIT} [.\])>]* (?:\n(?:Signal|Background|Process[ ]Group).*)* \s* \Z"
+)
 _LABEL = re.compile(r"\A(?:Command output|Output):\s*")
 _TAGS = re.compile(r"</?(?:output|output_head|output_tail|stdout|stderr|tool_use_error|error)>")
 _COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")

@@ -7,7 +7,9 @@ from functools import cached_property, lru_cache
 
 from wellkept.language.english import words
 
-_HEREDOC = re.compile(r"(?s)(?<!<)(<<-?[ ]*(['\"]?)([A-Za-z_]\w{0,40})\2[^\n]*)\n.*?(?:(?<=\n)\t*\3(?!\w)|\Z)")
+_HEREDOC = re.compile(
+    r"(?s)(?<!<)(<<-?[ ]*(['\"]?)([A-Za-z_]\w{0,40})\2[^\n]*)\n.*?(?:(?<=\n)\t*\3(?!\w)|\Z)"
+)
 _TOKEN = re.compile(
     r"""(?x) (?P<comment> \#[^\n]* ) | (?P<end> && | \|\| | [;\n()] | &(?!>) ) | (?P<pipe> \|&? )
     | (?P<redirect> [\d&]?>>?(?:&[\d-])? | <+-? )

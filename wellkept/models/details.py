@@ -98,6 +98,13 @@ class FactDetails(SaidDetails):
         self.happened = self.since = None
 
 
+class CureTally(BaseModel):
+    """How a cure has fared."""
+
+    worked: int = 0
+    failed: int = 0
+
+
 class LessonDetails(Details):
     outcome: Outcome = "success"
     source: Source = "agent"
@@ -107,6 +114,7 @@ class LessonDetails(Details):
     rank: int = 0  # A draft of higher rank rewords it.
     openings: list[str] = []  # How the tasks began that it was learnt from.
     outlines: list[RunOutline] = []
+    tally: CureTally | None = None  # Only a cure has one.
 
     def cue_changed(self) -> None:
         self.key, self.openings, self.outlines = "", [], []
@@ -118,6 +126,7 @@ class LessonDetails(Details):
 class GuidelineDetails(Details):
     advice: str = ""  # From an LLM.
     statistics: Statistics = Statistics()
+    behind: bool = False  # Calls were logged after its text was written.
 
 
 DETAILS: dict[MemoryKind, type[Details]] = {

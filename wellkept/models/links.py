@@ -14,6 +14,7 @@ class Relation(StrEnum):
     COEXISTS_WITH = auto()  # Both hold, so they are never compared again.
     ABOUT = auto()  # To a subject that has one value. The target is a label, and no record.
     IMPORTED_FROM = auto()  # To the label of a Markdown file.
+    CURES = auto()  # To the label of an error.
 
 
 class Link(NamedTuple):

@@ -16,6 +16,7 @@ from pydantic import (
 
 from wellkept.models import limits
 from wellkept.models.arguments import Batch, Name, Time, as_names, as_string, read_as, without_blanks
+from wellkept.models.response_items import as_chat_message
 
 EVERYONE = "<all>"
 INJECTED = ("long_term_memory", "memory")  # The names under which AgentScope replays memory to the model.
@@ -90,6 +91,7 @@ class Message(BaseModel):
         if isinstance(given, BaseModel):  # Another library's message.
             given = given.model_dump(mode="json")
         if isinstance(given, Mapping):
+            given = as_chat_message(given)
             if isinstance(legacy := given.get("function_call"), Mapping):  # OpenAI's older form.
                 given = {**given, "tool_calls": [legacy]}
             if not given.keys() & {"content", "tool_calls"}:

@@ -1,20 +1,26 @@
-"""A run, read from OpenAI's, Anthropic's or AgentScope's messages."""
+"""A run, read from OpenAI's, Anthropic's or AgentScope's messages, or from commands in fenced blocks."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from wellkept.language.arguments import Generaliser, leaves, parsed
 from wellkept.language.credentials import Masker
 from wellkept.language.errors import is_error
+from wellkept.language.outputs import unwrap, was_stopped
 from wellkept.models import limits
 from wellkept.models.messages import INJECTED, Message, text_of
 from wellkept.models.tool_calls import ToolCall
 
 _LONGEST_TURN = 6000
 _CLIENT_NOTE = re.compile(r"<(system[-_]\w+|environment_\w+|ide_\w+)>.*?(?:</\1>|$)", re.S)
+
+_FENCED_COMMAND = re.compile(
+    r"(?ms)^```(?:bash|sh|shell|zsh|console|\w+_bash_command)[ \t]*\n(.*?)\n```[ \t]*$"
+)
 
 
 class Turn(NamedTuple):
@@ -45,7 +51,7 @@ class Run:
 def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
     run = Run(masker.text(task))
     waiting: list[tuple[Any, str, Any]] = []
-    for message in messages:
+    for message in _with_fenced_calls(messages):
         if message.name in INJECTED:
             continue
         if message.role in ("user", "assistant") and (text := masker.text(_spoken(message))):
@@ -56,6 +62,8 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
         for call_id, output, flagged in _results(message):
             if request := next((one for one in waiting if call_id in (one[0], None) or not one[0]), None):
                 waiting.remove(request)
+                if was_stopped(output):
+                    continue
                 run.calls.append(
                     ToolCall.model_construct(
                         tool_name=request[1],
@@ -65,6 +73,24 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
                     )
                 )
     return run
+
+
+def _with_fenced_calls(messages: Sequence[Message]) -> list[Message]:
+    """Some agents put a command in their text, and get its result as the next user message.
+
+    The exit code tells such a result from a person's reply to a suggestion.
+    """
+    read = list(messages)
+    for at, (asked, reply) in enumerate(pairwise(messages)):
+        if (asked.role, reply.role) != ("assistant", "user") or "```" not in asked.text:
+            continue
+        text = asked.text[: 10 * _LONGEST_TURN]
+        if (scripts := _FENCED_COMMAND.findall(text)) and unwrap(reply.text).code is not None:
+            call = {"id": f"fenced-{at}", "name": "bash", "input": {"command": "\n".join(scripts)}}
+            said = _FENCED_COMMAND.sub("", text)
+            read[at] = asked.model_copy(update={"content": said, "tool_calls": [call]})
+            read[at + 1] = reply.model_copy(update={"role": "tool", "tool_call_id": call["id"]})
+    return read
 
 
 def _spoken(message: Message) -> str:

@@ -3,7 +3,7 @@
 from wellkept.memory.facade.views import Part
 from wellkept.memory.forgetting.erase import delete_project
 from wellkept.memory.projects import manage
-from wellkept.memory.tool_use.log import join_guidelines
+from wellkept.memory.tool_use.upkeep import join_guidelines
 from wellkept.models.arguments import Name, Text, checked
 from wellkept.models.entries import Forgotten
 from wellkept.models.errors import InvalidInputError

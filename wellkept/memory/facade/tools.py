@@ -1,33 +1,47 @@
 """Tool memory: each tool's recent calls, and the guideline drawn from them."""
 
+from wellkept.language.outputs import was_stopped
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
-from wellkept.memory.tool_use import assisted
-from wellkept.memory.tool_use.log import as_kept, log_calls, read_calls
+from wellkept.memory.recall import budget
+from wellkept.memory.recall.cures import Cures
+from wellkept.memory.recall.query import Query
+from wellkept.memory.tasks.calls import record_kept
+from wellkept.memory.tool_use import assisted, upkeep
+from wellkept.memory.tool_use.intake import as_kept
+from wellkept.memory.tool_use.log import read_calls
 from wellkept.models.arguments import Name, Names, checked
 from wellkept.models.enums import MemoryKind
 from wellkept.models.recollection import Recollection
 from wellkept.models.records import ACTIVE, Record, fingerprint
 from wellkept.models.tool_calls import CallsRecorded, Guideline, ToolCall, ToolCalls
 
+_ENDS = 50_000  # Characters that are read at each end of an error.
+_TOKENS_OF_CURES = 400
+
 
 class ToolMemory(Part):
     @checked
     def record(self, calls: ToolCalls) -> CallsRecorded:
-        """Log the calls and bring their tools' guidelines up to date. Identical repeats count."""
+        """Log the calls, learn cures from them, and bring their tools' guidelines up to date.
+
+        Give them in the order in which they were made, at once or one at a time. Identical repeats count,
+        unless they have the same `call_id`. A call that was denied or interrupted is left out.
+        """
         space = self._space
         masker = space.masker()
-        kept = [as_kept(space, ToolCall.model_validate(call), masker) for call in calls]
+        given = map(ToolCall.model_validate, calls)
+        kept = [as_kept(space, call, masker) for call in given if not was_stopped(call.output)]
         warnings = masker.warnings
         advice = assisted.review(Assistant(space, warnings), space, kept)
-        with space.writing():
-            counts = log_calls(space, kept, advice)
-        return CallsRecorded(recorded=counts.total(), tools=dict(counts), warnings=warnings)
+        stored = record_kept(space, kept)
+        upkeep.catch_up(space, stored.guidelines, advice)
+        return CallsRecorded(recorded=stored.counts.total(), tools=dict(stored.counts), warnings=warnings)
 
     @checked
     def guidelines(self, tool_names: Names[Name] | None = None) -> list[Guideline]:
-        """One for each tool that is named, or for every known tool, the last used first.
+        """One for each tool or shell program that is named, or for every known tool, the last used first.
 
         A project's own guideline goes before the general one.
         """
@@ -35,13 +49,15 @@ class ToolMemory(Part):
         keys = [fingerprint(MemoryKind.TOOL, name) for name in tool_names] if tool_names else None
         found = space.store.find(space.visible(kinds=[MemoryKind.TOOL], fingerprints=keys, states=ACTIVE))
         here = space.project.name if space.project else None
-        known: dict[str, Guideline | None] = dict.fromkeys(record.cue for record in found)
+        known = {record.cue: record for record in found}
         for record in sorted(
             found, key=lambda one: (one.workspace == space.name, one.project == here, one.updated_at)
         ):
-            known[record.cue] = _guideline(record)
+            known[record.cue] = record
         return [
-            known.get(name) or Guideline(tool_name=name, text=f"There is no history for {name}.")
+            _guideline(upkeep.up_to_date(space, known[name]))
+            if name in known
+            else Guideline(tool_name=name, text=f"There is no history for {name}.")
             for name in dict.fromkeys(tool_names or known)
         ]
 
@@ -52,8 +68,13 @@ class ToolMemory(Part):
 
     @checked
     def cures(self, error: str) -> Recollection:
-        """What got past this error before. Empty for a new one. It needs no model."""
-        return Recollection()
+        """What got past this error before, the likeliest to work first. Empty for a new one.
+
+        `error` is a failed call's whole output, or its line. No model is loaded.
+        """
+        space = self._space
+        text = space.masker().text(error if len(error) <= 2 * _ENDS else f"{error[:_ENDS]}\n{error[-_ENDS:]}")
+        return budget.fit(space, Cures().rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
 
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)

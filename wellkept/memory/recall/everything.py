@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall.candidates import Candidate, Scorer
+from wellkept.memory.recall.cures import Cures
 from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.lessons import Lessons
 from wellkept.memory.recall.matches import AnswersAsContext, Guidelines
@@ -40,6 +41,13 @@ _SAID = (MemoryKind.PERSONAL, MemoryKind.MESSAGE)
 
 
 def everything(query: Query, kinds: Sequence[MemoryKind], floors: Floors) -> list[Candidate]:
+    cures = Cures().rank(query) if MemoryKind.TASK in kinds else []
+    cured = {candidate.record.id for candidate in cures}
+    others = [one for one in _by_relevance(query, kinds, floors) if one.record.id not in cured]
+    return [*cures, *others][: query.top_k]
+
+
+def _by_relevance(query: Query, kinds: Sequence[MemoryKind], floors: Floors) -> list[Candidate]:
     if query.intent is Intent.NOTHING:
         return []
     said = [kind for kind in _SAID if kind in kinds]

@@ -10,6 +10,7 @@ from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.facts import evidence
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
+from wellkept.memory.tool_use.upkeep import up_to_date
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Hit
 
@@ -80,4 +81,5 @@ class Guidelines:
     def rank(self, query: Query) -> list[Candidate]:
         hits = query.gather(query.where([MemoryKind.TOOL]), query.top_k)
         close = [hit for hit in hits if is_relevant(hit, self.floor)][: query.top_k]
-        return [Candidate.of(hit, record, longest=len(record.body)) for hit, record in query.load(close)]
+        found = [(hit, up_to_date(query.space, record)) for hit, record in query.load(close)]
+        return [Candidate.of(hit, record, longest=len(record.body)) for hit, record in found]

@@ -1,17 +1,120 @@
-"""Learning from the calls of a session, in the order in which they were made."""
+"""Learning from the calls of a session, in the order in which they were made.
+
+They may come all at once from a transcript, or one at a time from a hook. Either way the session's latest
+calls are read back from the log and searched together with the new ones.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
+from wellkept.language.outputs import was_stopped
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tool_use.log import as_kept, log_calls
+from wellkept.memory.projects.registry import register
+from wellkept.memory.tasks import counting
+from wellkept.memory.tasks.attempts import attempts_of
+from wellkept.memory.tasks.findings import Finding, findings, now_installed
+from wellkept.memory.tool_use import log, upkeep
+from wellkept.memory.tool_use.failures import note_steps_between
+from wellkept.memory.tool_use.intake import as_kept
+from wellkept.models import clock
+from wellkept.models.records import LogEntry, Record, fingerprint
 from wellkept.models.tool_calls import ToolCall
+
+_LOOKED_BACK = 60
+_IN_A_TRANSACTION = 400
+
+
+@dataclass
+class Batch:
+    """New calls of one session, and what they show. It is made outside the transaction that stores it."""
+
+    session: str
+    calls: dict[str, ToolCall]
+    entries: dict[str, list[LogEntry]]
+    findings: dict[str, Finding]  # By a key for this sighting.
+    outdated_warnings: list[str]
+    with_ids: bool
+
+
+@dataclass
+class Stored:
+    counts: Counter[str] = field(default_factory=Counter)  # Of the new calls, by tool.
+    lessons: list[Record] = field(default_factory=list)
+    guidelines: set[str] = field(default_factory=set)  # The names of those that are now behind.
 
 
 def record_calls(space: Workspace, calls: Sequence[ToolCall], warnings: list[str]) -> Counter[str]:
-    """Outside a transaction. Masks and logs the calls, and returns how many of each tool's were new."""
+    """Outside a transaction. Masks and logs the calls, and returns how many of each tool's were new.
+
+    No model is run, and no guideline is rewritten: after the last batch, call `tool_use.upkeep.catch_up`.
+    """
     masker = space.masker()
-    kept = [as_kept(space, call, masker) for call in calls]
+    kept = [as_kept(space, call, masker) for call in calls if not was_stopped(call.output)]
     warnings += masker.warnings
-    with space.writing():
-        return log_calls(space, kept, {})
+    return record_kept(space, kept).counts
+
+
+def record_kept(space: Workspace, calls: Sequence[ToolCall]) -> Stored:
+    """For calls that are already in the form in which they are kept."""
+    space.require_writable()
+    stored = Stored()
+    sessions: dict[str | None, dict[str, ToolCall]] = {}
+    for call in calls:
+        sessions.setdefault(call.session_id, {}).setdefault(log.key_of(call), call)
+    for session_id, given in sessions.items():
+        earlier = log.latest_of_session(space, session_id, _LOOKED_BACK)
+        # Where the batch repeats logged calls, it knows their order best.
+        context = {key: call for key, call in earlier.items() if key not in given}
+        rest = iter(given.items())
+        while part := dict(islice(rest, _IN_A_TRANSACTION)):
+            seen = log.counted(space, list(part))
+            if new := {key: call for key, call in part.items() if key not in seen}:
+                batch = prepare(space, session_id or f"{clock.now():%F}", context | part, new, {})
+                with space.writing(index=False):
+                    store(space, batch, stored)
+            context = dict(list((context | part).items())[-_LOOKED_BACK:])
+    return stored
+
+
+def prepare(
+    space: Workspace,
+    session: str,
+    stream: Mapping[str, ToolCall],
+    new: dict[str, ToolCall],
+    reasons: Mapping[str, str],
+) -> Batch:
+    """`stream` holds the new calls in their places among the earlier ones."""
+    note_steps_between(list(stream.values()))
+    attempts, position = attempts_of(stream), {key: at for at, key in enumerate(stream)}
+    places = [position[key] for key in new]
+    sightings = {
+        fingerprint(finding.key, finding.calls[0]): finding
+        for finding in findings(attempts, reasons)
+        if any(position[finding.calls[0]] <= at <= position[finding.calls[-1]] for at in places)
+    }
+    entries = {key: log.entries_for(space, call, key) for key, call in new.items()}
+    outdated = now_installed([attempt for attempt in attempts if attempt.key in new])
+    return Batch(session, new, entries, sightings, outdated, any(call.call_id for call in stream.values()))
+
+
+def store(space: Workspace, batch: Batch, stored: Stored) -> None:
+    """Inside a transaction. Another process may have counted some of the calls in the meantime."""
+    if not batch.calls:
+        return
+    project = register(space, only_if_named=True)
+    marked = [key for key, call in batch.calls.items() if call.call_id]
+    if batch.with_ids:
+        marked += batch.findings
+    repeats = set(marked) - log.count_once(space, marked)
+    fresh = [key for key in batch.calls if key not in repeats]
+    logged = log.append(space, (entry for key in fresh for entry in batch.entries[key]), project)
+    for key, finding in batch.findings.items():
+        if key not in repeats and (lesson := counting.store_finding(space, finding, project, batch.session)):
+            stored.lessons.append(lesson)
+            logged.setdefault(finding.tool, [])
+    counting.drop_warnings(space, batch.outdated_warnings, project)
+    upkeep.mark_behind(space, logged, project)
+    stored.counts.update(batch.calls[key].tool_name for key in fresh)
+    stored.guidelines.update(logged)

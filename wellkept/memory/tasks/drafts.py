@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from wellkept.language.arguments import leaves
+from wellkept.language.errors import telling_line
+from wellkept.language.signatures import signature
 from wellkept.memory.tasks import chat
 from wellkept.memory.tasks.dialogue import says_as_much
-from wellkept.memory.tool_use.commands import action_of, command_of
+from wellkept.memory.tool_use.commands import action_of
 from wellkept.memory.tool_use.failures import changed, describe_cure, setbacks
 from wellkept.models.details import Outcome, Source
 from wellkept.models.outlines import RunOutline
@@ -32,6 +34,7 @@ class Draft:
     outlines: list[RunOutline] = field(default_factory=list)
     any_task: bool = False  # Then the key alone says whether it is known.
     repeats: str = ""  # The id of a stored lesson that it adds nothing to.
+    cures: str = ""  # The signature of the error that it gets past.
 
 
 def from_errors(run: Run, score: float | None) -> Iterator[Draft]:
@@ -63,12 +66,13 @@ def from_errors(run: Run, score: float | None) -> Iterator[Draft]:
             found[key] = Draft(
                 f"Before calling {tool}", " ".join(lines), "failure", "error", key, rank, any_task=True
             )
+            found[key].cures = signature(telling_line(failed.output)) if setback.cure else ""
     yield from list(found.values())[:_MOST_ERRORS]
 
 
 def _overrides(failed: ToolCall, cure: ToolCall) -> bool:
-    """Whether it only added something, such as --force, which may have silenced a guard."""
-    before, after = (set(command_of(call).split() or leaves(call.input)) for call in (failed, cure))
+    """Whether it only added an argument, such as force, which may have silenced a guard."""
+    before, after = (set(leaves(call.input)) for call in (failed, cure))
     return before < after
 
 

@@ -1,18 +1,23 @@
 """From a run to stored lessons."""
 
+import uuid
 from collections.abc import Sequence
 
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tasks import assisted, cues, drafts, storing
+from wellkept.memory.tasks import assisted, calls, cues, drafts, storing
+from wellkept.memory.tasks.coding import reasons, works_on_code
 from wellkept.memory.tasks.contrast import where_they_parted
 from wellkept.memory.tasks.drafts import LONGEST, Draft
 from wellkept.memory.tasks.outline import outline_of
-from wellkept.memory.tool_use.log import as_kept, log_calls
+from wellkept.memory.tool_use import upkeep
+from wellkept.memory.tool_use.commands import commands_of
+from wellkept.memory.tool_use.intake import as_kept, succeeded
+from wellkept.memory.tool_use.log import key_of
 from wellkept.models.outlines import RunOutline
-from wellkept.models.records import Record
+from wellkept.models.records import ACTIVE, Record
 from wellkept.models.runs import Run
 from wellkept.models.tasks import outcome_of
 
@@ -23,11 +28,16 @@ def learn(
     space: Workspace, run: Run, score: float | None, own: Sequence[Draft], warnings: list[str]
 ) -> list[Record]:
     """The run's lessons and its tool calls are stored together, or not at all."""
+    for call in run.calls:
+        call.success = succeeded(call)
+    on_code = works_on_code(run)
     cue, opening = cues.when_to_use(run), cues.opening(run)
-    drawn = list(drafts.from_errors(run, score))
+    drawn = [] if on_code else list(drafts.from_errors(run, score))
     near: list[storing.Neighbour] = []
     earlier: list[tuple[RunOutline, Record]] = []
-    if cue and score is not None and (run.calls or run.said_by("assistant")):
+    assistant = Assistant(space, warnings)
+    has_steps = bool(run.calls or run.said_by("assistant")) and (assistant.available or not on_code)
+    if cue and score is not None and has_steps:
         near = storing.neighbours(space, opening)
         outline = outline_of(run, score, cue, opening, space.engine.embedder.get())
         earlier = storing.runs_of_the_task(outline, near)
@@ -37,9 +47,9 @@ def learn(
             lesson = None
         elif lesson and outline.steps and not lesson.any_task:
             lesson.repeats = _same_ending(outline, earlier)
-        local = [draft for draft in (lesson, contrast) if draft]
-        drawn += assisted.lessons(Assistant(space, warnings), run, outline, local) or local
-    calls = [as_kept(space, call, Masker(False)) for call in run.calls]  # The run is masked already.
+        local = [draft for draft in (lesson, contrast) if draft and not on_code]
+        drawn += assisted.lessons(assistant, run, outline, local) or local
+    batch, logged = _calls_of(space, run, on_code=on_code), calls.Stored()
     weight = 1.0 if score is None else score
     with space.writing():
         stored = [storing.store_lesson(space, draft, weight, opening if run.task else "") for draft in own]
@@ -49,8 +59,23 @@ def learn(
             stored.append(storing.store_lesson(space, draft, best, opening, near))
             if draft.source == "contrast":
                 storing.retire_warnings(space, earlier, stored[-1])
-        log_calls(space, calls, {})
+        calls.store(space, batch, logged)
+    upkeep.catch_up(space, logged.guidelines)
+    stored += space.store.find(space.own(ids=[record.id for record in logged.lessons], states=ACTIVE))[::-1]
     return list({record.id: record for record in stored}.values())
+
+
+def _calls_of(space: Workspace, run: Run, *, on_code: bool) -> calls.Batch:
+    session = uuid.uuid4().hex
+    # The run is masked already.
+    kept = [
+        as_kept(space, call.model_copy(update={"session_id": session}), Masker(False)) for call in run.calls
+    ]
+    keyed = {key_of(call): call for call in kept}
+    batch = calls.prepare(space, session, keyed, keyed, reasons(run, list(keyed)))
+    if not on_code:  # The errors of its other tools have given lessons of their own.
+        batch.findings = {key: one for key, one in batch.findings.items() if commands_of(keyed[one.calls[0]])}
+    return batch
 
 
 def _contrast(outline: RunOutline, earlier: Sequence[tuple[RunOutline, Record]]) -> Draft | None:

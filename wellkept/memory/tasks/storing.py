@@ -10,8 +10,10 @@ from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import register
 from wellkept.memory.tasks.drafts import Draft
+from wellkept.memory.tool_use.cures import label_of
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
+from wellkept.models.links import Relation
 from wellkept.models.outlines import RunOutline
 from wellkept.models.records import ACTIVE, Record
 from wellkept.models.tasks import outcome_of
@@ -94,6 +96,8 @@ def store_lesson(
     if not known or draft.rank > lesson.rank:
         record.cue, record.body = draft.when_to_use, draft.content
         lesson.source, lesson.key, lesson.rank = draft.source, draft.key, draft.rank
+    if draft.cures:
+        record.link(Relation.CURES, label_of(draft.cures))
     mean = score if lesson.score is None else lesson.score
     lesson.score = round((mean * support + score) / (support + 1), 4)
     lesson.support, lesson.outcome, record.at = support + 1, draft.outcome, clock.now()

@@ -1,4 +1,4 @@
-"""Errors: grouping them into kinds, and what got past them."""
+"""The errors of tools that take named arguments: their kinds, and the change that got past each."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,10 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from wellkept.language.actions import acts
-from wellkept.language.arguments import Generaliser, as_text, is_prose, is_quantity, leaves, parsed
+from wellkept.language.arguments import Generaliser, as_text, is_prose, is_quantity, leaves
 from wellkept.language.chunks import shorten
-from wellkept.memory.tool_use.commands import action_of, command_of, same_purpose
+from wellkept.language.errors import telling_line
+from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.models.tool_calls import ToolCall
 
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\n]{1,200}\1(?!\w)""")
@@ -19,6 +20,7 @@ _BOUND = re.compile(
     r"(?i)(?:at (?:most|least)|max(?:imum)?|min(?:imum)?|limit|up to|[<>]=?)(?: of| is|:)? ?$"
 )
 _SAME_JOB = timedelta(minutes=10)
+_REACH = 30  # Calls.
 _LONGEST_ERROR = 160
 
 
@@ -42,18 +44,7 @@ def is_an_aside(call: ToolCall) -> bool:
 
 def error_text(output: Any, generaliser: Generaliser) -> str:
     """The line that says what went wrong, without the ids and names of this case."""
-    result = parsed(output)
-    while isinstance(result, dict) and (
-        inner := next(filter(None, map(result.get, ("error", "errors", "message", "detail", "stderr"))), None)
-    ):
-        result = inner
-    lines = [line.strip() for line in as_text(result).splitlines() if line.strip()] or ["no message"]
-    lines = (
-        lines[1:] if len(lines) > 1 and re.fullmatch(r"(?i)(?:error: )?exit code \d+", lines[0]) else lines
-    )
-    telling = [line for line in lines if re.search(r"(?i)(?:error|exception|fatal)\b.*\w", line)]
-    line = lines[-1] if lines[0].startswith("Traceback") else (telling or [" ".join(lines[:2])])[0]
-    line = re.sub(r"(?i)^error:?\s+(?=\S)|</?tool_use_error>", "", line[:1000])
+    line = re.sub(r"(?i)^error:?\s+(?=\S)", "", telling_line(output) or "no message")
     return shorten(_NUMBER.sub(_unless_a_bound, generaliser.text(line)), _LONGEST_ERROR)
 
 
@@ -69,20 +60,22 @@ def kind_of(error: str) -> str:
 
 def setbacks(calls: Sequence[ToolCall], generaliser: Generaliser) -> Iterator[Setback]:
     taken: set[int] = set()
-    errors = {at: error_text(call.output, generaliser) for at, call in enumerate(calls) if not call.success}
+    errors = {
+        at: error_text(call.output, generaliser)
+        for at, call in enumerate(calls)
+        if not call.success and not command_of(call)
+    }
     for start, error in errors.items():
         if start in taken:
             continue
         attempts, between, cure = [calls[start]], [], None
-        for at, call in enumerate(calls[start + 1 : start + 30], start + 1):
-            same_action = action_of(call) == action_of(attempts[0])
-            same_job = same_action and _same_job(attempts[-1], call)
-            if not same_action or (command_of(call) and not same_job):
+        for at, call in enumerate(calls[start + 1 : start + _REACH], start + 1):
+            if command_of(call) or action_of(call) != action_of(attempts[0]):
                 command = generaliser.text(shorten(command_of(call), 100))
                 done = f"`{command}`" if command else call.tool_name
                 if call.success and not is_an_aside(call):
                     between.append(done)
-            elif not same_job:
+            elif not same_job(attempts[-1], call):
                 continue
             elif call.success:
                 cure = call
@@ -97,27 +90,30 @@ def setbacks(calls: Sequence[ToolCall], generaliser: Generaliser) -> Iterator[Se
         yield Setback(error, attempts, cure, list(dict.fromkeys(acted or between))[-2:])
 
 
+def note_steps_between(calls: Sequence[ToolCall]) -> None:
+    """Note on each cure what other tools did before it, which its own tool's log will not show."""
+    for at, call in enumerate(calls):
+        if not call.success and not command_of(call):
+            stretch = calls[at : at + _REACH]
+            setback = next(setbacks(stretch, Generaliser([call.input])))
+            if setback.cure:
+                setback.cure.after = setback.between
+
+
 def changed(before: ToolCall, after: ToolCall) -> list[str]:
-    if command_of(before):
-        return ["command"] if command_of(before) != command_of(after) else []
     old, new = leaves(before.input), leaves(after.input)
     return [path for path in {**old, **new} if old.get(path) != new.get(path)]
 
 
 def describe_cure(failed: ToolCall, cure: ToolCall, between: Sequence[str], generaliser: Generaliser) -> str:
     before = " and ".join(between)
-    if command := command_of(cure):
-        change = (
-            f"running `{generaliser.text(shorten(command, 160))}`" if command != command_of(failed) else ""
-        )
-    else:
-        change = _describe_change(failed, cure, generaliser)
+    change = describe_change(failed, cure, generaliser)
     if change:
         return f"{change}, after {before}" if before else change
     return f"doing {before} first, then the same call" if before else "sending the same call again"
 
 
-def _describe_change(failed: ToolCall, cure: ToolCall, generaliser: Generaliser) -> str:
+def describe_change(failed: ToolCall, cure: ToolCall, generaliser: Generaliser) -> str:
     old, new = leaves(failed.input), leaves(cure.input)
     named = set(re.findall(r"[\w.-]*\w", as_text(failed.output)[:2000]))
     changes, others = [], []
@@ -146,12 +142,10 @@ def _describe_change(failed: ToolCall, cure: ToolCall, generaliser: Generaliser)
     return " and ".join(changes)
 
 
-def _same_job(failed: ToolCall, later: ToolCall) -> bool:
+def same_job(failed: ToolCall, later: ToolCall) -> bool:
     """A retry comes soon, and keeps the ids or at least half of the arguments."""
     if failed.create_time and later.create_time and abs(later.create_time - failed.create_time) > _SAME_JOB:
         return False
-    if command_of(failed):
-        return same_purpose(failed, later)
     old, new = leaves(failed.input), leaves(later.input)
     kept = [path for path in old if old[path] == new.get(path)]
     ids = [path for path in old if re.search(r"(?i)^\w*id$", path)]

@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import mean, median
 
 from wellkept.language.arguments import Generaliser
 from wellkept.language.chunks import shorten
+from wellkept.memory.tool_use import programs
+from wellkept.memory.tool_use.commands import script_of
 from wellkept.memory.tool_use.failures import Setback, changed, describe_cure, kind_of, setbacks
 from wellkept.memory.tool_use.patterns import patterns
 from wellkept.models.tool_calls import Statistics, ToolCall
@@ -27,12 +29,20 @@ def measure(calls: Sequence[ToolCall]) -> Statistics:
     )
 
 
-def write_guideline(name: str, calls: Sequence[ToolCall], advice: str = "") -> str:
-    """The figures, then as much of the rest as fits, the most useful first."""
-    generaliser = Generaliser(call.input for call in calls)
-    errors = _errors(calls, generaliser)
-    opening = [_figures(name, calls), *([advice] if advice else [])]
-    closing = [*patterns(calls, generaliser), *_example(calls, generaliser)]
+def write_guideline(
+    name: str, calls: Sequence[ToolCall], advice: str = "", cure_of: Callable[[str], str] = lambda _: ""
+) -> str:
+    """The figures, then as much of the rest as fits, the most useful first.
+
+    `cure_of` gives what is known to get past a command's error, which may lie in another program's calls.
+    """
+    if all(map(script_of, calls)):
+        errors, closing = programs.errors(calls, cure_of), programs.usual_commands(name, calls)
+    else:
+        generaliser = Generaliser(call.input for call in calls)
+        errors = programs.errors(calls, cure_of) + _errors(calls, generaliser)
+        closing = [*patterns(calls, generaliser), *_example(calls, generaliser)]
+    opening = [figures_of(name, calls), *([advice] if advice else [])]
     if poor := sum(bool(call.success) and call.useful is False for call in calls):
         opening.append(f"{poor} of those that succeeded returned nothing of use.")
 
@@ -54,7 +64,7 @@ def write_guideline(name: str, calls: Sequence[ToolCall], advice: str = "") -> s
     return text
 
 
-def _figures(name: str, calls: Sequence[ToolCall]) -> str:
+def figures_of(name: str, calls: Sequence[ToolCall]) -> str:
     figures = measure(calls)
     worked = sum(bool(call.success) for call in calls)
     text = f"{name}: {worked} of {len(calls)} calls succeeded ({figures.success_rate:.0%})."

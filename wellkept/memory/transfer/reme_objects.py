@@ -13,7 +13,8 @@ from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.tool_use.guideline import measure, write_guideline
-from wellkept.memory.tool_use.log import KEPT_CALLS, as_entry, as_kept, read_calls
+from wellkept.memory.tool_use.intake import as_kept
+from wellkept.memory.tool_use.log import KEPT_CALLS, as_entry, read_calls
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import clock
 from wellkept.models.arguments import (

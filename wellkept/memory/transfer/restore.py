@@ -9,7 +9,7 @@ from wellkept.memory.core import history
 from wellkept.memory.core.passages import passages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
-from wellkept.memory.tool_use.log import refresh
+from wellkept.memory.tool_use.upkeep import refresh
 from wellkept.models.enums import MemoryKind
 from wellkept.models.links import Relation, current_in_cycles
 from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record

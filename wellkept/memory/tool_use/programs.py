@@ -1,0 +1,51 @@
+"""What the guideline of a shell or a program says: its errors, and how it is usually called."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from wellkept.language.arguments import without_home
+from wellkept.language.chunks import shorten
+from wellkept.language.errors import blames_the_code, telling_line
+from wellkept.language.outputs import unwrap
+from wellkept.language.signatures import signature
+from wellkept.memory.tool_use.commands import Effect, commands_of, effect_of, script_of
+from wellkept.models.tool_calls import ToolCall
+
+_MOST_CURES, _MOST_COMMANDS = 6, 3
+
+
+def errors(calls: Sequence[ToolCall], cure_of: Callable[[str], str]) -> list[tuple[str, str]]:
+    """Each error with its count and its cure, the commonest first. Faults in the code are only counted."""
+    kinds: dict[str, list[str]] = defaultdict(list)
+    in_the_code = 0
+    for call in calls:
+        if call.success or not script_of(call):
+            continue
+        line = telling_line(call.output)
+        if blames_the_code(line, unwrap(call.output).text):
+            in_the_code += 1
+        else:
+            kinds[signature(line)].append(line or "no message")
+    groups = sorted(reversed(kinds.values()), key=len, reverse=True)
+    listed = [
+        (f'"{without_home(lines[-1])}" ({len(lines)}×).', cure_of(lines[-1]) if at < _MOST_CURES else "")
+        for at, lines in enumerate(groups)
+    ]
+    if in_the_code:
+        listed.append((f"It ran, and found fault with the code ({in_the_code}×).", ""))
+    return listed
+
+
+def usual_commands(name: str, calls: Sequence[ToolCall]) -> list[str]:
+    """The latest example of each of the commonest."""
+    worked = [command for call in calls if call.success for command in commands_of(call)]
+    own = [command for command in worked if command.program == name] or [
+        command for command in worked if effect_of(command) is Effect.RUNS
+    ]
+    counts = Counter(command.action for command in own if not command.is_inline)
+    latest = {command.action: command.text for command in own if not command.is_inline}
+    shown = [
+        f"`{shorten(without_home(' '.join(latest[action].split())), 100)}` ({count}×)"
+        for action, count in counts.most_common(_MOST_COMMANDS)
+    ]
+    return [f"Commands that worked: {', '.join(shown)}."] if shown else []
