@@ -25,6 +25,7 @@ _NUMBERED = re.compile(r"\b([a-z][a-z_-]{1,40}?)[_-](\d{3,})\b")
 _CODE = re.compile(r"(?i:\b(?:id|number|code|reference)(?: is|:)? )([A-Z]{5,})\b")
 _CARD = re.compile(r"(?i)(?<=ending in )\d{4}\b|(?<=ending with )\d{4}\b|\b\d{4}(?= card)")
 _HOME = re.compile(r"(?:/home/|/Users/|[A-Z]:\\Users\\)[\w.-]+")
+_OPENS_AS_JSON = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null|NaN|Infinity))""")
 _WORD = re.compile(r"[\w'-]+")
 _MOST_LEAVES = 2000
 _DEEPEST = 32
@@ -37,7 +38,9 @@ def as_text(value: Any) -> str:
 
 def parsed(value: Any) -> Any:
     """Arguments and outputs often travel as JSON strings. One that could not be stored stays a string."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+    if isinstance(value, str):
+        if not _OPENS_AS_JSON.match(value):
+            return value
         try:
             return _storable(json.loads(value), _DEEPEST)
         except (ValueError, RecursionError):

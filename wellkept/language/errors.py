@@ -28,7 +28,8 @@ _TEST_SUMMARY = re.compile(
 )
 _TASK_LABEL = re.compile(r"^(?:\[[\w:.@/ -]{1,40}\] |\d{4}-\d\d-\d\dT[\d:.]+Z |E {3,}|#\d+ [\d.]+ )+")
 _EXCEPTION = re.compile(
-    r"(?:Uncaught |Caused by: )?(?:\w+(?:\.|::))*(\w*(?:Error|Exception))\b(?: \[\w+\])?(?::|$)"
+    r"(?:Uncaught |Caused by: )?(?P<module>(?:\w+(?:\.|::))+)?"
+    r"(?P<name>\w*(?:Error|Exception)|(?(module)[A-Z][a-z]+[A-Z]\w+|(?!)))\b(?: \[\w+\])?(?::|$)"
 )
 _LOCATED = re.compile(
     r"[^\s:(]+\.\w{1,6}(?::\d+(?::\d+)?(?::| -) |\(\d+,\d+\): )(?!warning|note|\w+Warning)\S"
@@ -45,7 +46,7 @@ _SYSTEM = re.compile(
     r"|(?-i:\bE(?:NOENT|ACCES|PERM|ADDRINUSE|CONNREFUSED|RESOLVE)\b)"
 )
 _FAILED_TEST = re.compile(
-    r"(?:--- )?FAIL(?:ED)?:? +\S|(?:ERROR): \w+ \(|[●✕✗×] \S|not ok \d|test \S+ \.\.\. FAILED"
+    r"(?:--- )?FAIL(?:ED)?:? +\S|ERROR(?:: \w+ \(| \S+\.py\b)|[●✕✗×] \S|not ok \d|test \S+ \.\.\. FAILED"
 )
 _COMPLAINT = re.compile(
     r"(?i)\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could ?n[o']t|unable|invalid|denied|not found|missing)\b"
@@ -57,7 +58,8 @@ _NOISE = re.compile(
 # What make, npm and other task runners print whatever went wrong.
 _ONLY_THAT_IT_FAILED = re.compile(
     r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job|exit\w*"
-    r"|status|with|non-zero|npm|yarn|make|mise|elifecycle|lifecycle|tests?|in|an?|occurred)\b|`[^`]*`|\S*[/\d]\S*"
+    r"|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b|`[^`]*`"
+    r"|(?<!\S)[^\s/\d]*+[/\d]\S*"
 )
 _SURROUNDINGS = (ImportError, OSError)
 _LONGEST_LINE, _MOST_LINES = 240, 2000
@@ -121,9 +123,13 @@ def lines_of(text: str) -> list[str]:
 def weigh(line: str) -> Weight:
     if _NOISE.match(line):
         return Weight.NOTHING
+    if line.startswith(("___", "===", "!!!")):  # A test runner's heading or summary.
+        return Weight.COMPLAINT if _COMPLAINT.search(line) else Weight.NOTHING
     if _FAILED_TEST.match(line):
         return Weight.FAILED_TEST
-    if _EXCEPTION.match(line) or _LOCATED.match(line) or _SYSTEM.search(line) or _LABELLED.search(line):
+    if _LOCATED.match(line) or _SYSTEM.search(line):
+        return Weight.CAUSE
+    if _EXCEPTION.match(line) or _LABELLED.search(line):
         return Weight.CAUSE if _substance(line) else Weight.NOTHING
     if _COMPLAINT.search(line):
         return Weight.COMPLAINT if _substance(line) else Weight.NOTHING
@@ -138,11 +144,9 @@ def blames_the_code(line: str, text: str) -> bool:
     if _SYSTEM.search(line):
         return False
     if named := _EXCEPTION.match(line):
-        kind = getattr(builtins, named[1], None)
-        if isinstance(kind, type) and kind not in (
-            Exception,
-            RuntimeError,
-        ):  # Most languages share the names.
+        kind = getattr(builtins, named["name"], None)
+        # Most languages share these names.
+        if isinstance(kind, type) and kind not in (Exception, RuntimeError):
             return not issubclass(kind, _SURROUNDINGS)
     return bool(_LOCATED.match(line) or _FAILED_TEST.match(line) or _TEST_SUMMARY.search(text[-4000:]))
 

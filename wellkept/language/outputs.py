@@ -1,6 +1,7 @@
 """Taking a command's exit code and its text out of the wrappings that clients put round them."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from wellkept.language.arguments import as_text, parsed
@@ -11,9 +12,7 @@ _EXIT = rf"""(?: (?:the[ ])? (?:command|process) [ ] (?:exited|finished|failed|c
     [:=]? [ ]? {_CODE}"""
 _TAGGED = re.compile(rf"\s*<(?:return_?code|exit_?code)>\s*{_CODE}\s*</\w+>")
 # Only a client's own header lines may come before the code, or a log that quotes one would count.
-_HEADER = (
-    r"(?:(?:Chunk[ ]ID|Wall[ ]time|Command|Directory|Original[ ]token[ ]count|Total[ ]output[ ]lines):.*\n)*"
-)
+_HEADER = r"(?:(?:Chunk[ ]ID|Wall[ ]time|Command|Directory|Original[ ]token[ ]count|Total[ ]output.*):.*\n)*"
 _LEADING = re.compile(rf"(?ix) \s* {_HEADER} (?:error:[ ])? \[? {_EXIT} [.\]]* [:\s]* {_HEADER}")
 _TRAILING = re.compile(
     rf"(?imx) ^ [\[(<]? {_EXIT} [.\])>]* (?:\n(?:Signal|Background|Process[ ]Group).*)* \s* \Z"
@@ -34,6 +33,7 @@ _STOPPED = re.compile(
       | sibling[ ]tool[ ]call[ ]errored | cancelled:[ ]parallel[ ]tool[ ]call | operation[ ]cancelled\]
       | (?-i:aborted)\Z )"""
 )
+_SHORT = 4000  # Characters.
 _CONTROL_C = 130
 
 
@@ -45,13 +45,22 @@ class Output(NamedTuple):
 def unwrap(output: Any) -> Output:
     if isinstance(result := parsed(output), dict):
         return _from_fields(result)
-    text = _COLOURS.sub("", "" if result is None else as_text(result)).replace("\r\n", "\n")
+    text = "" if result is None else as_text(result)
+    return _from_short_text(text) if len(text) <= _SHORT else _from_text(text)
+
+
+def _from_text(text: str) -> Output:
+    text = _COLOURS.sub("", text).replace("\r\n", "\n")
     code = None
     if found := _TAGGED.match(text) or _LEADING.match(text):
         code, text = int(found[1]), _LABEL.sub("", text[found.end() :])
     elif found := _TRAILING.search(text, max(0, len(text) - 300)):
         code, text = int(found[1]), text[: found.start()]
     return Output(code, _TAGS.sub("", text).strip())
+
+
+# Each output is asked whether it was stopped, whether it failed, and why.
+_from_short_text = lru_cache(maxsize=512)(_from_text)
 
 
 def fields_of(result: dict[str, Any]) -> dict[str, Any]:

@@ -10,22 +10,24 @@ from wellkept.language.english import words
 _HEREDOC = re.compile(
     r"(?s)(?<!<)(<<-?[ ]*(['\"]?)([A-Za-z_]\w{0,40})\2[^\n]*)\n.*?(?:(?<=\n)\t*\3(?!\w)|\Z)"
 )
+_SUBSTITUTION = r"\$\( (?: '[^']*' | [^()] | \([^()]*\) )*+ \)"
 _TOKEN = re.compile(
-    r"""(?x) (?P<comment> \#[^\n]* ) | (?P<end> && | \|\| | [;\n()] | &(?!>) ) | (?P<pipe> \|&? )
+    rf"""(?x) (?P<comment> \#[^\n]* ) | (?P<end> && | \|\| | [;\n()] | &(?!>) ) | (?P<pipe> \|&? )
     | (?P<redirect> [\d&]?>>?(?:&[\d-])? | <+-? )
-    | (?P<word> (?: '[^']*'? | "(?:\\.|[^"\\])*"? | \$\([^()]*\)? | \\. | [^\s;&|<>()'"\\] )+ )"""
+    | (?P<word> (?: '[^']*'? | "(?: {_SUBSTITUTION} | \\. | [^"\\] )*+"? | {_SUBSTITUTION} | \\.
+        | [^\s;&|<>()'"\\] )++ )"""
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYWORDS = words("if then else elif fi do done while until ! { }")
 _LAUNCHER = re.compile(
-    r"(?:(?:[A-Za-z_]\w*=\S*|sudo|time|env|nohup|xargs|timeout \d\S*|npx|bunx|uvx|(?:uv|poetry|pipenv|pdm) run"
-    r"|(?:bundle|pnpm) exec|\S*python[\d.]*(?:\.exe)? -m) (?=[^-]))*"
+    r"(?:(?:[A-Za-z_]\w*=\S*|sudo|time|env|nohup|xargs|timeout \d\S*|npx|bunx|uvx|(?:bundle|pnpm) exec"
+    r"|(?:uv|poetry|pipenv|pdm) run|\S*python[\d.]*(?:\.exe)? -m) (?=[^-]))*"
 )
 _INTERPRETER = re.compile(r"(?:python|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node)[\d.]*")
 WITH_SUBCOMMANDS = words(
-    """git gh npm pnpm yarn bun deno pip pip3 uv poetry conda cargo go docker podman kubectl helm terraform apt
-    apt-get brew systemctl make mvn gradle gradlew dotnet aws gcloud az alembic rails rake bundle mise just task
-    composer mix swift flutter"""
+    """git gh npm pnpm yarn bun deno pip pip3 uv poetry conda cargo go docker podman kubectl helm terraform
+    apt apt-get brew systemctl make mvn gradle gradlew dotnet aws gcloud az alembic rails rake bundle mise
+    just task composer mix swift flutter"""
 )
 _TAKES_A_VALUE = ("-C", "-c", "--prefix", "--filter")  # Before the subcommand.
 _LONGEST_SCRIPT = 4000
@@ -56,7 +58,8 @@ class Command:
         """The file that it runs, if it names one by its path or gives one to an interpreter."""
         if _INTERPRETER.fullmatch(self.program):
             return "" if self.is_inline else next((word for word in self.words[1:] if word[:1] != "-"), "")
-        return self.words[0] if "/" in self.words[0] else ""
+        installed = re.match(r"[/~].*bin/[^/]+$", self.words[0])
+        return self.words[0] if "/" in self.words[0] and not installed else ""
 
     @cached_property
     def name(self) -> str:

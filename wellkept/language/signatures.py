@@ -11,8 +11,8 @@ _MISSING_PROGRAM = re.compile(
     r"|sh: (?:\d+: )?(?P<dash>[\w.+-]+): not found|'(?P<windows>[\w.+-]+)' is not recognized as"
 )
 _MISSING_FILE = re.compile(
-    r"(?i)no such file|not found|(?:cannot|can't|could ?n[o']t|failed to|unable to) (?:find|open|resolve|load)"
-    r"|does not exist"
+    r"(?i)no such file|not found|does not exist"
+    r"|(?:cannot|can't|could ?n[o']t|failed to|unable to) (?:find|open|resolve|load)"
 )
 _WHO_SAYS_SO = re.compile(
     r"(?i)^(?:(?:\S*[/\\]\S*|\S+\.\w+(?::\d+)+|\S+\(\d+,\d+\)|line \d+|(?:ba|z)?sh|python[\d.]*|fatal"

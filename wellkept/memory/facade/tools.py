@@ -1,6 +1,5 @@
 """Tool memory: each tool's recent calls, and the guideline drawn from them."""
 
-from wellkept.language.outputs import was_stopped
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
@@ -9,7 +8,7 @@ from wellkept.memory.recall.cures import Cures
 from wellkept.memory.recall.query import Query
 from wellkept.memory.tasks.calls import record_kept
 from wellkept.memory.tool_use import assisted, upkeep
-from wellkept.memory.tool_use.intake import as_kept
+from wellkept.memory.tool_use.intake import kept_calls
 from wellkept.memory.tool_use.log import read_calls
 from wellkept.models.arguments import Name, Names, checked
 from wellkept.models.enums import MemoryKind
@@ -30,10 +29,8 @@ class ToolMemory(Part):
         unless they have the same `call_id`. A call that was denied or interrupted is left out.
         """
         space = self._space
-        masker = space.masker()
-        given = map(ToolCall.model_validate, calls)
-        kept = [as_kept(space, call, masker) for call in given if not was_stopped(call.output)]
-        warnings = masker.warnings
+        warnings: list[str] = []
+        kept = kept_calls(space, map(ToolCall.model_validate, calls), warnings)
         advice = assisted.review(Assistant(space, warnings), space, kept)
         stored = record_kept(space, kept)
         upkeep.catch_up(space, stored.guidelines, advice)
@@ -75,6 +72,10 @@ class ToolMemory(Part):
         space = self._space
         text = space.masker().text(error if len(error) <= 2 * _ENDS else f"{error[:_ENDS]}\n{error[-_ENDS:]}")
         return budget.fit(space, Cures().rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
+
+    def catch_up(self) -> None:
+        """Rewrite the guidelines that an import of many calls has left behind."""
+        upkeep.catch_up(self._space)
 
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)

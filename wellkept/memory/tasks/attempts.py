@@ -13,6 +13,8 @@ from wellkept.language.signatures import signature
 from wellkept.memory.tool_use.commands import Effect, commands_of, edits_a_file, effect_of, path_of
 from wellkept.models.tool_calls import ToolCall
 
+_SHORT = 4  # Lines.
+
 
 @dataclass
 class Attempt:
@@ -38,7 +40,9 @@ class Attempt:
 
     @cached_property
     def signature(self) -> str:
-        return signature(self.error) if self.error != "no message" else ""
+        """Empty unless the line is sure to be the error, and not just the end of a long report."""
+        is_sure = weigh(self.error) >= Weight.COMPLAINT or 0 < len(self.text.splitlines()) <= _SHORT
+        return signature(self.error) if is_sure else ""
 
     @cached_property
     def blames_the_code(self) -> bool:

@@ -9,15 +9,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wellkept.language.outputs import was_stopped
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import register
 from wellkept.memory.tasks import counting
 from wellkept.memory.tasks.attempts import attempts_of
-from wellkept.memory.tasks.findings import Finding, findings, now_installed
+from wellkept.memory.tasks.findings import Finding, disproved_warnings, findings
 from wellkept.memory.tool_use import log, upkeep
 from wellkept.memory.tool_use.failures import note_steps_between
-from wellkept.memory.tool_use.intake import as_kept
+from wellkept.memory.tool_use.intake import kept_calls
 from wellkept.models import clock
 from wellkept.models.records import LogEntry, Record, fingerprint
 from wellkept.models.tool_calls import ToolCall
@@ -50,10 +49,7 @@ def record_calls(space: Workspace, calls: Sequence[ToolCall], warnings: list[str
 
     No model is run, and no guideline is rewritten: after the last batch, call `tool_use.upkeep.catch_up`.
     """
-    masker = space.masker()
-    kept = [as_kept(space, call, masker) for call in calls if not was_stopped(call.output)]
-    warnings += masker.warnings
-    return record_kept(space, kept).counts
+    return record_kept(space, kept_calls(space, calls, warnings)).counts
 
 
 def record_kept(space: Workspace, calls: Sequence[ToolCall]) -> Stored:
@@ -95,7 +91,7 @@ def prepare(
         if any(position[finding.calls[0]] <= at <= position[finding.calls[-1]] for at in places)
     }
     entries = {key: log.entries_for(space, call, key) for key, call in new.items()}
-    outdated = now_installed([attempt for attempt in attempts if attempt.key in new])
+    outdated = disproved_warnings([attempt for attempt in attempts if attempt.key in new])
     return Batch(session, new, entries, sightings, outdated, any(call.call_id for call in stream.values()))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tasks.findings import Finding, warning_key
+from wellkept.memory.tasks.findings import Finding
 from wellkept.memory.tool_use.cures import label_of, with_tally
 from wellkept.models import clock
 from wellkept.models.details import CureTally
@@ -36,8 +36,8 @@ def store_finding(space: Workspace, finding: Finding, project: str | None, sessi
         record.body = with_tally(record.body, tally)
     record.at = clock.now()
     space.save(record, index=not known or finding.is_cure)
-    if finding.is_cure and not known:
-        for warning in _lessons(space, [warning_key(finding.signature)], project, ACTIVE):
+    if finding.replaces and finding.worked:
+        for warning in _lessons(space, [finding.replaces], project, ACTIVE):
             history.supersede(space, warning, record, "merged")
     return record
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from wellkept.language.arguments import Generaliser, without_home
 from wellkept.language.chunks import shorten
 from wellkept.language.shell import Command
-from wellkept.language.signatures import missing_program, signature
+from wellkept.language.signatures import missing_program
 from wellkept.memory.tasks.attempts import Attempt
 from wellkept.memory.tasks.remedies import REACH, Remedy, remedies
 from wellkept.memory.tasks.retries import launched_otherwise, names
@@ -18,6 +18,7 @@ from wellkept.models.records import fingerprint
 _NO_SUCH_FLAG = re.compile(
     r"(?i)(?:unknown|unrecognized|invalid|illegal|no such|unexpected) (?:option|flag|arg)"
 )
+_FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
 _TEST_RUNNER = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+|[:-][\w:-]+)?")
 _TASK_RUNNERS = ("make", "just", "task", "mise", "rake", "npm", "pnpm", "yarn", "bun")
 _LONGEST_COMMAND = 160
@@ -34,32 +35,32 @@ class Finding:
     worked: bool = True
     tentative: bool = False  # It is kept only once a second session has shown it.
     tool: str = ""  # Whose guideline should name it.
+    replaces: str = ""  # The key of a warning that knew of no cure.
 
 
 def findings(attempts: Sequence[Attempt], reasons: Mapping[str, str]) -> list[Finding]:
     """`reasons` holds what the agent said after a call, by the call's key."""
     cures = [_cure(one, reasons.get(one.failure.key, "")) for one in remedies(attempts)]
-    return [
-        *filter(None, cures),
-        *_changed_arguments(attempts),
-        *_dead_ends(attempts),
-        *_test_commands(attempts),
-    ]
+    found = [*cures, *_changed_arguments(attempts), *map(_dead_end, attempts), *_test_commands(attempts)]
+    return [finding for finding in found if finding]
 
 
-def warning_key(error_signature: str) -> str:
-    return fingerprint("dead end", error_signature)
-
-
-def now_installed(attempts: Sequence[Attempt]) -> list[str]:
-    """The keys of the warnings that would say that a program is missing, for those whose last run worked."""
+def disproved_warnings(attempts: Sequence[Attempt]) -> list[str]:
+    """The keys of the warnings that would deny a program or a flag, for those whose last use worked."""
     works: dict[str, bool] = {}
     for attempt in attempts:
-        if missing := missing_program(attempt.error):
-            works[missing] = False
-        elif attempt.commands and not attempt.error and not (last := attempt.commands[-1]).launcher:
-            works[last.words[0]] = True
-    return [warning_key(signature(f"{name}: command not found")) for name, ran in works.items() if ran]
+        if warning := _dead_end(attempt):
+            works[warning.key] = False
+        elif not attempt.error:
+            for command in attempt.commands:
+                if not command.before_a_pipe and effect_of(command) is not Effect.LOOKS:
+                    found = command.flags if command.launcher else ("", *command.flags)
+                    works |= {_warning_key(command, flag): True for flag in found}
+    return [key for key, worked in works.items() if worked]
+
+
+def _warning_key(command: Command, flag: str) -> str:
+    return fingerprint("dead end", command.action if flag else command.words[0], flag.partition("=")[0])
 
 
 def _cure(remedy: Remedy, reason: str) -> Finding | None:
@@ -82,12 +83,13 @@ def _cure(remedy: Remedy, reason: str) -> Finding | None:
         fingerprint("cure", failure.signature, *shape),
         (failure.key, remedy.retry.key),
         f"When `{old.action}` fails",
-        f'{_shown(old)} failed with "{without_home(failure.error)}".\nWhat got past it: {advice}.{said}',
+        f"{_failure(old, failure)}\nWhat got past it: {advice}.{said}",
         failure.signature,
         is_cure=True,
         worked=remedy.worked,
         tentative=remedy.tentative,
         tool=old.program,
+        replaces=warning.key if (warning := _dead_end(failure)) else "",
     )
 
 
@@ -126,26 +128,25 @@ def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[Finding]:
             )
 
 
-def _dead_ends(attempts: Sequence[Attempt]) -> Iterator[Finding]:
+def _dead_end(attempt: Attempt) -> Finding | None:
     """A program or a flag that does not exist is worth knowing of even with no cure."""
-    for attempt in attempts:
-        if attempt.call.success or not attempt.signature:
-            continue
-        for command in suspects(attempt.commands, attempt.error)[:1]:
-            flag = next((flag for flag in command.flags if names(attempt.error, flag)), "")
-            if missing_program(attempt.error) == command.words[0]:
-                advice = f"`{command.program}` was not installed, or not on the PATH."
-            elif flag and _NO_SUCH_FLAG.search(attempt.error) and not command.script:
-                advice = f"`{command.action}` does not take `{flag.partition('=')[0]}`."
-            else:
-                continue
-            yield Finding(
-                warning_key(attempt.signature),
-                (attempt.key,),
-                f"Before running `{command.action}`",
-                f'{_shown(command)} failed with "{without_home(attempt.error)}".\n{advice}',
-                attempt.signature,
-            )
+    if not attempt.error or not (commands := suspects(attempt.commands, attempt.error)):
+        return None
+    command = commands[0]
+    flag = next((one for one in command.flags if _FLAG.match(one) and names(attempt.error, one)), "")
+    if missing_program(attempt.error) == command.words[0] and "--version" not in command.flags:
+        flag, advice = "", f"`{command.program}` was not installed, or not on the PATH."
+    elif flag and _NO_SUCH_FLAG.search(attempt.error) and not command.script:
+        advice = f"It does not take `{flag.partition('=')[0]}`."
+    else:
+        return None
+    return Finding(
+        _warning_key(command, flag),
+        (attempt.key,),
+        f"Before running `{command.action}`",
+        f"{_failure(command, attempt)}\n{advice}",
+        attempt.signature,
+    )
 
 
 def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
@@ -159,15 +160,19 @@ def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
             if effect_of(command) is Effect.RUNS and not attempt.is_throwaway(command) and not attempt.error:
                 passed.setdefault(command.action, (attempt, command))
     for action, (attempt, command) in passed.items():
+        runner = command.script or action
+        example = "" if command.text == runner else f", as in {_shown(command)}"
         yield Finding(
             fingerprint("tests", action),
             (attempt.key,),
             "When running this project's tests",
-            f"Tests are run here with `{action}`."
-            if command.text == action
-            else f"Tests are run here with `{action}`, as in {_shown(command)}.",
+            f"Tests are run here with `{without_home(runner)}`{example}.",
             tentative=True,
         )
+
+
+def _failure(command: Command, attempt: Attempt) -> str:
+    return f'{_shown(command)} failed with "{without_home(attempt.error).rstrip(".")}".'
 
 
 def _shown(command: Command, script: Sequence[Command] = ()) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from wellkept.language.shell import Command, file_name
-from wellkept.language.signatures import misses_a_file
+from wellkept.language.signatures import misses_a_file, missing_program
 from wellkept.language.terms import terms
 from wellkept.memory.tasks.attempts import Attempt
 from wellkept.memory.tasks.retries import (
@@ -141,6 +141,10 @@ def _explained(remedy: Remedy, meanwhile: _Meanwhile) -> Remedy | None:
     """With the steps that account for the outcome. None if there is no telling which did."""
     failure, old, new = remedy.failure, remedy.failed, remedy.instead
     error = failure.error
+    if effect_of(old) is not Effect.RUNS and old.program != "git" and not missing_program(error):
+        # A utility that is pointed at the wrong file teaches nothing. One that lacks an option does.
+        same_files = new and new.operands[-1:] == old.operands[-1:] and not misses_a_file(error)
+        return remedy if same_files else None
     steps = [step for step in dict.fromkeys(meanwhile.steps) if step.action != old.action]
     named = [step for step in steps if _answers(step, error)]
     undisturbed = not meanwhile.edited
@@ -150,23 +154,23 @@ def _explained(remedy: Remedy, meanwhile: _Meanwhile) -> Remedy | None:
         remedy.steps = steps if quiet and all(effect_of(step) is Effect.RUNS for step in steps) else []
         return remedy if 0 < len(remedy.steps) <= _MOST_STEPS else None
     if new:
-        dropped = [word for word in (old.program, *old.words[1:]) if word not in new.words]
-        pointed_at = any(names(error, word) for word in [*dropped, old.program])
-        if not (undisturbed or pointed_at):
+        dropped = [word for word in old.words[1:] if word not in new.words]
+        if not undisturbed and not any(names(error, word) for word in [*dropped, old.program]):
             return None
         remedy.steps = named[-_MOST_STEPS:]
         remedy.tentative = _is_a_slip(old, new, error) or (failure.is_throwaway(old) and not named)
-        return None if effect_of(old) is Effect.LOOKS and _is_a_slip(old, new, error) else remedy
+        return remedy
     got_further = bool(remedy.retry.error) and remedy.worked and not remedy.retry.blames_the_code
     if named or (steps and undisturbed and not got_further and len(steps) <= _MOST_STEPS):
         remedy.steps = (named or steps)[-_MOST_STEPS:]
         arranging = all(effect_of(step) is Effect.ARRANGES for step in remedy.steps)
-        remedy.tentative = arranging and (failure.is_throwaway(old) or effect_of(old) is not Effect.RUNS)
+        remedy.tentative = arranging and failure.is_throwaway(old)
         return remedy
     remedy.edited = list(dict.fromkeys(map(file_name, filter(None, meanwhile.edited))))
-    if not remedy.edited or not remedy.worked:
+    if not remedy.edited or not remedy.worked or (old.script and names(error, old.name)):
         return None
-    remedy.tentative = got_further or not all(map(_SETTINGS_FILE.search, remedy.edited))
+    in_settings = all(map(_SETTINGS_FILE.search, remedy.edited)) and not failure.is_throwaway(old)
+    remedy.tentative = got_further or not in_settings
     return remedy if len(remedy.edited) <= 2 else None
 
 

@@ -35,19 +35,15 @@ def is_a_substitute(failed: Command, later: Command, error: str) -> bool:
     """Another program, given the same thing to work on."""
     if failed.name == later.name or later.is_inline or later.after_a_pipe != failed.after_a_pipe:
         return False
-    if failed.words[1:] and missing_program(error) == failed.program:
-        if later.words[-len(failed.words) + 1 :] == failed.words[1:] and effect_of(later) is effect_of(
-            failed
-        ):
-            return True
-    if effect_of(later) is not Effect.RUNS:
+    is_missing, given = missing_program(error) == failed.program, failed.words[1:]
+    if is_missing and given and later.words[-len(given) :] == given:
+        return effect_of(later) is effect_of(failed)
+    if not effect_of(failed) is effect_of(later) is Effect.RUNS:
         return False
-    if later.action != later.name and not names(error, failed.program):  # `git add x` does not run x.
-        return False
-    ours = _parts(failed.operands or (failed.script,))
-    theirs = _parts(later.operands[:1] if later.program == "git" else later.operands)
-    first = _parts(later.operands[:1]) if later.action == later.name else theirs
-    return bool(first & ours) and len(ours & theirs) >= _MOSTLY * min(len(ours), len(theirs))
+    if failed.action != failed.name:  # `npm install` and `pnpm install`
+        return given == later.words[1:]
+    target = _parts(later.operands[:1])[-1:]  # `git add x` does not run x.
+    return bool(target) and target[0] in _parts(failed.operands or (failed.script,))
 
 
 def launched_otherwise(one: Command, other: Command) -> bool:
@@ -62,6 +58,7 @@ def names(error: str, word: str) -> bool:
     return len(bare) > 1 and bool(re.search(rf"(?<!\w){re.escape(bare)}(?!\w)", error))
 
 
-def _parts(operands: tuple[str, ...]) -> set[str]:
+def _parts(operands: tuple[str, ...]) -> list[str]:
     """Equal for tests/test_tax.py and tests.test_tax."""
-    return {part for operand in operands for part in re.findall(r"[\w-]{3,}", operand)}
+    stems = (re.sub(r"\.\w{1,4}$", "", operand) if "/" in operand else operand for operand in operands)
+    return [part for stem in stems for part in re.findall(r"[\w-]{3,}", stem)]

@@ -14,13 +14,14 @@ _SHELL = re.compile(r"(?i)bash|shell|term|exec|run|command|cmd|^sh$")
 _READERS = words(
     """ls cat echo printf head tail grep egrep rg ag find fd nl wc tree pwd which type whereis file stat du df
     diff cmp sort uniq cut tr awk sed jq less more od xxd ps pgrep lsof test [ [[ true false sleep date for
-    printenv whoami uname basename dirname realpath readlink exit command"""
+    printenv whoami uname basename dirname realpath readlink exit command read"""
 )
 _GIT_READERS = words("status diff log show grep blame ls-files ls-tree rev-parse cat-file branch reflog")
 _EDITORS = words("patch apply_patch ed tee")
 _GIT_EDITORS = words("apply checkout restore stash reset revert")
 _FILE_UTILITIES = words("mkdir touch cp mv rm rmdir ln chmod chown")
 _SETTERS = words("cd pushd export unset source . set")
+_UTILITIES = _READERS | _SETTERS | _FILE_UTILITIES
 # For these, an exit code of 1 is the answer "no".
 _ASKERS = words("grep egrep fgrep rg ag diff cmp test [ [[ which pgrep pkill lsof command type")
 _GIT_ASKERS = words("grep diff config check-ignore merge-base")
@@ -70,6 +71,8 @@ def edits_a_file(call: ToolCall) -> bool:
 
 
 def effect_of(command: Command) -> Effect:
+    if command.script and command.program != "perl":  # bin/test is not the shell's `test`.
+        return Effect.RUNS
     program, subcommand = command.program, command.action.partition(" ")[2]
     in_place = program in ("sed", "perl") and any(re.match(r"-[a-zE]*i|--in-place", f) for f in command.flags)
     if in_place or program in _EDITORS or (program == "git" and subcommand in _GIT_EDITORS):
@@ -88,15 +91,15 @@ def only_answers_no(commands: Sequence[Command]) -> bool:
     if not commands:
         return False
     last = commands[-1]
-    return last.program in _ASKERS or (last.program == "git" and last.action[4:] in _GIT_ASKERS)
+    asks = last.action[4:] in _GIT_ASKERS if last.program == "git" else last.program in _ASKERS
+    return asks and not last.script
 
 
 def suspects(commands: Sequence[Command], error: str) -> list[Command]:
     """The command of a failed script that its error points at, or else all that it may have come from."""
     if missing := missing_program(error):
-        return [one for one in commands if missing in (one.program, *one.launcher.split())][:1] or list(
-            commands[:1]
-        )
+        naming = [one for one in commands if missing in (one.program, *one.launcher.split())]
+        return list(naming or commands)[:1]
     named = set(re.findall(r"[\w./:-]*\w", error))
     running = [one for one in commands if effect_of(one) is Effect.RUNS and not one.after_a_pipe]
     by_flag = [one for one in commands if any(flag.partition("=")[0] in named for flag in one.flags)]
@@ -109,8 +112,8 @@ def suspects(commands: Sequence[Command], error: str) -> list[Command]:
 
 def programs_of(commands: Sequence[Command]) -> list[str]:
     """Those that deserve a guideline. Utilities such as `cat` and `mkdir` do not."""
-    own = (one for one in commands if one.program not in _READERS | _SETTERS | _FILE_UTILITIES)
-    return list(dict.fromkeys(one.program[:60] for one in own if one.program.strip()))[:5]
+    own = (one.program for one in commands if one.script or one.program not in _UTILITIES)
+    return list(dict.fromkeys(name for name in own if re.fullmatch(r"\w[\w.+-]{0,60}", name)))[:5]
 
 
 def action_of(call: ToolCall) -> str:

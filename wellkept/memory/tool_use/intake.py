@@ -1,12 +1,13 @@
 """A call in the form in which it is kept: judged, masked and cut to size."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from wellkept.language.arguments import as_text, parsed
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
 from wellkept.language.errors import Weight, is_error, telling_line, weigh
-from wellkept.language.outputs import unwrap
+from wellkept.language.outputs import unwrap, was_stopped
 from wellkept.language.shell import without_documents
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.commands import commands_of, only_answers_no, script_of
@@ -14,6 +15,27 @@ from wellkept.models import clock
 from wellkept.models.tool_calls import ToolCall
 
 _KEPT_CHARACTERS = 2000
+
+
+class _CallMasker(Masker):
+    """The calls of a session repeat their fields' names, their paths and their commands."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space.engine.settings.mask_credentials)
+        self._masked: dict[str, str] = {}
+
+    def text(self, text: str) -> str:
+        if text not in self._masked:
+            self._masked[text] = super().text(text)
+        return self._masked[text]
+
+
+def kept_calls(space: Workspace, calls: Iterable[ToolCall], warnings: list[str]) -> list[ToolCall]:
+    """Without those that were denied or interrupted, which say nothing about their tools."""
+    masker = _CallMasker(space)
+    kept = [as_kept(space, call, masker) for call in calls if not was_stopped(call.output)]
+    warnings += masker.warnings
+    return kept
 
 
 def succeeded(call: ToolCall) -> bool:

@@ -26,7 +26,7 @@ def errors(calls: Sequence[ToolCall], cure_of: Callable[[str], str]) -> list[tup
             in_the_code += 1
         else:
             kinds[signature(line)].append(line or "no message")
-    groups = sorted(reversed(kinds.values()), key=len, reverse=True)
+    groups = sorted(kinds.values(), key=len)[::-1]  # Of those equally common, the latest.
     listed = [
         (f'"{without_home(lines[-1])}" ({len(lines)}×).', cure_of(lines[-1]) if at < _MOST_CURES else "")
         for at, lines in enumerate(groups)

@@ -33,7 +33,7 @@ def mark_behind(space: Workspace, logged: Mapping[str, Sequence[LogEntry]], proj
 def catch_up(
     space: Workspace, names: Collection[str] | None = None, advice: Mapping[str, str] | None = None
 ) -> None:
-    """Outside a transaction: rewrite those tools' guidelines, or all of the workspace's, if they are behind."""
+    """Outside a transaction: rewrite those tools' guidelines, or all, if they are behind."""
     if names is None:
         records = space.store.find(space.own(kinds=[MemoryKind.TOOL]))
     else:
