@@ -25,6 +25,7 @@ _NUMBERED = re.compile(r"\b([a-z][a-z_-]{1,40}?)[_-](\d{3,})\b")
 _CODE = re.compile(r"(?i:\b(?:id|number|code|reference)(?: is|:)? )([A-Z]{5,})\b")
 _CARD = re.compile(r"(?i)(?<=ending in )\d{4}\b|(?<=ending with )\d{4}\b|\b\d{4}(?= card)")
 _HOME = re.compile(r"(?:/home/|/Users/|[A-Z]:\\Users\\)[\w.-]+")
+_OPENS_AS_JSON = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null|NaN|Infinity))""")
 _WORD = re.compile(r"[\w'-]+")
 _MOST_LEAVES = 2000
 _DEEPEST = 32
@@ -37,7 +38,9 @@ def as_text(value: Any) -> str:
 
 def parsed(value: Any) -> Any:
     """Arguments and outputs often travel as JSON strings. One that could not be stored stays a string."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+    if isinstance(value, str):
+        if not _OPENS_AS_JSON.match(value):
+            return value
         try:
             return _storable(json.loads(value), _DEEPEST)
         except (ValueError, RecursionError):
@@ -61,6 +64,11 @@ def _storable(value: Any, depth: float) -> Any:
 def is_quantity(value: Any) -> bool:
     """Whether it is a number to reckon with. A larger one is an id or a key, and would overflow a float."""
     return type(value) in (int, float) and abs(value) < _LARGEST_QUANTITY
+
+
+def without_home(text: str) -> str:
+    """A home folder's path names its owner."""
+    return _HOME.sub("~", text)
 
 
 def is_prose(text: str) -> bool:
@@ -113,7 +121,7 @@ class Generaliser:
         self._kinds = {prefix for prefix, seen in numbers.items() if len(seen) > 1 or prefix in texts}
 
     def text(self, text: str) -> str:
-        text = _HOME.sub("~", text)
+        text = without_home(text)
         text = _NUMBERED.sub(lambda m: f"{m[1]}_<n>" if m[1] in self._kinds else m[0], text)
         text = _WORD.sub(lambda m: self._private.get(m[0].removesuffix("'s"), m[0]), generalise(text))
         return re.sub(r"<name>(?: <name>)+", "<name>", text)

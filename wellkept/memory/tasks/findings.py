@@ -1,0 +1,183 @@
+"""What a session's calls teach, in words."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from wellkept.language.arguments import Generaliser, without_home
+from wellkept.language.chunks import shorten
+from wellkept.language.shell import Command
+from wellkept.language.signatures import missing_program
+from wellkept.memory.tasks.attempts import Attempt
+from wellkept.memory.tasks.remedies import REACH, Remedy, remedies
+from wellkept.memory.tasks.retries import launched_otherwise, names
+from wellkept.memory.tool_use.commands import Effect, effect_of, path_of, suspects
+from wellkept.memory.tool_use.failures import describe_change, error_text, same_job
+from wellkept.models.records import fingerprint
+
+_NO_SUCH_FLAG = re.compile(
+    r"(?i)(?:unknown|unrecognized|invalid|illegal|no such|unexpected) (?:option|flag|arg)"
+)
+_FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
+_TEST_RUNNER = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+|[:-][\w:-]+)?")
+_TASK_RUNNERS = ("make", "just", "task", "mise", "rake", "npm", "pnpm", "yarn", "bun")
+_LONGEST_COMMAND = 160
+
+
+@dataclass
+class Finding:
+    key: str  # Equal for findings that teach the same.
+    calls: tuple[str, ...]  # The keys of the calls that show it.
+    when_to_use: str
+    content: str
+    signature: str = ""  # Of the error that it cures, or warns of.
+    is_cure: bool = False
+    worked: bool = True
+    tentative: bool = False  # It is kept only once a second session has shown it.
+    tool: str = ""  # Whose guideline should name it.
+    replaces: str = ""  # The key of a warning that knew of no cure.
+
+
+def findings(attempts: Sequence[Attempt], reasons: Mapping[str, str]) -> list[Finding]:
+    """`reasons` holds what the agent said after a call, by the call's key."""
+    cures = [_cure(one, reasons.get(one.failure.key, "")) for one in remedies(attempts)]
+    found = [*cures, *_changed_arguments(attempts), *map(_dead_end, attempts), *_test_commands(attempts)]
+    return [finding for finding in found if finding]
+
+
+def disproved_warnings(attempts: Sequence[Attempt]) -> list[str]:
+    """The keys of the warnings that would deny a program or a flag, for those whose last use worked."""
+    works: dict[str, bool] = {}
+    for attempt in attempts:
+        if warning := _dead_end(attempt):
+            works[warning.key] = False
+        elif not attempt.error:
+            for command in attempt.commands:
+                if not command.before_a_pipe and effect_of(command) is not Effect.LOOKS:
+                    found = command.flags if command.launcher else ("", *command.flags)
+                    works |= {_warning_key(command, flag): True for flag in found}
+    return [key for key, worked in works.items() if worked]
+
+
+def _warning_key(command: Command, flag: str) -> str:
+    return fingerprint("dead end", command.action if flag else command.words[0], flag.partition("=")[0])
+
+
+def _cure(remedy: Remedy, reason: str) -> Finding | None:
+    old, new, failure = remedy.failed, remedy.instead, remedy.failure
+    first = " and ".join(_shown(step) for step in remedy.steps)
+    shape = [word for step in remedy.steps[:1] for word in (step.action, *step.operands[-1:])]
+    if new:
+        command = _shown(new, remedy.retry.commands)
+        advice = f"run {first}, then {command}" if first else f"run {command} instead"
+        shape += _difference(old, new)
+    elif first:
+        advice = f"run {first}, then the same command again"
+    elif remedy.tentative and not reason:  # That some code was changed is no advice.
+        return None
+    else:
+        advice = f"edit {' and '.join(remedy.edited)}, then run it again"
+        shape = [] if remedy.tentative else remedy.edited
+    said = f' The agent said: "{reason}"' if reason and (remedy.edited or remedy.tentative) else ""
+    return Finding(
+        fingerprint("cure", failure.signature, *shape),
+        (failure.key, remedy.retry.key),
+        f"When `{old.action}` fails",
+        f"{_failure(old, failure)}\nWhat got past it: {advice}.{said}",
+        failure.signature,
+        is_cure=True,
+        worked=remedy.worked,
+        tentative=remedy.tentative,
+        tool=old.program,
+        replaces=warning.key if (warning := _dead_end(failure)) else "",
+    )
+
+
+def _difference(old: Command, new: Command) -> list[str]:
+    """What the cure consists in, whichever files it was used on."""
+    if old.name != new.name:
+        return [new.action]
+    if launched_otherwise(old, new):
+        return [re.sub(r"(?<=python)[\d.]+", "", f"{new.launcher} {new.words[0]}")]
+    added = [word for word in new.words if word not in old.words]
+    return [flag.partition("=")[0] for flag in added if flag.startswith("-")] or added[:1]
+
+
+def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[Finding]:
+    """Of tools that are no shell. A client's own tools for files say in their errors what to do."""
+    for at, failure in enumerate(attempts):
+        call = failure.call
+        if call.success or failure.commands or path_of(call) or "<tool_use_error>" in str(call.output):
+            continue
+        later = (one for one in attempts[at + 1 : at + REACH] if one.call.tool_name == call.tool_name)
+        retry = next((one for one in later if same_job(call, one.call)), None)
+        if not retry or not failure.signature or (retry.error and retry.signature != failure.signature):
+            continue
+        generaliser = Generaliser([call.input, retry.call.input], failure.error)
+        change = describe_change(call, retry.call, generaliser)
+        if change and "choosing another" not in change:
+            yield Finding(
+                fingerprint("cure", failure.signature, call.tool_name, change),
+                (failure.key, retry.key),
+                f"When {call.tool_name} fails",
+                f'{call.tool_name} failed with "{error_text(call.output, generaliser)}".\n'
+                f"What got past it: {change}.",
+                failure.signature,
+                is_cure=True,
+                worked=not retry.error,
+            )
+
+
+def _dead_end(attempt: Attempt) -> Finding | None:
+    """A program or a flag that does not exist is worth knowing of even with no cure."""
+    if not attempt.error or not (commands := suspects(attempt.commands, attempt.error)):
+        return None
+    command = commands[0]
+    flag = next((one for one in command.flags if _FLAG.match(one) and names(attempt.error, one)), "")
+    if missing_program(attempt.error) == command.words[0] and "--version" not in command.flags:
+        flag, advice = "", f"`{command.program}` was not installed, or not on the PATH."
+    elif flag and _NO_SUCH_FLAG.search(attempt.error) and not command.script:
+        advice = f"It does not take `{flag.partition('=')[0]}`."
+    else:
+        return None
+    return Finding(
+        _warning_key(command, flag),
+        (attempt.key,),
+        f"Before running `{command.action}`",
+        f"{_failure(command, attempt)}\n{advice}",
+        attempt.signature,
+    )
+
+
+def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
+    """A project's own way to run its tests. That `pytest` or `go test` runs tests is no news."""
+    passed: dict[str, tuple[Attempt, Command]] = {}
+    for attempt in attempts:
+        for command in attempt.commands:
+            is_own = command.script or (command.program in _TASK_RUNNERS and command.action != command.name)
+            if not is_own or not _TEST_RUNNER.fullmatch(command.action.split()[-1]):
+                continue
+            if effect_of(command) is Effect.RUNS and not attempt.is_throwaway(command) and not attempt.error:
+                passed.setdefault(command.action, (attempt, command))
+    for action, (attempt, command) in passed.items():
+        runner = command.script or action
+        example = "" if command.text == runner else f", as in {_shown(command)}"
+        yield Finding(
+            fingerprint("tests", action),
+            (attempt.key,),
+            "When running this project's tests",
+            f"Tests are run here with `{without_home(runner)}`{example}.",
+            tentative=True,
+        )
+
+
+def _failure(command: Command, attempt: Attempt) -> str:
+    return f'{_shown(command)} failed with "{without_home(attempt.error).rstrip(".")}".'
+
+
+def _shown(command: Command, script: Sequence[Command] = ()) -> str:
+    """With the command that feeds it, if `script` has one."""
+    text = command.text
+    if command.after_a_pipe and command in script[1:]:
+        text = f"{script[script.index(command) - 1].text} | {text}"
+    return f"`{shorten(without_home(' '.join(text.split())), _LONGEST_COMMAND)}`"
