@@ -1,6 +1,5 @@
 """Reading users' files as they really save them, and writing them safely."""
 
-import codecs
 import json
 import os
 import re
@@ -12,32 +11,21 @@ from typing import Any, TextIO
 
 from wellkept.models.errors import InvalidInputError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# With more code pages to choose from, a short Western file is taken for one of them.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
 def decode(content: bytes, name: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    encoding = next((encoding for mark, encoding in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and content[:200].count(0) > len(content[:200]) / 4:
-        encoding = "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
+    import chardet  # Most commands read no file.
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
     try:
-        text = content.decode(encoding)
+        text = content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        # Falling back would garble a file that is UTF-8 but for one damaged byte.
-        # Whole words of high bytes are some other alphabet's code page.
-        western = content.decode("utf-8", "ignore").isascii() and not re.search(rb"[\xc0-\xff]{4}", content)
-        if encoding != "utf-8-sig" or not western or 0 in content:
-            line = content[: error.start].count(b"\n") + 1
-            raise InvalidInputError(
-                f"{name}, line {line}: is not valid text. Save the file as UTF-8."
-            ) from None
-        text = content.decode("cp1252", "replace")
+        line = content[: error.start].count(b"\n") + 1
+        raise InvalidInputError(f"{name}, line {line}: is not valid text. Save the file as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 

@@ -13,7 +13,7 @@ from wellkept.models.errors import WellkeptError
 # Each is imported only when it runs, so that no command pays for another's imports.
 COMMANDS = {
     "serve": ("serve:serve", "Run the MCP server."),
-    "install": ("clients:install", "Add the server to Cursor, VS Code, Claude Desktop or Claude Code."),
+    "install": ("install:install", "Add the server to a client, or to those on this machine."),
     "ui": ("serve:ui", "Open the dashboard."),
     "demo": ("demo:demo", "See what Wellkept does, in a scratch store."),
     "recall": ("project:recall", "Recall what matters for a task, or print a briefing."),
@@ -38,7 +38,7 @@ COMMANDS = {
     "export": ("transfer:export", "Write memories out as JSON Lines or Markdown."),
     "import": ("transfer:import_", "Bring in an export, another server's file, or notes."),
     "backup": ("transfer:backup", "Copy the store, safely while servers write."),
-    "doctor": ("doctor:doctor", "Check the store and the models, and rebuild what can be."),
+    "doctor": ("doctor:doctor", "Check the store, the models and the clients, and rebuild what can be."),
     "token": ("tokens:app", "Manage the bearer tokens of the HTTP server."),
     "eval": ("measure:evaluate", "Mark decisions against data sets."),
     "benchmark": ("measure:benchmark", "Time decisions in a scratch store."),

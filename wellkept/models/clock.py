@@ -18,6 +18,7 @@ _AGO = re.compile(r"(\d{1,4}|[a-z]+(?= )) ?(minute|min|hour|h|day|d|week|w|month
 _SHORT_UNITS = {"min": "minute", "h": "hour", "d": "day", "w": "week"}
 _COUNTS = NUMBERS | {"a": 1, "an": 1}
 _LONGEST_TTL = 100 * 365 * 86400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def now() -> datetime:
@@ -43,7 +44,7 @@ def _parse(value: object) -> datetime | None:
     text = str(value).strip()
     if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
         seconds = float(text)
-        return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+        return from_seconds(seconds / 1000 if seconds > 1e11 else seconds, UTC)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -78,7 +79,21 @@ def in_zone(value: datetime | str, zone: tzinfo | None) -> datetime:
     moment = parse_time(value)
     if moment.tzinfo is None and zone:
         return moment.replace(tzinfo=zone)
-    return moment.astimezone(zone)
+    return on_clock(moment, zone)
+
+
+def on_clock(moment: datetime, zone: tzinfo | None) -> datetime:
+    """`astimezone` for any year. No zone: this machine's, which Windows knows only from 1970 to 3000."""
+    try:
+        return moment.astimezone(zone)
+    except OSError:
+        offset = moment.replace(year=1972).astimezone().tzinfo  # A leap year has every date.
+        return moment.astimezone(offset) if moment.tzinfo else moment.replace(tzinfo=offset)
+
+
+def from_seconds(seconds: float, zone: tzinfo | None) -> datetime:
+    """`datetime.fromtimestamp` for any year. On Windows that one refuses times before 1970."""
+    return on_clock(_EPOCH + timedelta(seconds=seconds), zone)
 
 
 def present(given: datetime | str | None, zone: tzinfo | None) -> datetime:

@@ -56,6 +56,11 @@ def _sendable(key: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _if_filled_in(project: str | None) -> str | None:
+    """With no folder open, a client may pass its variable for the folder on as it is."""
+    return None if project and re.fullmatch(r"\$\{[^}]*\}", project) else project
+
+
 Key = Annotated[SecretStr, AfterValidator(_sendable)]
 Folder = Annotated[Path, BeforeValidator(_absolute)]
 Url = Annotated[str, AfterValidator(_web_address)]
@@ -68,7 +73,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     agent: Name | None = None
     workspace: Name | None = Field(default_factory=lambda: os.environ.get("AGENT_MEMORY_COLLECTION") or None)
-    project: Annotated[str, Field(max_length=4096)] | None = None
+    project: Annotated[Annotated[str, Field(max_length=4096)] | None, AfterValidator(_if_filled_in)] = None
     also_read: Annotated[Names[Name], NoDecode] = []
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] | None = None
     mask_credentials: bool = True

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
 from wellkept.server import dashboard, rest
+from wellkept.server.client_names import naming_clients
 from wellkept.server.guard import BODY_LIMIT, Guard
 from wellkept.server.mcp import build_server
 
@@ -48,7 +49,7 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: st
         async with sse(scope).connect_sse(scope, receive, send) as (reader, writer):
             return await server.run(reader, writer, server.create_initialization_options())
 
-    transports: dict[str, ASGIApp] = {"mcp": streamable, "sse": stream, "messages": post}
+    transports: dict[str, ASGIApp] = {"mcp": naming_clients(streamable), "sse": stream, "messages": post}
     plain = Starlette(routes=[*dashboard.routes(), *rest.routes(toolsets)])
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:

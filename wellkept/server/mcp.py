@@ -18,6 +18,7 @@ from wellkept import __version__
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.errors import WellkeptError
+from wellkept.server.client_names import client_name
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
 from wellkept.tools.definition import Tool
 from wellkept.tools.personal import profile_text
@@ -67,7 +68,10 @@ class _Handlers:
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         if not (tool := self.tools.get(UNLISTED_NAMES.get(params.name, params.name))):
-            return _failure(f"There is no tool {params.name[:60]!r}. The tools are {', '.join(self.tools)}.")
+            known = ", ".join(self.tools)
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no tool {params.name[:60]!r}. The tools are {known}."
+            )
         try:
             reply = await to_thread.run_sync(tool.call, self._memory_for(context), params.arguments or {})
         except WellkeptError as error:
@@ -124,14 +128,15 @@ class _Handlers:
         """Over HTTP, the guard has put the caller's own view on the request."""
         memory: Memory = self._memory if context.request is None else context.request.state.memory
         client = context.session.client_params
-        name = client.client_info.name[: limits.NAME] if client else None
+        name = client.client_info.name if client else context.request and client_name(context.request.headers)
+        name = (name or "")[: limits.NAME] or None
         return memory.as_author(name or "mcp", client=name)
 
 
 def _described(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.effect == "reads",
-        destructive_hint=tool.effect == "destroys",
+        destructive_hint=tool.effect in ("changes", "destroys"),  # False promises that it only adds.
         open_world_hint=False,
     )
     return types.Tool(

@@ -35,17 +35,15 @@ def react(memory: Memory, body: Question) -> Envelope:
     answer, success = f"The LLM gave no answer in {_MOST_STEPS} steps.", False
     try:
         for step in range(1, _MOST_STEPS + 1):
-            text, calls = chat.converse(messages, _offered(), may_call=step < _MOST_STEPS)
-            messages.append(
-                {"role": "assistant", "content": text}
-                | ({"tool_calls": calls[:_MOST_CALLS]} if calls else {})
-            )
+            said = chat.converse(messages, _offered(), may_call=step < _MOST_STEPS)
+            calls = said.get("tool_calls", [])[:_MOST_CALLS]
+            messages.append(said | {"tool_calls": calls} if calls else said)
             if not calls:
-                answer, success = text, True
+                answer, success = said["content"], True
                 break
             messages += [
                 {"role": "tool", "tool_call_id": call["id"], "content": _run(memory, **call["function"])}
-                for call in calls[:_MOST_CALLS]
+                for call in calls
             ]
     except ModelError as error:
         answer = f"The LLM failed: {error}."

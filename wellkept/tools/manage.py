@@ -160,7 +160,7 @@ def forget_memory(memory: Memory, memory_id: Name) -> Reply:
         return {"deleted": False, "memory_id": memory_id, "reason": str(error)}
 
 
-@tool("changes")
+@tool("adds")
 def report_outcome(
     memory: Memory,
     memory_ids: Names[Name],

@@ -13,9 +13,11 @@ _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.S)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 _GAP = re.compile(r"[\s,:]*")
 
+Path = Sequence[str | int]  # The names of objects' members, and the positions of lists' items.
+
 
 class _Member(NamedTuple):
-    name: str
+    name: str | int
     start: int
     value_start: int
     end: int
@@ -30,15 +32,32 @@ def is_empty(text: str) -> bool:
     return not _blank(_COMMENT, text).strip()
 
 
-def put(text: str, path: Sequence[str], value: Any) -> str:
-    """Set the member at that path, or remove it if `value` is None. Raises a ValueError."""
+def get(text: str, path: Path, kind: type) -> Any:
+    """The list or the object at that path, or an empty one. Raises a ValueError."""
+    value = parse(text)
+    for name in path:
+        try:
+            value = value[name]
+        except (LookupError, TypeError):
+            return kind()
+    if not isinstance(value, kind):
+        where = ".".join(map(str, path)) or "it"
+        raise ValueError(f"{where} is not {'a list' if kind is list else 'an object'}")
+    return value
+
+
+def put(text: str, path: Path, value: Any) -> str:
+    """Set the member at that path, or remove it if `value` is None. Raises a ValueError.
+
+    The position after a list's last item appends to it.
+    """
     parse(text)
     bare = _blank(_COMMENT, text)
     return _put(text, bare, _skip(bare, 0), path, value)
 
 
-def _put(text: str, bare: str, opening: int, path: Sequence[str], value: Any) -> str:
-    if bare[opening] != "{":
+def _put(text: str, bare: str, opening: int, path: Path, value: Any) -> str:
+    if bare[opening] != ("{" if isinstance(path[0], str) else "["):
         raise ValueError(f"what should hold {path[0]!r} is not an object")
     members, closing = _members(_blank(_TRAILING_COMMA, bare), opening)
     found = next((member for member in reversed(members) if member.name == path[0]), None)
@@ -58,7 +77,8 @@ def _put(text: str, bare: str, opening: int, path: Sequence[str], value: Any) ->
     comma = "," if members and "," not in bare[last:closing] else ""
     end = len(text[:closing].rstrip())  # After any comment.
     tail = text[end:closing] if "\n" in text[end:closing] else f"\n{outer}"
-    added = f"\n{indent}{json.dumps(path[0])}: {written}"
+    label = f"{json.dumps(path[0])}: " if isinstance(path[0], str) else ""
+    added = f"\n{indent}{label}{written}"
     return text[:last] + comma + text[last:end] + added + tail + text[closing:]
 
 
@@ -75,9 +95,10 @@ def _remove(text: str, bare: str, member: _Member, members: list[_Member]) -> st
 
 
 def _members(bare: str, opening: int) -> tuple[list[_Member], int]:
-    decode, members, at = json.JSONDecoder().raw_decode, [], _skip(bare, opening + 1)
-    while bare[at] != "}":
-        name, after = decode(bare, at)
+    decode, at = json.JSONDecoder().raw_decode, _skip(bare, opening + 1)
+    members: list[_Member] = []
+    while bare[at] not in "}]":
+        name, after = decode(bare, at) if bare[opening] == "{" else (len(members), at)
         members.append(_Member(name, at, value := _skip(bare, after), decode(bare, value)[1]))
         at = _skip(bare, members[-1].end)
     return members, at

@@ -1,43 +1,84 @@
-"""Where each client keeps its configuration, how it should start us, and what a project is called."""
+"""Where each client keeps its configuration, and what a project's workspace is called."""
 
-import json
 import os
 import shutil
 import subprocess
 import sys
-import sysconfig
-from importlib import metadata
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import fingerprint
 
-Client = Literal["cursor", "vscode", "claude-desktop", "claude-code"]
+Client = Literal[
+    "cursor", "vscode", "claude-desktop", "claude-code", "codex", "gemini-cli", "windsurf", "zed"
+]
+CLIENTS: tuple[Client, ...] = get_args(Client)
+
+PROJECT_FILES: dict[Client, str] = {
+    "cursor": ".cursor/mcp.json",
+    "vscode": ".vscode/mcp.json",
+    "claude-code": ".mcp.json",
+    "codex": ".codex/config.toml",
+    "gemini-cli": ".gemini/settings.json",
+    "zed": ".zed/settings.json",
+}
+_PROGRAMS = {"vscode": "code", "claude-code": "claude", "gemini-cli": "gemini"}
 
 
 def server_file(client: Client, project: Path | None) -> Path:
-    if project and client == "claude-desktop":
-        raise InvalidInputError("--project: Claude Desktop has no configuration for a single project.")
     if project:
-        return project / {"cursor": ".cursor/mcp.json", "vscode": ".vscode/mcp.json"}.get(client, ".mcp.json")
-    if client == "claude-desktop":  # The Microsoft Store's build keeps its own copy of the folder.
-        packages = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "Packages")
-        folder = next(packages.glob("Claude_*/LocalCache/Roaming/Claude"), _applications() / "Claude")
-        return folder / "claude_desktop_config.json"
-    return {
-        "cursor": Path.home() / ".cursor/mcp.json",
-        "vscode": _applications() / "Code/User/mcp.json",
-        "claude-code": Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"),
-    }[client]
+        if client not in PROJECT_FILES:
+            raise InvalidInputError(f"--project: {client} has no configuration for a single project.")
+        return project / PROJECT_FILES[client]
+    if client == "claude-code":
+        return _folder_in("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    names = {
+        "claude-desktop": "claude_desktop_config.json",
+        "codex": "config.toml",
+        "gemini-cli": "settings.json",
+        "windsurf": "mcp_config.json",
+        "zed": "settings.json",
+    }
+    return _own_folder(client) / names.get(client, "mcp.json")
 
 
 def hooks_file(client: Client, project: Path | None) -> Path:
-    if client == "cursor":
-        return (project or Path.home()) / ".cursor/hooks.json"
-    if project:
-        return project / ".claude/settings.local.json"
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json")
+    if client == "vscode":
+        return (project / ".github" if project else Path.home() / ".copilot") / "hooks/wellkept.json"
+    if client == "claude-code":
+        return project / ".claude/settings.local.json" if project else _own_folder(client) / "settings.json"
+    config = server_file(client, project)
+    return config if client == "gemini-cli" else config.with_name("hooks.json")
+
+
+def on_this_machine() -> list[Client]:
+    """The clients that have been run here, or whose command is on the PATH."""
+    return [
+        client
+        for client in CLIENTS
+        if _own_folder(client).is_dir()
+        or server_file(client, None).is_file()
+        or shutil.which(_PROGRAMS.get(client, client))
+    ]
+
+
+def _own_folder(client: Client) -> Path:
+    home, system = Path.home(), str(sys.platform)
+    if client == "claude-desktop":  # The Microsoft Store's build keeps its own copy of the folder.
+        packages = _folder_in("LOCALAPPDATA", home / "AppData/Local") / "Packages"
+        return next(packages.glob("Claude_*/LocalCache/Roaming/Claude"), _applications() / "Claude")
+    if client == "zed" and system == "darwin":
+        return home / ".config/zed"
+    return {
+        "cursor": home / ".cursor",
+        "vscode": _applications() / "Code/User",
+        "claude-code": _folder_in("CLAUDE_CONFIG_DIR", home / ".claude"),
+        "codex": _folder_in("CODEX_HOME", home / ".codex"),
+        "gemini-cli": _folder_in("GEMINI_CLI_HOME", home) / ".gemini",
+        "windsurf": home / ".codeium/windsurf",
+        "zed": _applications() / ("Zed" if system == "win32" else "zed"),
+    }[client]
 
 
 def _applications() -> Path:
@@ -45,25 +86,12 @@ def _applications() -> Path:
     if system == "darwin":
         return Path.home() / "Library/Application Support"
     if system == "win32":
-        return Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming")
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        return _folder_in("APPDATA", Path.home() / "AppData/Roaming")
+    return _folder_in("XDG_CONFIG_HOME", Path.home() / ".config")
 
 
-def launcher() -> list[str]:
-    """An absolute command: clients started from a desktop have a bare PATH."""
-    in_a_cache = any(part.startswith("archive-v") for part in Path(sys.prefix).parts)
-    origin = json.loads(metadata.distribution("wellkept").read_text("direct_url.json") or "{}")
-    if (
-        in_a_cache and origin and (uv := os.environ.get("UV") or shutil.which("uv"))
-    ):  # uvx may delete this copy.
-        source = (
-            f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-            if "vcs_info" in origin
-            else origin["url"]
-        )
-        return [str(Path(uv).absolute()), "tool", "run", "--from", source, "wellkept"]
-    script = Path(sysconfig.get_path("scripts"), f"wellkept{sysconfig.get_config_var('EXE') or ''}")
-    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "wellkept"]
+def _folder_in(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).absolute()
 
 
 def project_at(folder: Path) -> tuple[Path, str]:

@@ -95,7 +95,7 @@ class Decider:
 def _doubt_if_outdated(space: Workspace, result: RetrievalResult, answer: Record) -> None:
     if note := outdated_by(space, answer):
         result.outdated_by = Fact.of(note)
-        result.caution = f"a note of {note.at.astimezone(space.engine.zone):%Y-%m-%d} may outdate it"
+        result.caution = f"a note of {clock.on_clock(note.at, space.engine.zone):%Y-%m-%d} may outdate it"
 
 
 def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, enable_verify: bool) -> None:

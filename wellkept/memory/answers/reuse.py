@@ -73,10 +73,10 @@ def caution(record: Record, zone: tzinfo | None) -> str:
     if record.details.requires_verification:
         return "it is flagged as requiring verification"
     for pattern, period in _PERIODS:
-        if (match := re.search(pattern, question)) and period(record.at.astimezone(zone)) != period(
-            now.astimezone(zone)
+        if (match := re.search(pattern, question)) and period(clock.on_clock(record.at, zone)) != period(
+            clock.on_clock(now, zone)
         ):
-            return f'it was about "{match[0][-40:]}" as of {record.at.astimezone(zone):%Y-%m-%d %H:%M}'
+            return f'it was about "{match[0][-40:]}" as of {clock.on_clock(record.at, zone):%Y-%m-%d %H:%M}'
     if record.type in _PERISHABLE and now - record.at > STALE_AFTER:
         return f"this {record.type.replace('_', ' ')} is {(now - record.at).days} days old"
     if record.confidence < _DOUBTED_BELOW:

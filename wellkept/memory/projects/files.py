@@ -5,9 +5,10 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Mapping
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from wellkept.models import clock
 from wellkept.models.details import FileMark
 from wellkept.models.errors import InvalidInputError
 
@@ -43,12 +44,10 @@ def _change(root: Path, path: str, mark: FileMark, zone: tzinfo | None) -> str:
     if not (now := _mark(root, path, mark)):
         # Removing a file changes its folder's time, though so do other things.
         folder = next(filter(os.path.isdir, (root / path).parents))
-        return (
-            f"{path} is gone, since {datetime.fromtimestamp(folder.stat().st_mtime, zone):%Y-%m-%d} or before"
-        )
+        return f"{path} is gone, since {clock.from_seconds(folder.stat().st_mtime, zone):%Y-%m-%d} or before"
     if now.digest == mark.digest:
         return ""
-    return f"{path} changed on {datetime.fromtimestamp(now.modified / 1e9, zone):%Y-%m-%d}"
+    return f"{path} changed on {clock.from_seconds(now.modified / 1e9, zone):%Y-%m-%d}"
 
 
 def _inside(root: Path | None, given: str) -> str:

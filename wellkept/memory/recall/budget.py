@@ -10,6 +10,7 @@ from wellkept.language.chunks import shorten
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.recall.candidates import Candidate
+from wellkept.models import clock
 from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.prompts import quote
 from wellkept.models.recollection import RecalledMemory, Recollection
@@ -90,7 +91,7 @@ class _Block:
             size = size * 4 // 5
 
     def _text(self, title: str, memory: RecalledMemory) -> str:
-        remarks = [f"{memory.at.astimezone(self._space.engine.zone):%Y-%m-%d}"]
+        remarks = [f"{clock.on_clock(memory.at, self._space.engine.zone):%Y-%m-%d}"]
         if memory.project and not self._space.project:
             remarks.append(f"project {memory.project}")
         if memory.maybe_outdated_by:

@@ -9,9 +9,10 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 
 from wellkept.memory.recall.question import Question
+from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ASSISTANT, Hit
 
@@ -88,7 +89,7 @@ def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None
 def in_time(turn: TurnHits, days: tuple[date, date] | None, zone: tzinfo | None) -> bool:
     if not days:
         return False
-    said = datetime.fromtimestamp(turn.hits[0].at, zone).date()
+    said = clock.from_seconds(turn.hits[0].at, zone).date()
     told_of_the_past = any(_TIME_WORDS.search(hit.passage) for hit in turn.hits)
     if days[0] <= said <= (days[1] + _REPORTING_DELAY if told_of_the_past else days[1]):
         return True

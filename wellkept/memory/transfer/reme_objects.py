@@ -164,7 +164,7 @@ def _out_of_its_node(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def local_time(space: Workspace, time: datetime) -> str:
-    return f"{time.astimezone(space.engine.zone):%Y-%m-%d %H:%M:%S}"
+    return f"{clock.on_clock(time, space.engine.zone):%Y-%m-%d %H:%M:%S}"
 
 
 def _call(space: Workspace, call: ToolCall) -> dict[str, Any]:

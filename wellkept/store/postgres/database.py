@@ -179,6 +179,8 @@ class Database:
                 cause = "the store has been closed"
             elif isinstance(error, psycopg.errors.LockNotAvailable):
                 cause = _BUSY
+            elif isinstance(error, psycopg.errors.InsufficientPrivilege):
+                cause += "; the role needs USAGE and CREATE on the schema wellkept, and must own its tables"
             raise StoreError(f"Cannot use the database at {self.location}: {cause}.") from None
 
 

@@ -30,6 +30,7 @@ def migrate(connection: Connection, migrations: Sequence[Migration]) -> None:
     with connection.transaction():
         version = _version(connection, len(migrations))
         connection.execute(f"SET LOCAL search_path = wellkept, {_pgvector_schema(connection)}")
+        _check_privileges(connection)
         if not version:
             if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'wellkept'").rowcount:
                 connection.execute("CREATE SCHEMA wellkept")
@@ -80,6 +81,26 @@ def _version(connection: Connection, newest: int) -> int:
             "Upgrade Wellkept. The database was left as it is."
         )
     return int(version)
+
+
+def _check_privileges(connection: Connection) -> None:
+    """Asked beforehand, as PostgreSQL silently passes over a schema that the role may not use."""
+    [(role, database, may_add_schemas, may_add_tables)] = connection.execute(
+        """SELECT quote_ident(current_user), quote_ident(current_database()),
+            has_database_privilege(current_database(), 'CREATE'),
+            (SELECT has_schema_privilege(oid, 'USAGE') AND has_schema_privilege(oid, 'CREATE')
+                FROM pg_namespace WHERE nspname = 'wellkept')"""
+    )
+    if may_add_tables is None and not may_add_schemas:
+        raise StoreError(
+            f"The role {role} needs CREATE on the schema wellkept, which does not exist, and it may not make "
+            f"one. As the owner of {database}, run: CREATE SCHEMA wellkept AUTHORIZATION {role}"
+        )
+    if may_add_tables is False:
+        raise StoreError(
+            f"The role {role} needs CREATE on the schema wellkept. As the schema's owner, run: "
+            f"GRANT USAGE, CREATE ON SCHEMA wellkept TO {role}"
+        )
 
 
 def _pgvector_schema(connection: Connection) -> str:

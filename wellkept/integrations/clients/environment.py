@@ -1,0 +1,67 @@
+"""Reading the server's entry in a client's file. Every hook does, so only the standard library is used."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from wellkept.integrations.clients import jsonc
+
+_SECTIONS = ("mcpServers", "servers", "context_servers", "mcp_servers")
+
+
+def server_environment(config: Path) -> dict[str, str]:
+    """The variables that a client gives the server. Its hooks take the same, and so use its store.
+
+    Raises an OSError or a ValueError.
+    """
+    given = server_entry(config).get("env") or {}
+    if not isinstance(given, dict):
+        raise ValueError("env is not an object")
+    variables = {name: filled_in(str(value)) for name, value in given.items() if value is not None}
+    if "${" in variables.get("WELLKEPT_PROJECT", ""):  # The open folder, which a hook's event names itself.
+        del variables["WELLKEPT_PROJECT"]
+    return variables
+
+
+def server_entry(config: Path) -> dict[str, Any]:
+    """Empty if the file does not list the server."""
+    document = read_document(config)
+    for section in _SECTIONS:
+        servers = document.get(section)
+        if isinstance(servers, dict) and isinstance(entry := servers.get("wellkept"), dict):
+            return flattened(entry)
+    return {}
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    content = path.read_bytes()
+    text = content.decode(json.detect_encoding(content), "replace")
+    if path.suffix == ".toml":
+        import tomllib
+
+        return tomllib.loads(text)
+    document = {} if jsonc.is_empty(text) else jsonc.parse(text)
+    if not isinstance(document, dict):
+        raise ValueError("it is not an object")
+    return document
+
+
+def flattened(entry: dict[str, Any]) -> dict[str, Any]:
+    """Zed used to nest the path, the arguments and the variables under `command`."""
+    if not isinstance(nested := entry.get("command"), dict):
+        return entry
+    return entry | {"command" if name == "path" else name: value for name, value in nested.items()}
+
+
+def filled_in(value: str) -> str:
+    """With what clients put in for ${userHome}, ${env:NAME}, ${NAME} and ${NAME:-default}."""
+
+    def meaning(match: re.Match[str]) -> str:
+        if match["name"] == "userHome":
+            return str(Path.home())
+        unset = "" if match["env"] else match[0]
+        return os.environ.get(match["name"], unset if match["default"] is None else match["default"])
+
+    return re.sub(r"\$\{(?P<env>env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}", meaning, value)
