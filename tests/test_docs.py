@@ -9,7 +9,7 @@ import sys
 import pytest
 from helpers import ROOT, TOOLS, fetch, http_server, run
 
-from wellkept.cli import COMMANDS
+from wellkept.cli.app import COMMANDS
 from wellkept.models.settings import Settings, load_settings
 
 PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

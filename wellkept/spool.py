@@ -21,14 +21,27 @@ def folder_for(store_dir: Path, database_url: str | None) -> Path:
 
 def put(folder: Path, item: dict[str, Any]) -> None:
     """It appears whole, and is on disk when this returns. Only its user can read it."""
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    _make(folder)
     partial = folder / f"{time.time_ns():020}-{os.getpid()}.partial"
     with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
         file.write(json.dumps(item))
         file.flush()
         os.fsync(file.fileno())
     partial.replace(partial.with_suffix(_SUFFIX))
+
+
+def claim(mark: Path, claimant: str, seconds: float) -> bool:
+    """False if another claimant has taken this mark within that time."""
+    _make(mark.parent)
+    try:
+        descriptor = os.open(mark, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError:
+        if time.time() - mark.stat().st_mtime < seconds and mark.read_bytes() != os.fsencode(claimant):
+            return False
+        descriptor = os.open(mark, os.O_WRONLY | os.O_TRUNC)
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(os.fsencode(claimant))
+    return True
 
 
 def waiting(folder: Path) -> list[Path]:
@@ -45,3 +58,8 @@ def sweep(folder: Path, seconds: float = 60) -> None:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > seconds:
                 path.unlink()
+
+
+def _make(folder: Path) -> None:
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)

@@ -7,7 +7,7 @@ from cyclopts import App
 from pydantic import BaseModel
 
 import wellkept
-from wellkept.cli import COMMANDS, app
+from wellkept.cli.app import COMMANDS, app
 from wellkept.models.settings import Settings
 from wellkept.server import dashboard, rest
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES

@@ -8,6 +8,7 @@ from typing import Literal
 
 from wellkept.cli.common import Listed, StoreOptions
 from wellkept.integrations.clients.folders import in_the_working_project
+from wellkept.integrations.clients.hooks.answers import serving_hooks
 from wellkept.memory.facade import Memory
 from wellkept.tools import choose_toolsets
 
@@ -32,7 +33,7 @@ def serve(
     """
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
-    with _serving(store) as memory:
+    with _serving(store) as memory, serving_hooks(memory):
         for offer in (offers := memory.import_offers()):
             print(offer, file=sys.stderr)
         from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.

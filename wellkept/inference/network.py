@@ -17,7 +17,6 @@ Vector = NDArray[np.float32]
 def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     """The model's tokenizer and its graph."""
     import onnxruntime
-    from tokenizers import Tokenizer
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
@@ -28,8 +27,7 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))
     try:
-        tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
-        return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        return load_tokenizer(files), onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     except Exception as error:  # Neither library has a base class for its errors.
         raise ModelError(
             f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "

@@ -5,6 +5,7 @@ would add a third to the start-up time.
 """
 
 import asyncio
+import threading
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote
@@ -16,11 +17,11 @@ from mcp.server.stdio import stdio_server
 
 from wellkept import __version__
 from wellkept.memory.facade import Memory
-from wellkept.models import limits
+from wellkept.models import cancelling, limits
 from wellkept.models.errors import WellkeptError
 from wellkept.server.client_names import client_name
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
-from wellkept.tools.definition import Tool
+from wellkept.tools.definition import Reply, Tool
 from wellkept.tools.personal import profile_text
 from wellkept.tools.replies import dumps
 
@@ -72,10 +73,18 @@ class _Handlers:
             raise MCPError(
                 types.INVALID_PARAMS, f"There is no tool {params.name[:60]!r}. The tools are {known}."
             )
+        memory, cancelled = self._memory_for(context), threading.Event()
+
+        def call() -> Reply:
+            with cancelling.on(cancelled):
+                return tool.call(memory, params.arguments or {})
+
         try:
-            reply = await to_thread.run_sync(tool.call, self._memory_for(context), params.arguments or {})
+            reply = await to_thread.run_sync(call, abandon_on_cancel=True)
         except WellkeptError as error:
             return _failure(str(error))
+        finally:
+            cancelled.set()  # If the client has cancelled or gone, the thread stops at its next step.
         return types.CallToolResult(content=[types.TextContent(text=dumps(reply))], structured_content=reply)
 
     async def list_resources(self, *_: object) -> types.ListResourcesResult:

@@ -1,4 +1,4 @@
-"""The project that a client, a hook or a command is working in."""
+"""The project that a stdio server or a command is working in."""
 
 import os
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 from wellkept.memory.facade import Memory
 
 
-def in_the_working_project(memory: Memory, folder: str | None = None, *, named: bool = False) -> Memory:
+def in_the_working_project(memory: Memory) -> Memory:
     """By WELLKEPT_PROJECT, else the client's folder, else the repository that this process was started in."""
-    if project := memory.settings.project or os.environ.get("CLAUDE_PROJECT_DIR") or folder or _repository():
-        return memory.in_project(project, by_default=not named)
+    if project := memory.settings.project or os.environ.get("CLAUDE_PROJECT_DIR") or _repository():
+        return memory.in_project(project, by_default=True)
     return memory
 
 
@@ -17,10 +17,7 @@ def _repository() -> str | None:
     """Clients start servers in any folder, so one that is no repository says nothing."""
     try:
         here = Path.cwd()
-        return (
-            str(here)
-            if any((folder / ".git").exists() for folder in (here, *here.parents) if folder != Path.home())
-            else None
-        )
+        folders = [folder for folder in (here, *here.parents) if folder != Path.home()]
+        return str(here) if any((folder / ".git").exists() for folder in folders) else None
     except OSError:
         return None

@@ -1,0 +1,126 @@
+"""`wellkept hook`. Whatever happens here, the client must go on: it always prints JSON and succeeds."""
+
+import getopt
+import json
+import os
+import sys
+import threading
+import time
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wellkept import spool
+from wellkept.integrations.clients.environment import server_environment
+from wellkept.integrations.clients.hooks.event import CALL, CHECK, FAILURE, TURN_END, Event, read_event
+from wellkept.models.folders import default_dir, expand
+
+if TYPE_CHECKING:
+    from wellkept.language.credentials import Masker
+
+_SECONDS = 5
+_OPTIONS = ["tokens=", "config=", "client=", "data-dir=", "workspace="]
+_OFF = ("0", "false", "no", "off", "f", "n")
+_SAME_EVENT_SECONDS = 10
+
+
+def run(arguments: list[str]) -> None:
+    replies: list[dict[str, Any]] = []
+
+    def work() -> None:
+        try:
+            options = {name.lstrip("-"): value for name, value in getopt.gnu_getopt(arguments, "", _OPTIONS)[0]}
+            replies.append(_Hook(options).handle(sys.stdin.buffer.read()))
+        except Exception as error:  # noqa: BLE001
+            print(f"wellkept: {error}", file=sys.stderr, flush=True)
+
+    (worker := threading.Thread(target=work, daemon=True)).start()
+    worker.join(_SECONDS)
+    print(json.dumps(replies[0] if replies else {}), flush=True)
+    if worker.is_alive():
+        os._exit(0)
+
+
+class _Hook:
+    """It reads the few settings that it needs itself, as loading them all takes longer than its whole job."""
+
+    def __init__(self, options: dict[str, str]) -> None:
+        self._options = options
+        if config := options.get("config"):
+            os.environ.update(server_environment(Path(config)))
+        given = options.get("data-dir")
+        self._dir = expand(given).absolute() if given else expand(_setting("DIR") or default_dir())
+        if not self._dir.is_absolute():
+            raise ValueError(f"WELLKEPT_DIR: {str(self._dir)!r} is relative. Give an absolute path.")
+        self._spool = spool.folder_for(self._dir, None if given else _setting("DATABASE_URL"))
+        home = _setting("WORKSPACE") or os.environ.get("AGENT_MEMORY_COLLECTION", "").strip()
+        self._workspace = options.get("workspace", "").strip() or (home if home not in ("", "agent_memories") else "default")
+        self._also_read = [name.strip() for name in _setting("ALSO_READ").split(",") if name.strip()]
+
+    def handle(self, content: bytes) -> dict[str, Any]:
+        event = read_event(content, self._options.get("client"))
+        if not event.kind or self._was_handled(event):
+            return {}
+        if event.kind == TURN_END:
+            self._queue_transcript(event)
+            return {}
+        if event.kind not in (CALL, FAILURE):
+            return event.reply(self._notes(event, event.kind, event.text("prompt")))
+        from wellkept.integrations.clients.hooks.queueing import call_of
+
+        if not (call := call_of(event, _masker())):
+            return {}
+        self._queue(event, call=call | {"create_time": time.time()})
+        return {} if call["success"] else event.reply(self._notes(event, FAILURE, call.get("output", "")))
+
+    def _queue_transcript(self, event: Event) -> None:
+        if not (path := event.text("transcript_path")):
+            return
+        last_reply = ""
+        if event.text("last_assistant_message", "prompt_response"):
+            from wellkept.integrations.clients.hooks.queueing import last_reply_of
+
+            last_reply = last_reply_of(event, _masker())
+        self._queue(event, transcript=str(Path(path).expanduser().absolute()), last_reply=last_reply)
+
+    def _queue(self, event: Event, **fields: Any) -> None:
+        if _setting("CAPTURE").lower() not in _OFF:
+            where = {"workspace": self._workspace, "also_read": self._also_read, "agent": _setting("AGENT") or "hook"}
+            spool.put(self._spool, where | {"project": _setting("PROJECT"), "folder": event.folder} | fields)
+
+    def _notes(self, event: Event, kind: str, text: str) -> str:
+        from wellkept.integrations.clients.hooks import relay
+
+        request = {"kind": kind, "text": text[:100_000], "client": event.client, "session_id": event.session_id}
+        request |= {"project": _setting("PROJECT") or event.folder}
+        asked: dict[str, Any] = request | {"tokens": int(self._options.get("tokens", 600))}
+        setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
+        if kind != CHECK and (notes := relay.ask(self._spool, setup, asked)) is not None:
+            return notes
+        from wellkept.integrations.clients.hooks.answers import answer
+        from wellkept.memory.facade import Memory
+        from wellkept.models.settings import load_settings
+
+        local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
+        settings = load_settings(dir=self._dir if self._options.get("data-dir") else None).model_copy(update=local)
+        with Memory(settings=settings, workspace=self._workspace, role="hook") as memory:
+            return answer(memory, asked)
+
+    def _was_handled(self, event: Event) -> bool:
+        """Cursor and VS Code run Claude Code's hooks beside their own, so two hooks may get one event."""
+        config = self._options.get("config")
+        if not config or event.client not in ("cursor", "vscode") or event.kind in (TURN_END, CHECK):
+            return False
+        what = [event.session_id, event.kind, *map(event.fields.get, ("prompt", "tool_use_id", "tool_input"))]
+        mark = self._spool / f"{zlib.crc32(json.dumps(what, sort_keys=True).encode()):08x}.handled"
+        return not spool.claim(mark, config, _SAME_EVENT_SECONDS)
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(f"WELLKEPT_{name}", "").strip()
+
+
+def _masker() -> "Masker":
+    from wellkept.language.credentials import Masker
+
+    return Masker(_setting("MASK_CREDENTIALS").lower() not in _OFF)

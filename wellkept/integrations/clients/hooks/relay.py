@@ -1,0 +1,75 @@
+"""A hook's question to a running server, whose models are loaded already.
+
+Each server leaves a card in the spool's folder, which only its user can read. The card has the address of a
+local socket, or on Windows of a named pipe, and a key that both ends must prove that they hold. So a card
+that a dead server has left leads nowhere, and is removed.
+"""
+
+import json
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import AuthenticationError, Client, Connection, Listener
+from pathlib import Path
+from typing import Any
+
+Request = dict[str, Any]
+_LONGEST_MESSAGE = 4_000_000  # Bytes.
+
+
+def ask(folder: Path, setup: list[Any], request: Request) -> str | None:
+    """None if no server that has the same `setup` answers."""
+    for path in folder.glob("*.server"):
+        try:
+            card = json.loads(path.read_bytes())
+            if card["setup"] == setup:
+                with Client(card["address"], authkey=bytes.fromhex(card["key"])) as connection:
+                    connection.send_bytes(json.dumps(request).encode())
+                    return connection.recv_bytes(_LONGEST_MESSAGE).decode()
+        except (FileNotFoundError, ConnectionRefusedError, AuthenticationError):
+            path.unlink(missing_ok=True)
+        except (OSError, EOFError, ValueError, KeyError):
+            continue
+    return None
+
+
+@contextmanager
+def listening(folder: Path, setup: list[Any], answer: Callable[[Request], str]) -> Iterator[None]:
+    """If it cannot listen, hooks do their own work."""
+    key, path = os.urandom(32), folder / f"{os.getpid()}-{os.urandom(4).hex()}.server"
+    try:
+        listener = Listener(backlog=16, authkey=key)  # In a temporary folder that only this user can enter.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.write_text(json.dumps({"address": listener.address, "key": key.hex(), "setup": setup}), "ascii")
+    except OSError:
+        pass
+    else:
+        threading.Thread(target=_accept, args=[listener, answer], name="wellkept-hooks", daemon=True).start()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _accept(listener: Listener, answer: Callable[[Request], str]) -> None:
+    while True:
+        try:
+            connection = listener.accept()
+        except (AuthenticationError, EOFError, ConnectionError):
+            continue
+        except OSError:
+            return
+        threading.Thread(target=_reply, args=[connection, answer], daemon=True).start()
+
+
+def _reply(connection: "Connection[Any, Any]", answer: Callable[[Request], str]) -> None:
+    with connection:
+        try:
+            connection.send_bytes(answer(json.loads(connection.recv_bytes(_LONGEST_MESSAGE))).encode())
+        except Exception as error:  # noqa: BLE001  The hook then tries by itself, and reports its own fault.
+            import logging
+
+            logging.getLogger("wellkept").info("A hook was not answered: %s", error)

@@ -1,0 +1,112 @@
+"""The public API. Import these names from `wellkept` itself."""
+
+from wellkept import __version__
+from wellkept.inference.endpoint import Endpoint
+from wellkept.inference.supplied import Encoder, Entailment
+from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
+from wellkept.memory.core.tokens import Tokens
+from wellkept.memory.facade import Memory, import_file
+from wellkept.memory.facade.bookmarks import Bookmarks
+from wellkept.memory.facade.personal import PersonalMemory
+from wellkept.memory.facade.project import ProjectMemory
+from wellkept.memory.facade.projects import Projects
+from wellkept.memory.facade.reme import RemeObjects
+from wellkept.memory.facade.short_term import ShortTermMemory
+from wellkept.memory.facade.tasks import TaskMemory
+from wellkept.memory.facade.tools import ToolMemory
+from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
+from wellkept.models.entries import (
+    Feedback,
+    Finding,
+    Forgotten,
+    Found,
+    Imported,
+    MemoryEntry,
+    Page,
+    SearchResults,
+    Status,
+)
+from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryState, MemoryType, Mode
+from wellkept.models.errors import (
+    AccessError,
+    InvalidInputError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+    WellkeptError,
+)
+from wellkept.models.messages import Message
+from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
+from wellkept.models.projects import Project
+from wellkept.models.recollection import RecalledMemory, Recollection
+from wellkept.models.settings import Settings
+from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson
+from wellkept.models.tokens import Token
+from wellkept.models.tool_calls import CallsRecorded, Guideline, Statistics, ToolCall
+from wellkept.store import Store
+
+MemoryManager = Memory
+
+__all__ = [
+    "AccessError",
+    "Advice",
+    "Bookmarks",
+    "CallsRecorded",
+    "Conflict",
+    "DecisionPolicy",
+    "DefaultPolicy",
+    "Encoder",
+    "Endpoint",
+    "Entailment",
+    "Fact",
+    "Feedback",
+    "Finding",
+    "Forgotten",
+    "Found",
+    "Guideline",
+    "Imported",
+    "InvalidInputError",
+    "Learnt",
+    "Lesson",
+    "LoggedDecision",
+    "Memory",
+    "MemoryAction",
+    "MemoryDecision",
+    "MemoryEntry",
+    "MemoryKind",
+    "MemoryManager",
+    "MemoryScope",
+    "MemoryState",
+    "MemoryType",
+    "Message",
+    "Mode",
+    "ModelError",
+    "NewLesson",
+    "NotFoundError",
+    "Page",
+    "PersonalMemory",
+    "Project",
+    "ProjectMemory",
+    "Projects",
+    "Recalled",
+    "RecalledMemory",
+    "Recollection",
+    "Recorded",
+    "RemeObjects",
+    "RetrievalResult",
+    "SearchResults",
+    "Settings",
+    "ShortTermMemory",
+    "Statistics",
+    "Status",
+    "Store",
+    "StoreError",
+    "TaskMemory",
+    "Token",
+    "Tokens",
+    "ToolCall",
+    "ToolMemory",
+    "WellkeptError",
+    "__version__",
+    "import_file",
+]
