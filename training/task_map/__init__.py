@@ -1,0 +1,1 @@
+"""Trains and measures wellkept/inference/task_map.py."""
