@@ -15,9 +15,11 @@ from wellkept.inference.network import Vector
 
 KEYWORD_WEIGHT = 0.25
 EXACT_WEIGHT = 0.3
-LEAST_CHANCE = 0.5
+LEAST_CHANCE = 0.25  # Low, as a missed note costs more than a needless one.
 # The gate has seen only prompts about code, so it has no say over a note that is plainly close.
-CLOSE_SCORE = 0.5
+CLOSE_SCORE = 0.45
+# Wording alone would pass any task, even in a store whose few notes are about something else.
+LEAST_SCORE = 0.18
 _SHARPNESS = 3.0
 _MOST_NOTES = 500  # The largest store in training.
 
@@ -35,10 +37,10 @@ class TaskMap:
         return np.asarray(moved / np.linalg.norm(moved), dtype=np.float32)
 
     def any_note_matters(self, query: Vector, scores: Sequence[float], notes: int) -> bool:
-        """`query` is the embedder's own vector, `scores` come from `note_score`, and `notes` were searched."""
-        if len(scores) == 0:
+        """Takes the unmoved vector, the best hits' `note_score`, and how many notes were searched."""
+        if len(scores) == 0 or max(scores) < LEAST_SCORE:
             return False
-        return max(scores) >= CLOSE_SCORE or self.chance(query, scores, notes) >= LEAST_CHANCE
+        return bool(max(scores) >= CLOSE_SCORE) or self.chance(query, scores, notes) >= LEAST_CHANCE
 
     def chance(self, query: Vector, scores: Sequence[float], notes: int) -> float:
         """From 0 to 1, for at least one score."""
