@@ -12,10 +12,12 @@ from wellkept.memory.facade.project import ProjectMemory
 from wellkept.memory.facade.projects import Projects
 from wellkept.memory.facade.reme import RemeObjects
 from wellkept.memory.facade.short_term import ShortTermMemory
+from wellkept.memory.facade.subjects import Subjects
 from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
 from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
 from wellkept.models.entries import (
+    Erasure,
     Feedback,
     Finding,
     Forgotten,
@@ -40,6 +42,7 @@ from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.projects import Project
 from wellkept.models.recollection import RecalledMemory, Recollection
 from wellkept.models.settings import Settings
+from wellkept.models.subjects import Neighbour, Subject
 from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson
 from wellkept.models.tokens import Token
 from wellkept.models.tool_calls import CallsRecorded, Guideline, Statistics, ToolCall
@@ -58,6 +61,7 @@ __all__ = [
     "Encoder",
     "Endpoint",
     "Entailment",
+    "Erasure",
     "Fact",
     "Feedback",
     "Finding",
@@ -81,6 +85,7 @@ __all__ = [
     "Message",
     "Mode",
     "ModelError",
+    "Neighbour",
     "NewLesson",
     "NotFoundError",
     "Page",
@@ -101,6 +106,8 @@ __all__ = [
     "Status",
     "Store",
     "StoreError",
+    "Subject",
+    "Subjects",
     "TaskMemory",
     "Token",
     "Tokens",

@@ -23,7 +23,9 @@ def put(folder: Path, item: dict[str, Any]) -> None:
     """It appears whole, and is on disk when this returns. Only its user can read it."""
     _make(folder)
     partial = folder / f"{time.time_ns():020}-{os.getpid()}.partial"
-    with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
+    with os.fdopen(
+        os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii"
+    ) as file:
         file.write(json.dumps(item))
         file.flush()
         os.fsync(file.fileno())

@@ -19,6 +19,7 @@ COMMANDS = {
     "recall": ("project:recall", "Recall what matters for a task, or print a briefing."),
     "project": ("project:notes", "Record and recall notes about a repository."),
     "projects": ("project:projects", "List, rename, merge and forget projects."),
+    "about": ("subjects:about", "Show what is known of a subject."),
     "context": ("clients:context", "Print what an agent should know before a prompt."),
     "hook": ("clients:hook", "Answer a client's hook event."),
     "remember": ("answers:remember", "Store an answer."),
@@ -32,7 +33,7 @@ COMMANDS = {
     "search": ("manage:search", "Search memories of every kind."),
     "list": ("manage:list_memories", "List memories, the most recently changed first."),
     "update": ("manage:update", "Correct, archive or restore a memory, or settle a conflict."),
-    "forget": ("manage:forget", "Erase a memory and its earlier versions for good."),
+    "forget": ("manage:forget", "Erase memories for good, by id, subject, tag, kind or project."),
     "stats": ("manage:stats", "Show where the store is and what it holds."),
     "cleanup": ("manage:cleanup", "Count or erase the expired memories."),
     "export": ("transfer:export", "Write memories out as JSON Lines or Markdown."),
@@ -61,5 +62,3 @@ def run(arguments: list[str]) -> None:
         sys.exit(f"wellkept: {error}")
     except BrokenPipeError:  # As in `wellkept list | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-

@@ -1,16 +1,9 @@
 """`wellkept context` and `hook`."""
 
-import json
-import os
-import sys
-import threading
 from pathlib import Path
 
 from wellkept.cli.common import IN_PROJECT, ProjectOptions, StoreOptions
 from wellkept.integrations.clients.hooks import command
-from wellkept.integrations.clients.environment import server_environment
-from wellkept.memory.facade import Memory
-from wellkept.tools import TOOLSETS
 
 _DEFAULT_STORE = StoreOptions()
 
@@ -40,5 +33,11 @@ def hook(
         config: The client's file that lists the server. The hook takes its settings from there.
         client: The client that the hook was installed for, by the name that `install` takes.
     """
-    options = {"tokens": tokens, "config": config, "client": client, "data-dir": store.data_dir, "workspace": store.workspace}
+    options = {
+        "tokens": tokens,
+        "config": config,
+        "client": client,
+        "data-dir": store.data_dir,
+        "workspace": store.workspace,
+    }
     command.run(["hook", *(f"--{name}={value}" for name, value in options.items() if value)])

@@ -1,6 +1,7 @@
 """The commands that apply to memories of every kind."""
 
-from typing import Literal
+import sys
+from typing import Any, Literal
 
 from wellkept.cli.common import (
     DEFAULTS,
@@ -12,6 +13,7 @@ from wellkept.cli.common import (
     one_line,
     split_commas,
 )
+from wellkept.models.entries import Erasure
 from wellkept.models.enums import MemoryKind, MemoryState
 
 
@@ -90,11 +92,62 @@ def update(
     options.show(entry.to_dict(), [f"Updated {entry.id}"], entry.warnings)
 
 
-def forget(memory_id: str, /, *, options: Options = DEFAULTS) -> None:
-    """Erase a memory and its earlier versions for good."""
+def forget(
+    *memory_ids: str,
+    about: str | None = None,
+    tags: Listed = None,
+    kinds: Listed = None,
+    yes: Flag = False,
+    dry_run: Flag = False,
+    options: ProjectOptions = IN_PROJECT,
+) -> None:
+    """Erase memories and their earlier versions for good. Without ids, it shows what would go, and asks.
+
+    Args:
+        about: A subject, or any words. It reaches messages and logs too.
+        yes: Do not ask.
+        dry_run: Only show what would go.
+    """
+    filters: dict[str, Any] = {"about": about, "tags": split_commas(tags), "kinds": split_commas(kinds)}
     with options.open() as memory:
-        forgotten = memory.erase(memory_id)
-    options.show(forgotten, [f"Erased {erased}" for erased in forgotten.erased], forgotten.warnings)
+        if len(memory_ids) == 1 and not (dry_run or any(filters.values())):
+            forgotten = memory.erase(memory_ids[0])
+            options.show(forgotten, [f"Erased {erased}" for erased in forgotten.erased], forgotten.warnings)
+            return
+        result = memory.forget_memories(list(memory_ids), dry_run=dry_run or not memory_ids, **filters)
+        lines = [
+            f"{one.id}  {one.kind:<8}  {one_line(one.query, one.response, size=70)}"
+            for one in result.memories
+        ]
+        anything = result.memory_ids or result.log_entries
+        if (
+            result.dry_run
+            and anything
+            and not dry_run
+            and (yes or _agrees([*lines, _counted(result)], options))
+        ):
+            result, lines = memory.forget_memories(dry_run=False, **filters), []
+    ending = (
+        f"Would erase {_counted(result)}. Add --yes to go ahead."
+        if result.dry_run
+        else f"Erased {_counted(result)}."
+    )
+    options.show(
+        result,
+        [*lines, ending] if anything else ["Nothing matches."],
+        [] if result.dry_run else result.remains,
+    )
+
+
+def _counted(result: Erasure) -> str:
+    return f"{len(result.memory_ids)} memories and {sum(result.log_entries.values())} log entries"
+
+
+def _agrees(lines: list[str], options: Options) -> bool:
+    if options.json or not sys.stdin.isatty():
+        return False
+    options.show(None, lines)
+    return input("Erase them for good? [y/N] ").strip().lower() in ("y", "yes")
 
 
 def stats(*, options: Options = DEFAULTS) -> None:

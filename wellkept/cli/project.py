@@ -138,7 +138,9 @@ def exclude(project: str, /, *, undo: Flag = False, options: Options = DEFAULTS)
     """
     with options.open() as memory:
         name = memory.projects.exclude(project, not undo)
-    options.show({"name": name, "excluded": not undo}, [f"{name} is {'captured again' if undo else 'excluded'}"])
+    options.show(
+        {"name": name, "excluded": not undo}, [f"{name} is {'captured again' if undo else 'excluded'}"]
+    )
 
 
 @projects.command

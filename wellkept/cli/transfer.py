@@ -10,8 +10,8 @@ from wellkept.cli.common import DEFAULTS, IN_PROJECT, Flag, Options, ProjectOpti
 from wellkept.files import replacing
 from wellkept.integrations.clients.transcripts import Transcribing, transcripts_of
 from wellkept.language.chunks import shorten
-from wellkept.models.entries import Imported
 from wellkept.memory.facade import Memory
+from wellkept.models.entries import Imported
 from wellkept.models.errors import InvalidInputError, ModelError
 from wellkept.models.folders import expand
 
@@ -86,7 +86,9 @@ def import_(
     for source in transcripts_of(client) if client else [path or ""]:
         with options.open() as memory:
             with progress_bar("Importing", quiet=options.json) as advance:
-                result = memory.import_file(source, workspace=options.workspace, dry_run=dry_run, progress=advance)
+                result = memory.import_file(
+                    source, workspace=options.workspace, dry_run=dry_run, progress=advance
+                )
             lines = _described(result)
             if not dry_run and (wait or (result.added and not result.conversations)):
                 _finish(memory, result, with_reading=wait, quiet=options.json)

@@ -6,9 +6,9 @@ from typing import Any
 
 from wellkept.inference.files import ModelFiles
 from wellkept.inference.network import load_tokenizer
-from wellkept.models.errors import ModelError
 from wellkept.inference.readable import readable
 from wellkept.language.english import FUNCTION_WORDS
+from wellkept.models.errors import ModelError
 
 _PLAINLY_ENGLISH = 0.25  # The share of function words that spares a look at the vocabulary.
 

@@ -1,5 +1,7 @@
 """A tokenizer and an ONNX graph, run on one text at a time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +20,7 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     """The model's tokenizer and its graph."""
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
+    tokenizer, options = load_tokenizer(files), onnxruntime.SessionOptions()
     options.log_severity_level = 4
     # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
     options.intra_op_num_threads = 1
@@ -26,8 +28,21 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     if isinstance(graph := files.graph(), bytes):
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))
+    with _damage_named(files):
+        return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def load_tokenizer(files: ModelFiles) -> Any:
+    from tokenizers import Tokenizer
+
+    with _damage_named(files):
+        return Tokenizer.from_file(files.folder / "tokenizer.json").compile()
+
+
+@contextmanager
+def _damage_named(files: ModelFiles) -> Iterator[None]:
     try:
-        return load_tokenizer(files), onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        yield
     except Exception as error:  # Neither library has a base class for its errors.
         raise ModelError(
             f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "

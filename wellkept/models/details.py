@@ -43,6 +43,10 @@ class Details(BaseModel):
         """Further texts by which the record is found."""
         return []
 
+    def labels(self) -> list[str]:
+        """Names that find the record, though its text may lack them."""
+        return []
+
     def in_context(self, text: str) -> str:
         """A piece of the record's text, with what it takes to understand it alone."""
         return text
@@ -102,6 +106,9 @@ class FactDetails(SaidDetails):
     about: str | None = None  # A subject that has one value.
     files: dict[str, FileMark | None] = {}  # By their path in the project. None if it could not be read.
     origin: Origin | None = None
+
+    def labels(self) -> list[str]:
+        return list(self.files)
 
     def in_context(self, text: str) -> str:
         label = self.about or (self.origin.heading if self.origin else "")

@@ -148,6 +148,16 @@ class Forgotten(BaseModel):
     warnings: list[str] = []
 
 
+class Erasure(BaseModel):
+    """What `forget_memories` would erase, or has erased."""
+
+    dry_run: bool
+    memories: list[MemoryEntry]  # With their earlier versions. Empty once they are erased.
+    memory_ids: list[str]
+    log_entries: dict[str, int]  # By log: tool calls, short-term messages, decisions.
+    remains: list[str]  # Where copies may be that this cannot reach.
+
+
 class Feedback(BaseModel):
     id: str
     confidence: float

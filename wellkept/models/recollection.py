@@ -19,6 +19,7 @@ class RecalledMemory(BaseModel):
     speaker: str | None = None
     maybe_outdated_by: str | None = None  # The id of a later memory, to be trusted over this one.
     check: str | None = None  # Why it should be verified before it is used.
+    via: str | None = None  # It was reached from a better result, by this subject that both name.
     truncated: bool | None = None
 
 

@@ -219,7 +219,9 @@ class Hit:
         return self.strength + EXACT_BONUS * self.exact
 
 
-LogName = Literal["messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects", "batches"]
+LogName = Literal[
+    "messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects", "subjects", "batches"
+]
 
 
 class LogEntry(BaseModel):

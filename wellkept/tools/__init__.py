@@ -21,6 +21,7 @@ TOOLSETS: dict[str, list[Tool]] = {
         manage.update_memory,
         manage.archive_memory,
         manage.forget_memory,
+        manage.forget_memories,
         manage.report_outcome,
         manage.memory_status,
     ],

@@ -27,7 +27,7 @@ from wellkept.models.errors import InvalidInputError, NotFoundError
 from wellkept.tools import replies
 from wellkept.tools.definition import Reply, described, tool
 
-_MOST_LISTED = 200
+_MOST_LISTED, _MOST_IDS = 200, 400
 _SETTABLE_STATES = WithJsonSchema({"type": "string", "enum": ["active", "archived"]})
 
 
@@ -90,7 +90,12 @@ def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
         reply |= {"truncated": True, "next_offset": end, "length": length}
     if around := memory.around(memory_id):
         reply["around"] = [
-            {"id": one.id, "speaker": one.speaker or "user", "at": one.at.isoformat(), "content": shorten(one.response, 600)}
+            {
+                "id": one.id,
+                "speaker": one.speaker or "user",
+                "at": one.at.isoformat(),
+                "content": shorten(one.response, 600),
+            }
             for one in around
         ]
     versions = memory.history(memory_id)
@@ -158,11 +163,38 @@ def archive_memory(memory: Memory, memory_id: Name) -> Reply:
 
 @tool("destroys")
 def forget_memory(memory: Memory, memory_id: Name) -> Reply:
-    """Erase a memory and its earlier versions for good. Use it when the user asks you to forget."""
+    """Erase a memory and its earlier versions for good."""
     try:
         return {"deleted": True, "memory_id": memory_id} | replies.plain(memory.erase(memory_id))
     except NotFoundError as error:
         return {"deleted": False, "memory_id": memory_id, "reason": str(error)}
+
+
+@tool("destroys", takes_project=True)
+def forget_memories(
+    memory: Memory,
+    memory_ids: Names[Name] | None = None,
+    about: Annotated[Name | None, described("A subject, or any words")] = None,
+    tags: Tags | None = None,
+    kinds: Kinds | None = None,
+    dry_run: bool | None = None,
+) -> Reply:
+    """Erase everything on a subject for good. Without ids it only shows what would go: ask the user, then
+    repeat the call with dry_run false."""
+    result = memory.forget_memories(memory_ids, about=about, tags=tags, kinds=kinds, dry_run=dry_run)
+    shown = (
+        {
+            "id": one.id,
+            "kind": one.kind.value,
+            "state": one.state.value,
+            "content": shorten(f"{one.query}\n{one.response}".strip(), 200),
+        }
+        for one in result.memories
+    )
+    reply = replies.plain(result.model_copy(update={"memories": []})) | {"count": len(result.memory_ids)}
+    return (
+        reply | {"memory_ids": result.memory_ids[:_MOST_IDS]} | replies.fit(shown, budget=replies.BUDGET // 2)
+    )
 
 
 @tool("adds")

@@ -18,5 +18,7 @@ def transcripts_of(client: Transcribing) -> list[Path]:
         "cursor": [home / ".cursor/projects"],
     }[client]
     if not (found := [folder for folder in folders if any(folder.rglob("*.jsonl"))]):
-        raise InvalidInputError(f"There are no transcripts in {folders[0]}. If they are elsewhere, give their path.")
+        raise InvalidInputError(
+            f"There are no transcripts in {folders[0]}. If they are elsewhere, give their path."
+        )
     return found

@@ -42,17 +42,29 @@ def _as_logged(entry: LogEntry, answer: Record | None) -> LoggedDecision:
     return LoggedDecision.of(entry, MemoryEntry.of(answer) if answer else None, wrong=wrong)
 
 
-def erase_mentions(space: Workspace, erased: Collection[Record]) -> None:
-    """Inside a transaction: the decisions that name these memories, or whose question is in their words."""
+def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_words: bool = True) -> None:
+    """Inside a transaction. A decision goes if it rested on these memories, or if its question is in their words.
+
+    One that only listed such a memory beside a better one loses just that part.
+    """
     if not erased or not (entries := space.store.read_log(log_of(space))):
         return
     ids, cues = {record.id for record in erased}, {record.cue[: _LONGEST_QUESTION - 10] for record in erased}
-    words = {term for record in erased for term in terms(f"{record.cue[:2000]} {record.body[:2000]}")}
-    doomed = [
-        entry.id
-        for entry in entries
-        if ids & set(entry.data.get("matched", ()))
-        or entry.text[: _LONGEST_QUESTION - 10] in cues
-        or 2 * len((asked := set(terms(entry.text))) & words) >= max(1, len(asked))
-    ]
-    space.store.trim_log(log_of(space, doomed))
+    texts = (f"{record.cue[:2000]} {record.body[:2000]}" for record in erased if by_their_words)
+    words = {term for text in texts for term in terms(text)}
+    kept = []
+    for entry in entries:
+        matched, asked = entry.data.get("matched", []), set(terms(entry.text))
+        rests_on_another = bool(matched) and matched[0] not in ids
+        repeats_it = 2 * len(asked & words) >= max(1, len(asked))
+        if entry.text[: _LONGEST_QUESTION - 10] not in cues and (
+            rests_on_another or not (matched or repeats_it)
+        ):
+            kept.append(
+                entry.model_copy(
+                    update={"data": entry.data | {"matched": [x for x in matched if x not in ids]}}
+                )
+            )
+    if kept != entries:
+        space.store.trim_log(log_of(space))
+        space.store.append(kept)

@@ -53,6 +53,10 @@ def observe(
     if not asked or not (reply := assistant.ask("draw facts", _EXTRACT, data, Extracted, check)):
         return {}
     return {
-        message.id: [Observation(x.fact.strip(), x.quote.rstrip(".!"), x.about) for x in reply.facts if x.message == number]
+        message.id: [
+            Observation(x.fact.strip(), x.quote.rstrip(".!"), x.about)
+            for x in reply.facts
+            if x.message == number
+        ]
         for number, message in enumerate(asked)
     }

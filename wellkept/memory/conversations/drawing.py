@@ -20,14 +20,18 @@ from wellkept.models.links import Link, Relation
 from wellkept.models.records import LogFilter, Record
 
 
-def draw(space: Workspace, messages: Sequence[Record], get_reader: Callable[[], Judge], assistant: Assistant) -> list[Record]:
+def draw(
+    space: Workspace, messages: Sequence[Record], get_reader: Callable[[], Judge], assistant: Assistant
+) -> list[Record]:
     """Takes the messages off the queue. Returns their facts and suggestions, new or known."""
     found = {message.id: _observe(get_reader(), message) for message in messages}
     found |= assisted.observe(assistant, messages, found)
     facts = []
     with space.writing(index=False):
         for message in messages:
-            if waiting.done(space, waiting.MESSAGES, [message.id]):  # Else it was forgotten, or read, meanwhile.
+            if waiting.done(
+                space, waiting.MESSAGES, [message.id]
+            ):  # Else it was forgotten, or read, meanwhile.
                 facts += _store(space, message, found[message.id])
         waiting.add(space, waiting.FACTS, [fact for fact in facts if not fact.is_suggestion], claim=True)
     return facts
@@ -43,14 +47,20 @@ def _observe(reader: Judge, message: Record) -> list[Observation]:
 
 def _store(space: Workspace, message: Record, observations: Sequence[Observation]) -> list[Record]:
     keys = {sentence_key(message.speaker, one.quote): one for one in observations}
-    forgotten = {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", list(keys)))} if keys else set()
+    forgotten = (
+        {entry.id for entry in space.store.read_log(LogFilter(space.name, "forgotten", "", list(keys)))}
+        if keys
+        else set()
+    )
     for stored in space.store.find(space.own(ids=[message.id])) if forgotten else ():
         stored.body = without(stored.body, [keys[key].quote for key in forgotten])
         if stored.body:
             space.save(stored, index=True)
         else:
             space.store.delete(space.own(ids=[stored.id]))
-    return [store_once(space, _draft(space, message, one)) for key, one in keys.items() if key not in forgotten]
+    return [
+        store_once(space, _draft(space, message, one)) for key, one in keys.items() if key not in forgotten
+    ]
 
 
 def _draft(space: Workspace, message: Record, observation: Observation) -> Record:

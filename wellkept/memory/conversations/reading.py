@@ -25,7 +25,9 @@ _BEFORE_A_READ = {"library": 10.0, "command": 2.0, "server": 0.0, "hook": 0.0}
 class Reading:
     """One call's reading. What it finds, and why it stopped early, goes into `result`."""
 
-    def __init__(self, space: Workspace, result: Recorded, seconds: float, *, wait_for_models: bool = False) -> None:
+    def __init__(
+        self, space: Workspace, result: Recorded, seconds: float, *, wait_for_models: bool = False
+    ) -> None:
         self._space, self._result = space, result
         self._deadline = time.monotonic() + seconds
         self._wait = wait_for_models
@@ -78,7 +80,9 @@ class Reading:
         return reader
 
 
-def read_after_a_write(space: Workspace, messages: Sequence[str], facts: Sequence[str], result: Recorded) -> list[Record]:
+def read_after_a_write(
+    space: Workspace, messages: Sequence[str], facts: Sequence[str], result: Recorded
+) -> list[Record]:
     """Returns the facts that were drawn from the messages."""
     reading = Reading(space, result, _AFTER_A_WRITE[space.engine.role])
     if not reading.of_these(messages, facts):

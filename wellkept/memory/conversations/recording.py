@@ -62,7 +62,12 @@ def _store(
     with Batch(space) as batch:
         if is_large([*drafts, *new]):
             conversation.give_positions(space, new, known)
-            batch.add([*_plainly_new(space, drafts, replaces, pinned), *(new if space.engine.settings.keep_messages else ())])
+            batch.add(
+                [
+                    *_plainly_new(space, drafts, replaces, pinned),
+                    *(new if space.engine.settings.keep_messages else ()),
+                ]
+            )
         space = space.preparing(record for record in [*drafts, *new] if record.id not in batch.ids)
         with space.writing(index=False):
             batch.publish()
@@ -70,18 +75,30 @@ def _store(
             project = register(space) if drafts and drafts[0].kind is MemoryKind.PROJECT else None
             for draft in rest:
                 draft.project = project
-            holders = dict(zip((draft.id for draft in rest), store_stated(space, rest, replaces, pinned, result), strict=True))
-            stated = list({fact.id: fact for fact in (holders.get(draft.id, draft) for draft in drafts)}.values())
+            holders = dict(
+                zip(
+                    (draft.id for draft in rest),
+                    store_stated(space, rest, replaces, pinned, result),
+                    strict=True,
+                )
+            )
+            stated = list(
+                {fact.id: fact for fact in (holders.get(draft.id, draft) for draft in drafts)}.values()
+            )
             if new and new[0].thread is None:
                 conversation.give_positions(space, new, known)
             conversation.store_messages(space, new, batch.ids, claim=True)
             if turns and stated:
-                conversation.link_to_messages(space, space.store.find(space.own(ids=[one.id for one in stated[:200]])), turns)
+                conversation.link_to_messages(
+                    space, space.store.find(space.own(ids=[one.id for one in stated[:200]])), turns
+                )
             waiting.add(space, waiting.FACTS, stated, claim=True)
     return stated
 
 
-def _plainly_new(space: Workspace, drafts: Sequence[Record], replaces: Sequence[str], pinned: bool | None) -> list[Record]:
+def _plainly_new(
+    space: Workspace, drafts: Sequence[Record], replaces: Sequence[str], pinned: bool | None
+) -> list[Record]:
     """The drafts that touch no stored fact, ready for a batch."""
     if not drafts or replaces or drafts[0].fact.about:
         return []

@@ -18,11 +18,15 @@ _ASKING = (
 
 def offer(space: Workspace, session_id: str) -> str:
     """For a prompt: those of this conversation that have not been offered yet. Empty if there are none."""
-    where = space.own(kinds=FACT_KINDS, states=[MemoryState.SUGGESTED], threads=[fingerprint("session", session_id)])
+    where = space.own(
+        kinds=FACT_KINDS, states=[MemoryState.SUGGESTED], threads=[fingerprint("session", session_id)]
+    )
     if space.read_only or not (found := {one.id: one for one in space.store.find(where, _MOST_OFFERED)}):
         return ""
     new = []
     with suppress(StoreError), space.writing(index=False, wait_briefly=True):
-        new = space.store.append(LogEntry(workspace=space.name, log="seen", topic="offers", id=key) for key in found)
+        new = space.store.append(
+            LogEntry(workspace=space.name, log="seen", topic="offers", id=key) for key in found
+        )
     lines = [quote(f"- {shorten(found[entry.id].body, 300)} (id {entry.id})") for entry in new]
     return "\n".join([_ASKING, *lines]) if lines else ""

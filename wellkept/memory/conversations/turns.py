@@ -4,20 +4,17 @@ import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from wellkept.language.chunks import sentences
 from wellkept.language.credentials import Masker
 from wellkept.language.terms import terms
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
-from wellkept.memory.facts.evidence import sentence_key, subject_terms, without
-from wellkept.memory.facts.records import new_fact
-from wellkept.memory.facts.storing import store_once
+from wellkept.memory.facts.evidence import subject_terms
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.links import Link, Relation
+from wellkept.models.links import Relation
 from wellkept.models.messages import INJECTED, Message
 from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint
 
@@ -89,12 +86,22 @@ def give_positions(space: Workspace, new: Sequence[Record], known: Sequence[Reco
         message.thread, message.position = thread.next_position(message.at)
 
 
-def store_messages(space: Workspace, messages: Sequence[Record], stored: Collection[str] = (), *, claim: bool) -> None:
+def store_messages(
+    space: Workspace, messages: Sequence[Record], stored: Collection[str] = (), *, claim: bool
+) -> None:
     """Inside a transaction. The user's wait to be read. `stored` has the ids of those that a batch holds."""
     keep = space.engine.settings.keep_messages
-    waiting.add(space, waiting.MESSAGES, [one for one in messages if one.speaker != ASSISTANT and not one.said.digest], claim=claim, with_text=not keep)
+    waiting.add(
+        space,
+        waiting.MESSAGES,
+        [one for one in messages if one.speaker != ASSISTANT and not one.said.digest],
+        claim=claim,
+        with_text=not keep,
+    )
     if not keep:  # Only their hashes, so that sending them again adds nothing.
-        space.store.append(LogEntry(workspace=space.name, log="forgotten", id=one.fingerprint) for one in messages)
+        space.store.append(
+            LogEntry(workspace=space.name, log="forgotten", id=one.fingerprint) for one in messages
+        )
     for message in messages:
         if keep and message.id not in stored:
             space.save(message, index=True)

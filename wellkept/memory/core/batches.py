@@ -79,7 +79,9 @@ class Batch:
             sweep(space)
             with space.writing(index=False):
                 if not space.store.count_log(LogFilter(space.name, "batches")):
-                    self._open = bool(space.store.append([self._entry.model_copy(update={"at": clock.now()})]))
+                    self._open = bool(
+                        space.store.append([self._entry.model_copy(update={"at": clock.now()})])
+                    )
             time.sleep(0 if self._open else 0.5)
 
     def _show_life(self) -> None:

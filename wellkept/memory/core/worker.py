@@ -51,7 +51,9 @@ class Worker:
                         self._woken.set()
             except Exception as error:  # noqa: BLE001  The next round may go better.
                 if not self._stopped.is_set() and str(error) != reported:
-                    _LOG.warning("Background work paused: %s", error, exc_info=not isinstance(error, WellkeptError))
+                    _LOG.warning(
+                        "Background work paused: %s", error, exc_info=not isinstance(error, WellkeptError)
+                    )
                 reported = str(error)
 
     def _has_more(self) -> bool:

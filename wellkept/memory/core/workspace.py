@@ -1,7 +1,7 @@
 """One workspace's view of the engine. Every kind of memory reads and writes through it."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
 from wellkept.models.projects import CurrentProject
 from wellkept.models.records import EXACT_BONUS, Filter, Hit, Passage, Record
 from wellkept.models.tokens import Token
-from wellkept.store.protocol import Store
+from wellkept.store.protocol import Store, Vector
 
 _RRF_CONSTANT = 60
 _LONGEST_STEP = timedelta(days=7)  # Beyond it, the last write had the wrong time.
@@ -60,7 +60,9 @@ class Workspace:
         """In the record's own workspace, which its links never leave."""
         return Filter([record.workspace], **conditions)
 
-    def twins(self, record: Record, states: Sequence[MemoryState] | None = None, limit: int | None = None) -> list[Record]:
+    def twins(
+        self, record: Record, states: Sequence[MemoryState] | None = None, limit: int | None = None
+    ) -> list[Record]:
         """The stored records of its project that have its fingerprint."""
         same = self.own(fingerprints=[record.fingerprint], projects=[record.project], states=states)
         return self.store.find(same, limit)
@@ -130,9 +132,12 @@ class Workspace:
         keywords: str | None = None,
         for_write: bool = False,
         by_meaning: bool = True,
+        move: Callable[[Vector], Vector] | None = None,
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
         probe = self.engine.probe(query, where, warnings, for_write=for_write) if by_meaning else None
+        if probe and move:
+            probe = probe._replace(vector=move(probe.vector))
         keywords = query if keywords is None else keywords
         hits = self.store.search(where, query_terms(keywords) + exact_terms(keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":

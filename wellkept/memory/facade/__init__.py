@@ -14,12 +14,14 @@ from wellkept.memory.facade.answers import Answers
 from wellkept.memory.facade.background import POLL_SECONDS, Background
 from wellkept.memory.facade.bookmarks import Bookmarks
 from wellkept.memory.facade.entries import Entries
+from wellkept.memory.facade.forgetting import Forgetting
 from wellkept.memory.facade.personal import PersonalMemory
 from wellkept.memory.facade.project import ProjectMemory
 from wellkept.memory.facade.projects import Projects
 from wellkept.memory.facade.reading import Reading
 from wellkept.memory.facade.reme import RemeObjects
 from wellkept.memory.facade.short_term import ShortTermMemory
+from wellkept.memory.facade.subjects import Subjects
 from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
 from wellkept.memory.facade.upkeep import Upkeep
@@ -28,12 +30,13 @@ from wellkept.models.entries import Imported
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.folders import expand
 from wellkept.models.settings import Settings, load_settings
+from wellkept.models.subjects import Subject
 from wellkept.store import Store
 
 _SDK_COLLECTION = "agent_memories"
 
 
-class Memory(Answers, Reading, Entries, Upkeep):
+class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
     """Long-term memory in one workspace. Thread-safe, and safe beside other processes on the same store.
 
     A method that returns has committed. One that raises InvalidInputError has changed nothing.
@@ -85,6 +88,7 @@ class Memory(Answers, Reading, Entries, Upkeep):
         engine = Engine(settings, role, embedder=embedder, judge=judge, store=store)
         self._base = open_workspace(Workspace(engine, name, author=settings.agent), name)
         self._project = settings.project
+        self._previews = {}
         engine.worker.job = Background(self._base)
         if role == "server":
             engine.warm_up_soon()
@@ -103,6 +107,14 @@ class Memory(Answers, Reading, Entries, Upkeep):
     def projects(self) -> Projects:
         """All of the workspace's projects."""
         return Projects(lambda: self._base)
+
+    @property
+    def subjects(self) -> Subjects:
+        return Subjects(lambda: self._space)
+
+    def about(self, name: str) -> Subject:
+        """The same as `subjects.get`."""
+        return self.subjects.get(name)
 
     @property
     def tasks(self) -> TaskMemory:

@@ -5,13 +5,13 @@ from collections import Counter
 from typing import Any
 
 from wellkept.memory.conversations.reading import read_after_a_write
-from wellkept.models.personal import Recorded
 from wellkept.memory.core import editing, history
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
 from wellkept.memory.facts import checks, evidence, waiting
 from wellkept.memory.forgetting import erase as erasing
 from wellkept.memory.projects.registry import register
+from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.arguments import (
     Count,
     KindLike,
@@ -24,6 +24,7 @@ from wellkept.models.arguments import (
     Share,
     Tags,
     Text,
+    TopK,
     TtlLike,
     TypeLike,
     checked,
@@ -32,6 +33,7 @@ from wellkept.models.clock import parse_ttl
 from wellkept.models.entries import Feedback, Forgotten, MemoryEntry
 from wellkept.models.enums import FACT_KINDS, LISTED_KINDS, MemoryKind, MemoryScope, MemoryState
 from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.models.personal import Recorded
 from wellkept.models.records import ACTIVE, Filter
 
 
@@ -60,8 +62,14 @@ class Entries(Views):
         digest = record.said.digest if record.kind is MemoryKind.MESSAGE else None
         middle = digest.messages if digest else record.position
         positions = [(record.thread, at) for at in range(max(0, middle - turns), middle + turns + 1)]
-        found = self._base.store.find(self._base.beside(record, kinds=[MemoryKind.MESSAGE], positions=positions))
-        return [MemoryEntry.of(one) for one in sorted(found, key=lambda one: one.position or 0) if one.id != record.id]
+        found = self._base.store.find(
+            self._base.beside(record, kinds=[MemoryKind.MESSAGE], positions=positions)
+        )
+        return [
+            MemoryEntry.of(one)
+            for one in sorted(found, key=lambda one: one.position or 0)
+            if one.id != record.id
+        ]
 
     @checked
     def sources(self, memory_id: Name) -> builtins.list[str]:
@@ -169,6 +177,7 @@ class Entries(Views):
     @checked
     def erase(self, memory_id: Name) -> Forgotten:
         """Remove the memory and its earlier versions from the file, its indexes and its log, for good."""
+        drain(self._base.engine)
         return erasing.forget(self._space, [memory_id])
 
     def forget(self, memory_id: str) -> bool:

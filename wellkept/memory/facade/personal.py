@@ -1,12 +1,12 @@
 """Personal memory: facts about a person, how they change, and the messages that they came from."""
 
 from wellkept.memory.conversations import recording
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.conversations.turns import read_turns
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts import profile
 from wellkept.memory.facts.conflicts import open_conflicts
-from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facts.records import stated_facts
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall import query as reading

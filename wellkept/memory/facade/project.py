@@ -3,11 +3,11 @@
 from typing import TextIO
 
 from wellkept.memory.conversations import recording
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.conflicts import open_conflicts
-from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facts.records import stated_facts
 from wellkept.memory.projects.files import mark_files
 from wellkept.memory.recall import pipeline

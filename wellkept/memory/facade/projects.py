@@ -4,6 +4,7 @@ from wellkept.memory.facade.views import Part
 from wellkept.memory.forgetting.erase import delete_project
 from wellkept.memory.projects import manage
 from wellkept.memory.tool_use.upkeep import join_guidelines
+from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.arguments import Name, Text, checked
 from wellkept.models.entries import Forgotten
 from wellkept.models.errors import InvalidInputError
@@ -52,6 +53,7 @@ class Projects(Part):
     def forget(self, project: Text) -> Forgotten:
         """Erase the project, with every memory and tool call that belongs to it, for good."""
         space = self._space
+        drain(space.engine)
         with space.writing(index=False):
             forgotten = delete_project(space, manage.existing(space, project))
         forgotten.warnings += space.store.scrub()

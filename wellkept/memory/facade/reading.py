@@ -3,15 +3,15 @@
 from datetime import datetime
 from typing import Any
 
+from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.conversations.suggestions import offer
-from wellkept.memory.recall.intent import Intent
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.recall import budget, pipeline
 from wellkept.memory.recall import query as reading
 from wellkept.memory.recall.briefing import briefing
 from wellkept.memory.recall.everything import ASKED, UNASKED, everything
+from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.matches import Matches
 from wellkept.models import clock
 from wellkept.models.arguments import (
@@ -68,7 +68,12 @@ class Reading(Views):
 
     @checked
     def context(
-        self, prompt: Query | None = None, *, tokens: TokenBudget = 600, with_briefing: bool = True, session_id: Name | None = None
+        self,
+        prompt: Query | None = None,
+        *,
+        tokens: TokenBudget = 600,
+        with_briefing: bool = True,
+        session_id: Name | None = None,
     ) -> str:
         """Notes to put before a prompt: the briefing, and what bears on the prompt. Empty if there are none.
 
@@ -80,9 +85,17 @@ class Reading(Views):
         found = everything(asked, kinds, UNASKED) if prompt else []
         opening = briefing(trial._query("", _IN_A_BRIEFING), kinds, session_id) if with_briefing else []
         if prompt and session_id:  # What was said in this conversation is in the prompt already.
-            found = [one for one in found if one.record.kind is not MemoryKind.MESSAGE or one.record.details.session_id != session_id]
+            found = [
+                one
+                for one in found
+                if one.record.kind is not MemoryKind.MESSAGE or one.record.details.session_id != session_id
+            ]
         notes = budget.fit(asked.space, found, opening, tokens).prompt_context
-        offers = offer(self._base, session_id) if prompt and session_id and asked.intent is not Intent.NOTHING else ""
+        offers = (
+            offer(self._base, session_id)
+            if prompt and session_id and asked.intent is not Intent.NOTHING
+            else ""
+        )
         return "\n\n".join(filter(None, [notes, offers]))
 
     @checked

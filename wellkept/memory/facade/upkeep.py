@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TextIO
 
 from wellkept.inference.endpoint import Endpoint
+from wellkept.memory.conversations.reading import Reading
 from wellkept.memory.core import doctor, export
 from wellkept.memory.core.engine import lazy_embedder, lazy_judge
 from wellkept.memory.core.status import import_offers, status
 from wellkept.memory.core.tokens import Tokens
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.views import Views
+from wellkept.memory.transcripts.spooled import drain
 from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
 from wellkept.models.errors import InvalidInputError, ModelError
-from wellkept.models.personal import Recorded
-from wellkept.memory.conversations.reading import Reading
-from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.folders import expand
+from wellkept.models.personal import Recorded
 from wellkept.models.settings import Settings
 
 Progress = Callable[[int, int], None]  # It is called with the number done, and the total.

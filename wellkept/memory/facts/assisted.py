@@ -30,4 +30,6 @@ def second_opinions(assistant: Assistant, pairs: Sequence[Pair]) -> list[Pair]:
     reply = assistant.ask("compare facts", _COMPARE, data, Compared) if asked else None
     effects = {"replaces": Effect.CHANGE, "coexists": Effect.NONE}
     verdicts = {one.pair: one.verdict for one in (reply.verdicts if reply else ()) if one.pair < len(asked)}
-    return [pair._replace(effect=effects.get(verdicts.get(at, ""), pair.effect)) for at, pair in enumerate(pairs)]
+    return [
+        pair._replace(effect=effects.get(verdicts.get(at, ""), pair.effect)) for at, pair in enumerate(pairs)
+    ]

@@ -56,9 +56,15 @@ def _neighbours(space: Workspace, fact: Record) -> list[Record]:
     hits = space.search(fact.details.in_context(fact.body), where, _CANDIDATES, problems, for_write=True)
     if problems:
         raise ModelError(problems[0])
-    near = [hit for hit in hits if hit.id != fact.id and (hit.similarity or 0) >= NEAR and _same_person(space, hit, fact)]
+    near = [
+        hit
+        for hit in hits
+        if hit.id != fact.id and (hit.similarity or 0) >= NEAR and _same_person(space, hit, fact)
+    ]
     found = [(hit, other) for hit, other in space.load(near[:_CANDIDATES]) if _may_change(fact, other)]
-    nearest = max((hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE), default=0)
+    nearest = max(
+        (hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE), default=0
+    )
     found = [(hit, other) for hit, other in found if (hit.similarity or 0) >= nearest - _BEHIND_THE_NEAREST]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [

@@ -18,7 +18,11 @@ from wellkept.models.records import Record
 
 
 def reconcile(
-    space: Workspace, facts: Sequence[Record], get_reader: Callable[[], Judge], assistant: Assistant, result: Recorded
+    space: Workspace,
+    facts: Sequence[Record],
+    get_reader: Callable[[], Judge],
+    assistant: Assistant,
+    result: Recorded,
 ) -> None:
     """Takes the facts off the queue. Adds what was superseded, and the open conflicts, to `result`."""
     found = [pair for fact in facts for pair in compare_with_neighbours(space, fact, get_reader)]

@@ -103,10 +103,11 @@ def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
     if gains_subject:
         set_subject(known, repeat.fact.about)
     confirm_files(space, known)
+    gains_files = not repeat.fact.files.keys() <= known.fact.files.keys()
     known.fact.files |= repeat.fact.files
     for message_id, quote in repeat.targets(Relation.DRAWN_FROM).items():
         known.link(Relation.DRAWN_FROM, message_id, quote)
     if known.thread is None and repeat.thread:
         known.thread, known.position = repeat.thread, repeat.position
         known.fact.message_id = repeat.fact.message_id
-    return space.save(known, index=gains_subject)
+    return space.save(known, index=gains_subject or gains_files)

@@ -17,7 +17,9 @@ MESSAGES: Queue = "messages"
 _CLAIM = timedelta(seconds=6)
 
 
-def add(space: Workspace, queue: Queue, records: Iterable[Record], *, claim: bool, with_text: bool = False) -> None:
+def add(
+    space: Workspace, queue: Queue, records: Iterable[Record], *, claim: bool, with_text: bool = False
+) -> None:
     """Inside a transaction.
 
     With `claim`, others leave the records to this call for a while, so that its reply can say what they changed.
@@ -25,7 +27,14 @@ def add(space: Workspace, queue: Queue, records: Iterable[Record], *, claim: boo
     """
     at = clock.now() if claim else clock.now() - _CLAIM
     space.store.append(
-        LogEntry(workspace=space.name, log="unchecked", topic=queue, id=one.id, at=at, data=one.model_dump(mode="json") if with_text else {})
+        LogEntry(
+            workspace=space.name,
+            log="unchecked",
+            topic=queue,
+            id=one.id,
+            at=at,
+            data=one.model_dump(mode="json") if with_text else {},
+        )
         for one in records
     )
 
@@ -34,7 +43,9 @@ def release(space: Workspace, ids: Sequence[str]) -> None:
     """Give up the claim on those that are still waiting."""
     where = LogFilter(space.name, "unchecked", ids=ids)
     with space.writing(index=False):
-        entries = [entry.model_copy(update={"at": clock.now() - _CLAIM}) for entry in space.store.read_log(where)]
+        entries = [
+            entry.model_copy(update={"at": clock.now() - _CLAIM}) for entry in space.store.read_log(where)
+        ]
         space.store.trim_log(where)
         space.store.append(entries)
 

@@ -6,7 +6,7 @@ from wellkept.memory.answers import journal
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import evidence
-from wellkept.memory.forgetting.copies import erase_copies
+from wellkept.memory.forgetting.copies import erase_copies, keep_hashes
 from wellkept.memory.projects.registry import is_excluded
 from wellkept.memory.tool_use.log import calls_of
 from wellkept.models.details import Cause
@@ -29,17 +29,32 @@ def forget(space: Workspace, memory_ids: Sequence[str]) -> Forgotten:
 def delete(space: Workspace, memory_ids: Sequence[str], causes: Sequence[Cause] = _SAME_MEMORY) -> Forgotten:
     """Inside a transaction. The earlier versions that were superseded for one of `causes` go too."""
     named = [space.get_own(memory_id) for memory_id in memory_ids]
+    return delete_exactly(space, with_what_goes_too(space, named, causes))
+
+
+def with_what_goes_too(
+    space: Workspace,
+    named: Sequence[Record],
+    causes: Sequence[Cause] = _SAME_MEMORY,
+    *,
+    with_facts: bool = True,
+) -> dict[str, Record]:
+    """By id: the records, their earlier versions, and the facts that a message among them was first to state."""
     drawn = [
         fact
-        for message in named
+        for message in (named if with_facts else ())
         for fact in evidence.stated_in(space, message)
         if evidence.first_stated_in(fact, message)
     ]
-    erased = {
+    return {
         version.id: version
-        for record in named + drawn
+        for record in [*named, *drawn]
         for version in [record, *history.predecessors(space, record, causes)]
     }
+
+
+def delete_exactly(space: Workspace, erased: dict[str, Record], *, spare_the_rest: bool = False) -> Forgotten:
+    """Inside a transaction. `spare_the_rest` is for a caller who has found every copy already."""
     replaced = space.store.find(space.own(linked_to=(Relation.REPLACED_BY, list(erased))))
     kept = [record for record in replaced if record.id not in erased]
     space.store.delete(space.own(ids=list(erased)))
@@ -49,8 +64,9 @@ def delete(space: Workspace, memory_ids: Sequence[str], causes: Sequence[Cause] 
     for record in erased.values():
         if record.kind is MemoryKind.TOOL:
             space.store.trim_log(calls_of(space, record.cue, record.project))
-    journal.erase_mentions(space, erased.values())
-    warnings = erase_copies(space, erased.values())
+    journal.erase_mentions(space, erased.values(), by_their_words=not spare_the_rest)
+    keep_hashes(space, erased.values())
+    warnings = [] if spare_the_rest else erase_copies(space, erased.values())
     if retired := [record.id for record in kept if not record.superseded_by]:
         warnings.append(
             f"What it had superseded stays so. Set its state to active if it holds: {', '.join(retired)}."

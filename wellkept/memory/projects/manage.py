@@ -9,10 +9,10 @@ from wellkept.memory.projects.registry import (
     EVERY_PROJECT,
     EXCLUDED,
     LOCATIONS,
-    register,
     is_path,
     locate,
     name_key,
+    register,
     unknown_name_warning,
 )
 from wellkept.models.enums import MemoryKind

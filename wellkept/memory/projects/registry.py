@@ -81,7 +81,10 @@ def register(space: Workspace, *, only_if_named: bool = False) -> str | None:
 
 def is_excluded(space: Workspace, name: str) -> bool:
     """Whether nothing is to be captured from the project's conversations."""
-    return any(space.store.count_log(LogFilter(workspace, "projects", name, [EXCLUDED])) for workspace in space.readable().workspaces)
+    return any(
+        space.store.count_log(LogFilter(workspace, "projects", name, [EXCLUDED]))
+        for workspace in space.readable().workspaces
+    )
 
 
 def root_of(space: Workspace, name: str) -> Path | None:

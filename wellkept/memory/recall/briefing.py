@@ -82,14 +82,20 @@ def briefing(query: Query, kinds: Sequence[MemoryKind], session_id: str | None =
 def _left_off(query: Query, session_id: str | None) -> list[Record]:
     """This conversation's own digest, as after a compaction; or else the project's latest, if it is recent."""
     space = query.space
-    if session_id and (own := space.store.find(query.where([MemoryKind.MESSAGE], ids=[fingerprint("digest", session_id)]))):
+    if session_id and (
+        own := space.store.find(query.where([MemoryKind.MESSAGE], ids=[fingerprint("digest", session_id)]))
+    ):
         return own[:1]
     if not space.project:
         return []
-    recent = query.where([MemoryKind.MESSAGE], types=[MemoryType.SUMMARY], since=query.since or query.present - _STILL_OPEN)
+    recent = query.where(
+        [MemoryKind.MESSAGE], types=[MemoryType.SUMMARY], since=query.since or query.present - _STILL_OPEN
+    )
     digests = space.store.find(replace(recent, projects=[space.project.name]), _MOST_CONSIDERED)
     # A conversation that was only a greeting must not hide the one before it.
-    worked = [one for one in digests if one.said.digest and (one.said.digest.files or len(one.body) > _SLIGHT)]
+    worked = [
+        one for one in digests if one.said.digest and (one.said.digest.files or len(one.body) > _SLIGHT)
+    ]
     return sorted(worked or digests, key=lambda record: record.at)[-1:]
 
 

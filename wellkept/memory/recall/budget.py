@@ -49,7 +49,9 @@ def fit(
             continue
         if title == _PINNED:
             left_out += 1
-        elif candidate is next(iter(found), None) or (not found and candidate.record.kind is MemoryKind.MESSAGE):
+        elif candidate is next(iter(found), None) or (
+            not found and candidate.record.kind is MemoryKind.MESSAGE
+        ):
             block.add_cut(title, candidate)
     closing = _LEFT_OUT.format(left_out) if left_out else ""
     text = "".join(block.sections.values()) + closing
@@ -98,6 +100,8 @@ class _Block:
             remarks.append(f"project {memory.project}")
         if memory.maybe_outdated_by:
             remarks.append("may be outdated")
+        if memory.via:
+            remarks.append(f"linked by {memory.via}")
         if memory.check:
             remarks.append(f"check: {memory.check}")
         # An id takes a dozen tokens, so it is given only where the agent may act on it, or read on.
@@ -122,6 +126,7 @@ class _Block:
             speaker=record.speaker,
             maybe_outdated_by=candidate.maybe_outdated_by,
             check=check or None,
+            via=candidate.via,
             truncated=candidate.is_excerpt or None,
         )
 

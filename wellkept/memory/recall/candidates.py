@@ -20,6 +20,7 @@ class Candidate:
     is_excerpt: bool = False
     maybe_outdated_by: str | None = None
     check: str = ""  # Why it should be verified.
+    via: str | None = None  # The subject by which a link led to it.
 
     @classmethod
     def of(

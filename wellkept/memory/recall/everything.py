@@ -54,11 +54,20 @@ def _by_relevance(query: Query, kinds: Sequence[MemoryKind], floors: Floors) -> 
     fact_floor = floors.fact + _IN_A_PROJECT if query.space.project else floors.fact
     scorers: list[Scorer] = []
     if said:
-        scorers.append(Statements(said, fact_floor, floors.message, floors.document, floors.with_replies))
+        scorers.append(
+            Statements(
+                said, fact_floor, floors.message, floors.document, floors.with_replies, with_links=True
+            )
+        )
     if query.intent is Intent.RECAP:
         others = [kind for kind in kinds if kind not in (*_SAID, MemoryKind.TOOL)]
-        if MemoryKind.MESSAGE in kinds and (digests := Recap([MemoryKind.MESSAGE], [MemoryType.SUMMARY], 0.6)).rank(query):
-            scorers = [digests, Recap([kind for kind in said if kind is MemoryKind.PERSONAL])]  # They sum it up.
+        if MemoryKind.MESSAGE in kinds and (
+            digests := Recap([MemoryKind.MESSAGE], [MemoryType.SUMMARY], 0.6)
+        ).rank(query):
+            scorers = [
+                digests,
+                Recap([kind for kind in said if kind is MemoryKind.PERSONAL]),
+            ]  # They sum it up.
         return pipeline.run(query, [*scorers, Recap(others)])
     by_kind: dict[MemoryKind, Scorer] = {
         MemoryKind.PROJECT: Notes(),

@@ -34,7 +34,9 @@ class Matches:
         found = []
         for hit, record in query.load([*best.values()][: query.top_k]):
             stale = [
-                fact for fact in evidence.stated_in(query.space, record) if fact.current_state not in ACTIVE and not fact.is_suggestion
+                fact
+                for fact in evidence.stated_in(query.space, record)
+                if fact.current_state not in ACTIVE and not fact.is_suggestion
             ]
             if text := evidence.text_without(record, stale):
                 found.append(Candidate.of(hit, record, text))

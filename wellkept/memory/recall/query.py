@@ -1,6 +1,6 @@
 """The first two steps of a recall: reading the query, and gathering what may answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from functools import cached_property
@@ -13,6 +13,7 @@ from wellkept.memory.recall.question import Question, read_question
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ACTIVE, Filter, Hit, Record
+from wellkept.store.protocol import Vector
 
 _NOT_ENGLISH = (
     "The default embedder reads only English, so this is found mostly by its words. "
@@ -60,9 +61,24 @@ class Query:
         usual = {"states": ACTIVE, "since": self.since, "until": self.until, "tags": self.tags}
         return self.space.visible(kinds=kinds, **usual | conditions)
 
-    def gather(self, where: Filter, limit: int, text: str = "", keywords: str | None = None) -> list[Hit]:
+    def gather(
+        self,
+        where: Filter,
+        limit: int,
+        text: str = "",
+        keywords: str | None = None,
+        move: Callable[[Vector], Vector] | None = None,
+    ) -> list[Hit]:
         """By meaning and by keywords, the best first. `text` is the query in a form that suits a kind."""
-        return self.space.search(text or self.text, where, limit, self.warnings, keywords=keywords, by_meaning=self._by_meaning)
+        return self.space.search(
+            text or self.text,
+            where,
+            limit,
+            self.warnings,
+            keywords=keywords,
+            by_meaning=self._by_meaning,
+            move=move,
+        )
 
     @cached_property
     def _by_meaning(self) -> bool:

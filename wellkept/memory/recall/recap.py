@@ -23,7 +23,10 @@ class Recap:
         records = query.space.store.find(where, query.top_k)
         return [
             Candidate(
-                record, shorten(record.body, LONGEST_WHOLE), self.relevance, is_excerpt=len(record.body) > LONGEST_WHOLE
+                record,
+                shorten(record.body, LONGEST_WHOLE),
+                self.relevance,
+                is_excerpt=len(record.body) > LONGEST_WHOLE,
             )
             for record in records
         ]

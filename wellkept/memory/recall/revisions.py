@@ -29,9 +29,15 @@ def revisions_first(ranked: Sequence[TurnHits], wanted: list[TurnHits], query: Q
         if not (old := _statement(turn)):
             continue
         later = [(other, new) for other in ranked if (new := _statement(other)) and _may_revise(old, new)]
-        for other, new in sorted(later[:_MOST_READ], key=lambda pair: (pair[1].at, pair[1].position or 0), reverse=True):
+        for other, new in sorted(
+            later[:_MOST_READ], key=lambda pair: (pair[1].at, pair[1].position or 0), reverse=True
+        ):
             reader = engine.readers.get()
-            if reader and reader.reads(old.passage) and reader.outdates(old.passage, new.passage) >= OUTDATES_UNSURE:
+            if (
+                reader
+                and reader.reads(old.passage)
+                and reader.outdates(old.passage, new.passage) >= OUTDATES_UNSURE
+            ):
                 revised[old.id] = new.id
                 if other not in wanted[: wanted.index(turn)]:
                     wanted[:] = [one for one in wanted if one is not other]
@@ -50,6 +56,8 @@ def _statement(turn: TurnHits) -> Hit | None:
 def _may_revise(old: Hit, new: Hit) -> bool:
     gap = (new.position or 0) - (old.position or 0)
     later = gap > 0 if new.thread == old.thread else new.at > old.at
-    close = (new.thread == old.thread and gap <= _SOON_AFTER) or new.strength >= _ABOUT_AS_STRONG * old.strength
+    close = (
+        new.thread == old.thread and gap <= _SOON_AFTER
+    ) or new.strength >= _ABOUT_AS_STRONG * old.strength
     differs = not set(_FIGURE.findall(new.passage)) <= set(_FIGURE.findall(old.passage))
     return later and close and differs and new.speaker == old.speaker

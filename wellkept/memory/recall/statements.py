@@ -13,6 +13,7 @@ from wellkept.memory.facts.records import happened
 from wellkept.memory.recall import turns
 from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.intent import Intent
+from wellkept.memory.recall.linked import follow_links
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.revisions import revisions_first
 from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_first
@@ -38,9 +39,11 @@ class Statements:
     message_floor: float = 0.3  # Among many messages, some come this close to anything.
     document_floor: float = 0.0  # For imported notes, where it is higher than that of facts.
     with_replies: bool = True  # The assistant's.
+    with_links: bool = False
 
     def rank(self, query: Query) -> list[Candidate]:
-        return _Ranking(self, query).run()
+        ranked = _Ranking(self, query).run()
+        return follow_links(query, ranked, MemoryKind.PERSONAL)[: query.top_k] if self.with_links else ranked
 
 
 class _Ranking:
@@ -78,7 +81,10 @@ class _Ranking:
         if record.speaker == ASSISTANT and not self._options.with_replies:
             return False
         session = record.kind is MemoryKind.MESSAGE and record.details.session_id
-        return not session or sum(one.record.details.session_id == session for one in found) < _MOST_FROM_A_TRANSCRIPT
+        return (
+            not session
+            or sum(one.record.details.session_id == session for one in found) < _MOST_FROM_A_TRANSCRIPT
+        )
 
     def _gather(self) -> dict[turns.TurnKey, TurnHits]:
         query, question = self._query, self._query.question
@@ -157,7 +163,9 @@ class _Ranking:
         text = evidence.text_without(message, stale)
         repeated = [terms(fact.body) for fact in facts if not evidence.first_stated_in(fact, message)]
         if text and terms(text) not in repeated and self._is_first_of_its_turn(message):
-            candidate = Candidate.of(hit, message, text, LONGEST_WHOLE if message.said.digest else PASSAGE_CHARACTERS)
+            candidate = Candidate.of(
+                hit, message, text, LONGEST_WHOLE if message.said.digest else PASSAGE_CHARACTERS
+            )
             candidate.relevance += turn.context
             candidate.maybe_outdated_by = self._revised.get(message.id)
             yield candidate

@@ -3,14 +3,34 @@
 import re
 from typing import Any
 
-from wellkept.memory.transcripts.events import Called, Event, Returned, Said, Session, blocks_of, elements, texts_of, time_of
+from wellkept.memory.transcripts.events import (
+    Called,
+    Event,
+    Returned,
+    Said,
+    Session,
+    blocks_of,
+    elements,
+    texts_of,
+    time_of,
+)
 
 _OF_NO_USE = {
     "agent-name", "ai-title", "attachment", "custom-title", "file-history-snapshot", "last-prompt", "permission-mode",
     "pr-link", "progress", "queue-operation", "summary", "system", "tag",
 }  # fmt: skip
-_INJECTED = elements([r"system[-_]\w+", r"(?:local-)?command-\w+", r"bash-\w+", r"ide_\w+", r"[\w-]+-(?:notification|hook|message)"])
-_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>.*?<command-args>(.*?)</command-args>", re.DOTALL)
+_INJECTED = elements(
+    [
+        r"system[-_]\w+",
+        r"(?:local-)?command-\w+",
+        r"bash-\w+",
+        r"ide_\w+",
+        r"[\w-]+-(?:notification|hook|message)",
+    ]
+)
+_COMMAND = re.compile(
+    r"<command-name>(.{1,200}?)</command-name>.*?<command-args>(.*?)</command-args>", re.DOTALL
+)
 _INTERRUPTED = "[Request interrupted by user"
 _REFUSAL = re.compile(r"The user doesn't want to proceed.{0,400}?the user said:\s*(.+)", re.DOTALL)
 
@@ -35,7 +55,9 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
             events.append(Called(str(block["id"]), str(block["name"]), block.get("input"), at))
         elif block.get("type") == "tool_result":
             output = "\n".join(texts_of(block.get("content")))
-            events.append(Returned(str(block["tool_use_id"]), _INJECTED.sub("", output), bool(block.get("is_error"))))
+            events.append(
+                Returned(str(block["tool_use_id"]), _INJECTED.sub("", output), bool(block.get("is_error")))
+            )
             if block.get("is_error") and (refusal := _REFUSAL.match(output)):  # With what to do in its place.
                 texts.append(refusal[1])
     synthetic = any(line.get(mark) for mark in ("isMeta", "isCompactSummary", "isApiErrorMessage"))

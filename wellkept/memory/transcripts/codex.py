@@ -4,16 +4,47 @@ from datetime import datetime
 from typing import Any
 
 from wellkept.language.arguments import parsed
-from wellkept.memory.transcripts.events import Called, Event, Returned, Said, Session, elements, texts_of, time_of
+from wellkept.memory.transcripts.events import (
+    Called,
+    Event,
+    Returned,
+    Said,
+    Session,
+    elements,
+    texts_of,
+    time_of,
+)
 
-_OF_NO_USE = {"event_msg", "compacted", "turn_context", "reasoning", "web_search_call", "ghost_snapshot", "compaction"}
-_INJECTED = elements(["environment_context", "user_instructions", "INSTRUCTIONS", "turn_aborted", "user_shell_command", "skill", r"subagent_\w+", "user_action"])
+_OF_NO_USE = {
+    "event_msg",
+    "compacted",
+    "turn_context",
+    "reasoning",
+    "web_search_call",
+    "ghost_snapshot",
+    "compaction",
+}
+_INJECTED = elements(
+    [
+        "environment_context",
+        "user_instructions",
+        "INSTRUCTIONS",
+        "turn_aborted",
+        "user_shell_command",
+        "skill",
+        r"subagent_\w+",
+        "user_action",
+    ]
+)
 _RULE_FILE = "# AGENTS.md instructions for "
 _REQUEST = "## My request for Codex:"  # What comes before it is the editor's.
 
 
 def fits(line: dict[str, Any]) -> bool:
-    enveloped = isinstance(line.get("payload"), dict) and line.get("type") in ("session_meta", "response_item")
+    enveloped = isinstance(line.get("payload"), dict) and line.get("type") in (
+        "session_meta",
+        "response_item",
+    )
     return enveloped or line.get("record_type") == "state"
 
 

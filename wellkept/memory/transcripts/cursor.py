@@ -26,7 +26,9 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
     content, by_user = line["message"]["content"], line["role"] == "user"
     text = "\n".join(texts_of(content)) if line["role"] in ("user", "assistant") else ""
     at = _time(text) if by_user else None
-    text = ("\n".join(_QUERY.findall(text)) or _INJECTED.sub("", text)) if by_user else text.replace(_HIDDEN, "")
+    text = (
+        ("\n".join(_QUERY.findall(text)) or _INJECTED.sub("", text)) if by_user else text.replace(_HIDDEN, "")
+    )
     events: list[Event] = [Said(session.next_id(text), by_user, text.strip(), at)] if text.strip() else []
     for block in blocks_of(content):
         if block.get("type") == "tool_use":

@@ -17,7 +17,9 @@ _MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 30, 6, 2
 _LEAST_WORDS = 4  # A shorter request, such as "yes, go on", says nothing by itself.
 _PATH_ARGUMENTS = ("file_path", "path", "notebook_path", "target_file", "filePath")
 _PATCHED = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)", re.MULTILINE)
-_COMMIT = re.compile(r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))""")
+_COMMIT = re.compile(
+    r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
+)
 _FENCED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*\*|^#+ |^\s*(?:-{3,}|={3,})\s*$", re.MULTILINE)
 
@@ -60,7 +62,11 @@ def note_call(digest: Digest, call: Called, folder: str) -> None:
         subject = shorten(next(filter(None, commit.groups())).strip(), _LATER_REQUEST)
         digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
     if isinstance(items := arguments.get("todos") or arguments.get("plan"), list):
-        left = [item for item in items if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")]
+        left = [
+            item
+            for item in items
+            if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")
+        ]
         digest.to_do = [shorten(str(item.get("content") or item.get("step")), 80) for item in left[:4]]
 
 

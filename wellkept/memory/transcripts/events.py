@@ -68,7 +68,9 @@ def blocks_of(content: Any) -> list[dict[str, Any]]:
 
 
 def texts_of(content: Any) -> list[str]:
-    wanted = (block for block in blocks_of(content) if block.get("type") in ("text", "input_text", "output_text"))
+    wanted = (
+        block for block in blocks_of(content) if block.get("type") in ("text", "input_text", "output_text")
+    )
     return [block["text"] for block in wanted if isinstance(block.get("text"), str)]
 
 

@@ -25,10 +25,14 @@ def _chatgpt(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         if role not in ("user", "assistant") or hidden or message.get("recipient") not in (None, "all"):
             continue
-        parts = content.get("parts") or () if content.get("content_type") in ("text", "multimodal_text") else ()
+        parts = (
+            content.get("parts") or () if content.get("content_type") in ("text", "multimodal_text") else ()
+        )
         if text := "\n".join(part for part in parts if isinstance(part, str)).strip():
             at = time_of(message.get("create_time") or began)
-            events.append(Said(f"{session.id}/{message.get('id') or session.next_id(text)}", role == "user", text, at))
+            events.append(
+                Said(f"{session.id}/{message.get('id') or session.next_id(text)}", role == "user", text, at)
+            )
     return session, events
 
 
@@ -36,7 +40,9 @@ def _claude(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
     began, messages = conversation.get("created_at"), conversation["chat_messages"]
     session = Session(id=str(conversation.get("uuid") or f"{conversation.get('name')} {began}"))
     if any(message.get("parent_message_uuid") for message in messages):
-        messages = _branch({message.get("uuid"): message for message in messages}, None, "parent_message_uuid")
+        messages = _branch(
+            {message.get("uuid"): message for message in messages}, None, "parent_message_uuid"
+        )
     events: list[Event] = []
     for message in messages:
         content, by_user = message.get("content"), message.get("sender") == "human"
@@ -44,7 +50,9 @@ def _claude(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
         texts = texts_of(content) or ([] if content and not by_user else [str(message.get("text") or "")])
         if text := "\n".join(texts).strip():
             at = time_of(message.get("created_at") or began)
-            events.append(Said(f"{session.id}/{message.get('uuid') or session.next_id(text)}", by_user, text, at))
+            events.append(
+                Said(f"{session.id}/{message.get('uuid') or session.next_id(text)}", by_user, text, at)
+            )
     return session, events
 
 

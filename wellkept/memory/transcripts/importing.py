@@ -8,7 +8,7 @@ from typing import IO
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.transcripts import cursor, exports, sources
-from wellkept.memory.transcripts.events import Called, Event, LineReader, Said, Session
+from wellkept.memory.transcripts.events import Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
 from wellkept.memory.transcripts.sources import Source
 from wellkept.models import cancelling
@@ -47,7 +47,13 @@ def import_sources(
 
 
 def read_source(
-    space: Workspace, source: Source, totals: Totals, *, dry_run: bool = False, folder: str = "", last_reply: str = ""
+    space: Workspace,
+    source: Source,
+    totals: Totals,
+    *,
+    dry_run: bool = False,
+    folder: str = "",
+    last_reply: str = "",
 ) -> None:
     """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet."""
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
@@ -59,7 +65,9 @@ def read_source(
         folder = folder or cursor.folder_of(source.path.absolute())
     with sources.opened(source.path) as file:
         bookmark = _Bookmark(space, source.path, file)
-        session = bookmark.session or Session(id=source.path.stem, folder=folder if source.read_line is cursor.read else "")
+        session = bookmark.session or Session(
+            id=source.path.stem, folder=folder if source.read_line is cursor.read else ""
+        )
         _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply)
         if not dry_run and not totals.excluded:
             bookmark.save()
@@ -77,7 +85,13 @@ def _read_export(path: Path, intake: Intake, totals: Totals) -> None:
 
 
 def _read_lines(
-    file: IO[bytes], read: LineReader, session: Session, intake: Intake, bookmark: "_Bookmark", totals: Totals, last_reply: str
+    file: IO[bytes],
+    read: LineReader,
+    session: Session,
+    intake: Intake,
+    bookmark: "_Bookmark",
+    totals: Totals,
+    last_reply: str,
 ) -> None:
     events: list[Event] = []
     text, part_start = 0, file.tell()
@@ -123,7 +137,14 @@ class _Bookmark:
         if self._offset == self._saved or not self.session:
             return
         space, data = self._space, {"offset": self._offset, "session": self.session.model_dump()}
-        entry = LogEntry(workspace=space.name, log="seen", topic="transcripts", id=self._key, text=self._mark(self._offset), data=data)
+        entry = LogEntry(
+            workspace=space.name,
+            log="seen",
+            topic="transcripts",
+            id=self._key,
+            text=self._mark(self._offset),
+            data=data,
+        )
         with space.writing(index=False):
             space.store.trim_log(self._where)
             space.store.append([entry])

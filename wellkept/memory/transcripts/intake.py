@@ -56,12 +56,22 @@ class Intake:
         if space.project and registry.is_excluded(space, space.project.name):
             self._totals.excluded.add(space.project.name)
             return
-        keys = {event.id: fingerprint("line", _whole(event.id)) for event in events if isinstance(event, Said)}
-        seen = {entry.id for entry in space.store.read_log(self._seen(list(keys.values())))} if keys else set()
+        keys = {
+            event.id: fingerprint("line", _whole(event.id)) for event in events if isinstance(event, Said)
+        }
+        seen = (
+            {entry.id for entry in space.store.read_log(self._seen(list(keys.values())))} if keys else set()
+        )
         self._totals.already_there += len(seen)
         digest = self._digest(space, name)
         before = digest.model_copy(deep=True)
-        messages, calls = self._read(space, session, name, digest, [x for x in events if not isinstance(x, Said) or keys[x.id] not in seen])
+        messages, calls = self._read(
+            space,
+            session,
+            name,
+            digest,
+            [x for x in events if not isinstance(x, Said) or keys[x.id] not in seen],
+        )
         if last_reply:
             digests.note_reply(digest.said.digest or Digest(), self._clean(last_reply))
         if messages:
@@ -96,11 +106,25 @@ class Intake:
             elif (text := self._clean(event.text)) and not (oldest and self._time < oldest):
                 (digests.note_request if event.by_user else digests.note_reply)(digest, text)
                 record.at = self._time
-                if not event.by_user and messages and messages[-1].speaker and len(messages[-1].body) < _LONGEST_MESSAGE:
+                if (
+                    not event.by_user
+                    and messages
+                    and messages[-1].speaker
+                    and len(messages[-1].body) < _LONGEST_MESSAGE
+                ):
                     messages[-1].body += f"\n\n{text}"  # What it says between its calls is one reply.
                     continue
                 key = fingerprint("line", _whole(event.id))
-                messages.append(self._message(space, name, key, text, speaker=None if event.by_user else ASSISTANT, position=digest.messages))
+                messages.append(
+                    self._message(
+                        space,
+                        name,
+                        key,
+                        text,
+                        speaker=None if event.by_user else ASSISTANT,
+                        position=digest.messages,
+                    )
+                )
                 digest.messages += 1
         return messages, calls
 
@@ -113,7 +137,11 @@ class Intake:
             del self._awaited[next(iter(self._awaited))]
 
     def _answered(self, result: Returned, name: str, digest: Digest, folder: str) -> ToolCall | None:
-        if not (called := self._awaited.pop(result.id, None)) or "wellkept" in called.tool or not called.tool.strip():
+        if (
+            not (called := self._awaited.pop(result.id, None))
+            or "wellkept" in called.tool
+            or not called.tool.strip()
+        ):
             return None
         output = as_text(result.output)
         failed = is_error(result.output) if result.failed is None else result.failed
@@ -122,7 +150,9 @@ class Intake:
         call = ToolCall.model_construct(
             tool_name=_whole(called.tool)[: limits.NAME],
             input=_whole(without_contents(called.arguments or {})),
-            output=_whole(_ends(without_private(output), _LONGEST_ERROR)) if failed else "",  # The rest is contents.
+            output=_whole(_ends(without_private(output), _LONGEST_ERROR))
+            if failed
+            else "",  # The rest is contents.
             success=not failed,
             token_cost=(len(as_text(called.arguments)) + len(output)) // 4,
             create_time=called.at,
@@ -138,14 +168,21 @@ class Intake:
         digest.body = digests.as_text(digest.said.digest)
         space = space.preparing([*messages, digest])
         with space.writing(index=False):
-            new = {entry.id for entry in space.store.append(LogEntry(workspace=space.name, log="seen", topic="lines", id=key) for key in keys)}
+            new = {
+                entry.id
+                for entry in space.store.append(
+                    LogEntry(workspace=space.name, log="seen", topic="lines", id=key) for key in keys
+                )
+            }
             if messages and not (messages := [message for message in messages if message.id in new]):
                 return  # Another process was quicker.
             project = registry.register(space)
             for record in [*messages, digest]:
                 record.project = project
             store_messages(space, messages, claim=False)
-            forgotten = space.store.count_log(LogFilter(space.name, "forgotten", "", [digest.id])) and not messages
+            forgotten = (
+                space.store.count_log(LogFilter(space.name, "forgotten", "", [digest.id])) and not messages
+            )
             if digest.body and space.engine.settings.keep_messages and not forgotten:
                 space.save(digest, index=True)
 
@@ -159,14 +196,18 @@ class Intake:
 
     def _message(self, space: Workspace, name: str, key: str, text: str, **fields: object) -> Record:
         origin = {"thread": fingerprint("session", name), "details": {"session_id": name}}
-        return space.new(kind=MemoryKind.MESSAGE, id=key, fingerprint=key, body=text, at=self._time, **origin, **fields)
+        return space.new(
+            kind=MemoryKind.MESSAGE, id=key, fingerprint=key, body=text, at=self._time, **origin, **fields
+        )
 
     def _in_its_project(self, session: Session) -> Workspace:
         space = self._base
         if space.named_project:
             return space
         folder = _whole(session.folder)
-        return replace(space, project=registry.locate(space, folder, named=True) if folder.isprintable() else None)
+        return replace(
+            space, project=registry.locate(space, folder, named=True) if folder.isprintable() else None
+        )
 
     def _seen(self, keys: Sequence[str]) -> LogFilter:
         return LogFilter(self._base.name, "seen", "lines", keys)

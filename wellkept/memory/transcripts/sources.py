@@ -36,7 +36,9 @@ def find(path: Path) -> list[Source]:
     if (path / ".git").exists():  # Its test data may look like transcripts.
         return []
     files = [file for pattern in ("*.jsonl", "conversations*.json") for file in path.rglob(pattern)]
-    sources = [source for file in files if "subagents" not in file.parent.name and (source := recognise(file))]
+    sources = [
+        source for file in files if "subagents" not in file.parent.name and (source := recognise(file))
+    ]
     return sorted(sources, key=lambda source: (source.path.stat().st_mtime, source.path))
 
 
@@ -99,4 +101,6 @@ def conversations(path: Path) -> Iterator[Any]:
             if is_an_array:
                 yield from ijson.items(file, "item", use_float=True)
     except (ijson.JSONError, zipfile.BadZipFile, OSError, UnicodeDecodeError, RuntimeError) as error:
-        raise InvalidInputError(f"{path} is damaged or cut short: {str(error).splitlines()[0][:100]}.") from None
+        raise InvalidInputError(
+            f"{path} is damaged or cut short: {str(error).splitlines()[0][:100]}."
+        ) from None

@@ -53,7 +53,10 @@ def _take(engine: Engine, files: Sequence[Path]) -> None:
         run = list(group)
         try:
             _keep(engine, run)
-        except (ValueError, OSError) as error:  # Trying again would not help. A StoreError leaves them waiting.
+        except (
+            ValueError,
+            OSError,
+        ) as error:  # Trying again would not help. A StoreError leaves them waiting.
             _LOG.warning("What a hook had queued was dropped: %s", error)
         for file, _ in run:
             file.unlink(missing_ok=True)
@@ -75,7 +78,9 @@ def _run_of(file: Path, item: Item) -> object:
 
 def _keep(engine: Engine, run: Sequence[tuple[Path, Item]]) -> None:
     item = run[0][1]
-    space = Workspace(engine, item.workspace, [name for name in item.also_read if name != item.workspace], author=item.agent)
+    space = Workspace(
+        engine, item.workspace, [name for name in item.also_read if name != item.workspace], author=item.agent
+    )
     project = item.project or (item.folder if item.call else "")
     space = replace(space, project=registry.locate(space, project, named=True))
     if item.call:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 
 from wellkept.memory.core.access import open_workspace
@@ -78,7 +77,12 @@ def import_path(
 def _follow_up(space: Workspace, source: Source) -> None:
     """Stop offering this import, and have the latest facts checked for changes."""
     with space.writing(index=False):
-        waiting.add(space, waiting.FACTS, sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:], claim=False)
+        waiting.add(
+            space,
+            waiting.FACTS,
+            sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:],
+            claim=False,
+        )
         if source.database:
             key = import_key(source.database)
             space.store.append([LogEntry(workspace=space.name, log="seen", topic="imports", id=key)])

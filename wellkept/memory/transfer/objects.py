@@ -175,7 +175,10 @@ def from_graph(space: Workspace, given: dict[str, Any], masker: Masker) -> list[
         parts = [given.get(key) for key in ("from", "relationtype", "to")]
         if not all(isinstance(part, str) and part.strip() for part in parts):
             raise ValueError("a relation needs `from`, `relationType` and `to`")
-        return from_fields(space, {"content": " ".join(map(str, parts)).replace("_", " ")}, masker)
+        stated = " ".join(map(str, parts)).replace("_", " ")
+        record = record_from_fields(space, {"content": stated}, masker, named_by_content=True)
+        record.tags = list(dict.fromkeys(masker.text(_NAME.validate_python(end)) for end in parts[::2]))
+        return [record]
     entity = _Entity.model_validate(without_blanks(given))
     name = entity.name.replace("_", " ")
     mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE if len(name) > 4 else re.NOFLAG)
@@ -183,9 +186,8 @@ def from_graph(space: Workspace, given: dict[str, Any], masker: Masker) -> list[
     for observation in [one for one in entity.observations if str(one).strip()] or [entity.entitytype]:
         given = observation if isinstance(observation, dict) else {"content": observation}
         key = next((key for key in given if field_name(key) == "content"), "content")
-        if isinstance(text := given.get(key), str) and not (
-            mention.search(text) or _FIRST_PERSON.match(text)
-        ):
+        text = given.get(key)
+        if isinstance(text, str) and not (mention.search(text) or _FIRST_PERSON.match(text)):
             given = given | {key: f"{name}: {text}"}
         items += from_fields(space, given | {"tags": [entity.name, entity.entitytype]}, masker)
     return items

@@ -40,7 +40,9 @@ def restore(
     `in_batches` keeps other writers from waiting, and is for a caller that has no transaction open.
     """
     result = Restored()
-    contents = sorted(contents, key=lambda pair: pair[0].name)  # So that two imports cannot wait for each other.
+    contents = sorted(
+        contents, key=lambda pair: pair[0].name
+    )  # So that two imports cannot wait for each other.
     with ExitStack() as staging, ExitStack() as transaction:
         batches = [staging.enter_context(Batch(space)) for space, _ in contents]
         for batch, (space, items) in zip(batches, contents, strict=True):
@@ -54,18 +56,26 @@ def restore(
         for batch, (space, items) in zip(batches, contents, strict=True):
             batch.publish()
             result.added.update(x.kind.value for x in items if isinstance(x, Record) and x.batch)
-            _add(space, [x for x in items if not (isinstance(x, Record) and x.batch)], result, dry_run, advance)
+            _add(
+                space, [x for x in items if not (isinstance(x, Record) and x.batch)], result, dry_run, advance
+            )
     return result
 
 
 def _without_rivals(space: Workspace, records: Sequence[Record]) -> list[Record]:
     """Those that need no weighing against another answer to their question, or another guideline."""
-    keys = Counter(one.fingerprint for one in records if one.kind is MemoryKind.ANSWER and one.current_state in ACTIVE)
-    keys.update(one.fingerprint for one in space.store.find(space.own(fingerprints=list(keys), states=ACTIVE)))
+    keys = Counter(
+        one.fingerprint for one in records if one.kind is MemoryKind.ANSWER and one.current_state in ACTIVE
+    )
+    keys.update(
+        one.fingerprint for one in space.store.find(space.own(fingerprints=list(keys), states=ACTIVE))
+    )
     return [one for one in records if one.kind is not MemoryKind.TOOL and keys[one.fingerprint] <= 1]
 
 
-def _add(space: Workspace, items: Sequence[Item], result: Restored, dry_run: bool, advance: Callable[[int], object]) -> None:
+def _add(
+    space: Workspace, items: Sequence[Item], result: Restored, dry_run: bool, advance: Callable[[int], object]
+) -> None:
     records = [item for item in items if isinstance(item, Record)]
     new_tools = set()
     for start in range(0, len(records), _AT_ONCE):

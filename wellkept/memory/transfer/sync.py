@@ -22,7 +22,12 @@ _REMOVED = "removed"  # The note of the link of a record that was archived becau
 
 
 def sync_all(
-    space: Workspace, documents: Sequence[Document], result: Restored, *, dry_run: bool, advance: Callable[[int], object]
+    space: Workspace,
+    documents: Sequence[Document],
+    result: Restored,
+    *,
+    dry_run: bool,
+    advance: Callable[[int], object],
 ) -> list[Record]:
     """All or nothing. Returns the records that were added."""
     with Batch(space) as batch:
@@ -46,7 +51,11 @@ def _all_new(space: Workspace, documents: Sequence[Document]) -> list[Record]:
         lines = _distinct(document.records)
         keys = [line.fingerprint for line in lines]
         linked = space.own(linked_to=(Relation.IMPORTED_FROM, [document.label]))
-        if not (document.holds_project_notes or space.store.find(linked, 1) or space.store.find(space.own(fingerprints=keys), 1)):
+        if not (
+            document.holds_project_notes
+            or space.store.find(linked, 1)
+            or space.store.find(space.own(fingerprints=keys), 1)
+        ):
             found += lines
     return found
 

@@ -34,7 +34,9 @@ class SqliteLogs:
 
     def waiting_workspaces(self) -> list[str]:
         with self._database.connection() as connection:
-            found = connection.execute("SELECT DISTINCT workspace FROM logs INDEXED BY logs_waiting WHERE log = 'unchecked'")
+            found = connection.execute(
+                "SELECT DISTINCT workspace FROM logs INDEXED BY logs_waiting WHERE log = 'unchecked'"
+            )
             return [name for (name,) in found]
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:

@@ -23,13 +23,17 @@ def answer(memory: Memory, request: relay.Request) -> str:
         return memory.tools.cures(text).prompt_context if text else ""
     if kind == START or (kind == PROMPT and text):
         session_id = request["session_id"].strip() or None
-        return memory.context(text or None, tokens=request["tokens"], with_briefing=kind == START, session_id=session_id)
+        return memory.context(
+            text or None, tokens=request["tokens"], with_briefing=kind == START, session_id=session_id
+        )
     return ""
 
 
 def serving_hooks(memory: Memory) -> AbstractContextManager[None]:
     """While this is open, the hooks of clients that are set up as this server is ask it."""
     settings = memory.settings
-    folder = spool.folder_for(settings.dir, settings.database_url.get_secret_value() if settings.database_url else None)
+    folder = spool.folder_for(
+        settings.dir, settings.database_url.get_secret_value() if settings.database_url else None
+    )
     setup = [memory.workspace, settings.also_read, settings.timezone]
     return relay.listening(folder, setup, lambda request: answer(memory, request))

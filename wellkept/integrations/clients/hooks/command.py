@@ -29,7 +29,9 @@ def run(arguments: list[str]) -> None:
 
     def work() -> None:
         try:
-            options = {name.lstrip("-"): value for name, value in getopt.gnu_getopt(arguments, "", _OPTIONS)[0]}
+            options = {
+                name.lstrip("-"): value for name, value in getopt.gnu_getopt(arguments, "", _OPTIONS)[0]
+            }
             replies.append(_Hook(options).handle(sys.stdin.buffer.read()))
         except Exception as error:  # noqa: BLE001
             print(f"wellkept: {error}", file=sys.stderr, flush=True)
@@ -54,7 +56,9 @@ class _Hook:
             raise ValueError(f"WELLKEPT_DIR: {str(self._dir)!r} is relative. Give an absolute path.")
         self._spool = spool.folder_for(self._dir, None if given else _setting("DATABASE_URL"))
         home = _setting("WORKSPACE") or os.environ.get("AGENT_MEMORY_COLLECTION", "").strip()
-        self._workspace = options.get("workspace", "").strip() or (home if home not in ("", "agent_memories") else "default")
+        self._workspace = options.get("workspace", "").strip() or (
+            home if home not in ("", "agent_memories") else "default"
+        )
         self._also_read = [name.strip() for name in _setting("ALSO_READ").split(",") if name.strip()]
 
     def handle(self, content: bytes) -> dict[str, Any]:
@@ -85,13 +89,22 @@ class _Hook:
 
     def _queue(self, event: Event, **fields: Any) -> None:
         if _setting("CAPTURE").lower() not in _OFF:
-            where = {"workspace": self._workspace, "also_read": self._also_read, "agent": _setting("AGENT") or "hook"}
+            where = {
+                "workspace": self._workspace,
+                "also_read": self._also_read,
+                "agent": _setting("AGENT") or "hook",
+            }
             spool.put(self._spool, where | {"project": _setting("PROJECT"), "folder": event.folder} | fields)
 
     def _notes(self, event: Event, kind: str, text: str) -> str:
         from wellkept.integrations.clients.hooks import relay
 
-        request = {"kind": kind, "text": text[:100_000], "client": event.client, "session_id": event.session_id}
+        request = {
+            "kind": kind,
+            "text": text[:100_000],
+            "client": event.client,
+            "session_id": event.session_id,
+        }
         request |= {"project": _setting("PROJECT") or event.folder}
         asked: dict[str, Any] = request | {"tokens": int(self._options.get("tokens", 600))}
         setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
@@ -102,7 +115,9 @@ class _Hook:
         from wellkept.models.settings import load_settings
 
         local = {"offline": True, "llm_model": None}  # No download and no LLM may hold the client up.
-        settings = load_settings(dir=self._dir if self._options.get("data-dir") else None).model_copy(update=local)
+        settings = load_settings(dir=self._dir if self._options.get("data-dir") else None).model_copy(
+            update=local
+        )
         with Memory(settings=settings, workspace=self._workspace, role="hook") as memory:
             return answer(memory, asked)
 

@@ -27,7 +27,9 @@ class Event(NamedTuple):
 
     def text(self, *names: str) -> str:
         """The first of those fields that is given."""
-        return next((value for name in names if isinstance(value := self.fields.get(name), str) and value), "")
+        return next(
+            (value for name in names if isinstance(value := self.fields.get(name), str) and value), ""
+        )
 
     def reply(self, notes: str) -> dict[str, Any]:
         if not notes:
@@ -39,7 +41,9 @@ class Event(NamedTuple):
 
 def read_event(content: bytes, installed_for: str | None) -> Event:
     fields = json.loads(content.decode("utf-8-sig", "replace"))
-    fields = json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"), parse_constant=str)  # No half emoji.
+    fields = json.loads(
+        json.dumps(fields, ensure_ascii=False).encode(errors="replace"), parse_constant=str
+    )  # No half emoji.
     if not isinstance(fields, dict):
         raise ValueError("the event is not a JSON object")
     event = Event("", "", "", "", "", fields)

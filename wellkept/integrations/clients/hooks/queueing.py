@@ -26,17 +26,25 @@ def call_of(event: Event, masker: Masker) -> dict[str, Any] | None:
     if fields.get("is_interrupt") or fields.get("failure_type") == "permission_denied":
         return None
     arguments = parsed(fields.get("tool_input") or {})
-    output = parsed(next(filter(None, map(fields.get, ("error", "error_message", "tool_response", "tool_output"))), ""))
+    output = parsed(
+        next(filter(None, map(fields.get, ("error", "error_message", "tool_response", "tool_output"))), "")
+    )
     # Clients that have no event for a failure give a command's exit code in its text.
-    may_tell = isinstance(output, dict) or (event.client not in ("claude-code", "cursor") and _runs_a_command(arguments))
+    may_tell = isinstance(output, dict) or (
+        event.client not in ("claude-code", "cursor") and _runs_a_command(arguments)
+    )
     failed = event.kind == FAILURE or (may_tell and is_error(output))
     text, milliseconds = as_text(output), fields.get("duration_ms", fields.get("duration"))
     call = {
         "tool_name": tool[:200],
         "input": masker.json(without_contents(arguments)),
-        "output": masker.text(without_private(text)[-5 * _LONGEST_ERROR :])[-_LONGEST_ERROR:] if failed else "",
+        "output": masker.text(without_private(text)[-5 * _LONGEST_ERROR :])[-_LONGEST_ERROR:]
+        if failed
+        else "",
         "success": not failed,
-        "time_cost": milliseconds / 1000 if isinstance(milliseconds, int | float) and 0 <= milliseconds < 1e12 else None,
+        "time_cost": milliseconds / 1000
+        if isinstance(milliseconds, int | float) and 0 <= milliseconds < 1e12
+        else None,
         "token_cost": (len(as_text(arguments)) + len(text)) // 4,
         "call_id": event.text("tool_use_id")[:200],
         "session_id": event.session_id,
