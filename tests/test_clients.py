@@ -167,7 +167,7 @@ def test_tool_results_are_recorded_without_a_model(folder):
         [sys.executable, "-c", f"{script}; cli.main()", "hook"], input=event, text=True
     )
     assert printed == "{}\nFalse\n"
-    [guideline] = run_json("tools", "guidelines")["guidelines"]
+    [guideline] = run_json("tools", "guidelines", "make")["guidelines"]
     assert "2 of 3" in guideline["text"] and '"no rule to make target"' in guideline["text"]
     assert guideline["statistics"]["worst_seconds"] == 1.5
 

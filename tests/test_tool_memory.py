@@ -95,3 +95,89 @@ def test_a_cure_that_needs_another_tool_names_it(memory):
 def test_half_a_character_is_refused_by_name(memory):
     with pytest.raises(InvalidInputError, match="calls: is not valid unicode"):
         guideline(memory, [{"output": "x\ud83d"}])
+
+
+def shell(command, output="ok", **fields):
+    return {"tool_name": "Bash", "input": {"command": command}, "output": output} | fields
+
+
+def test_each_program_has_a_guideline_in_each_project(memory):
+    shop, blog = memory.in_project("shop"), memory.in_project("blog")
+    rejected = shell("git add . && cargo fmt && git push", "Exit code 1\ngit: 'origin' refused the push")
+    shop.tools.record([shell("cd api && uv run pytest -q | tail"), rejected, shell("cargo build")])
+    blog.tools.record([shell("python -m pytest", "Exit code 1\npython: No module named pytest")])
+    tests, git, cargo = (one.text for one in shop.tools.guidelines(["pytest", "git", "cargo"]))
+    assert tests.startswith("pytest: 1 of 1") and "`uv run pytest -q`" in tests
+    assert "refused the push" in git and cargo.startswith("cargo: 1 of 1")
+    assert "No module named pytest" in blog.tools.guidelines(["pytest"])[0].text
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "success"),
+    [
+        ("grep -r TODO src", "Exit code 1", True),
+        ("git log | grep fix", {"exit_code": 1, "stdout": ""}, True),
+        ("git diff --quiet", "<returncode>1</returncode>\n<output>\n</output>", True),
+        ("grep TODO gone.txt", "Exit code 2\ngrep: gone.txt: No such file or directory", False),
+        ("bin/test", "Exit code 1", False),
+    ],
+)
+def test_finding_nothing_is_no_error(memory, command, output, success):
+    memory.tools.record([shell(command, output, success=False)])
+    assert memory.tools.calls("Bash")[0].success is success
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "The user doesn't want to proceed with this tool use. The tool use was rejected.",
+        "[Request interrupted by user for tool use]",
+        "<tool_use_error>Sibling tool call errored</tool_use_error>",
+        "Permission to use Bash with command rm -rf build has been denied.",
+        "exec command rejected by user",
+        "Exit code 130\n^C",
+        {"stdout": "", "interrupted": True},
+    ],
+)
+def test_a_call_that_was_denied_or_interrupted_is_not_counted(memory, output):
+    assert memory.tools.record([shell("make", output, success=False)]).recorded == 0
+    assert memory.count() == 0
+
+
+def test_a_call_with_an_id_is_counted_once_even_after_it_has_left_the_log(memory):
+    first = shell("make", call_id="toolu_01AbCdEfGh1234", session_id="monday")
+    memory.tools.record([first, first, *[shell("make")] * 200])
+    assert memory.tools.record([first | {"session_id": "resumed"}]).recorded == 0
+    numbered = [shell("make", call_id="call_1", session_id=name) for name in ("one", "two", "two")]
+    assert memory.tools.record(numbered).recorded == 2
+
+
+def test_the_body_of_a_here_document_is_not_kept(memory):
+    memory.tools.record([shell("cat > a.py <<'EOF'\nprint('quux')\nEOF\npython a.py")])
+    assert memory.tools.calls("python")[0].input == {"command": "cat > a.py <<'EOF'\nEOF\npython a.py"}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_number_in_a_calls_arguments_breaks_its_guideline(memory, seed):
+    chance = random.Random(seed)
+    odd = [2**1024, -(2**4000), 2**63, 2**63 - 1, -(2**63), 1.7e308, -1.7e308, 5e-324, -0.0, True, 0, 1, 2.5]
+    odd += ["1e999", "NaN", "9" * 5000]
+
+    def value():
+        number = chance.choice(odd)
+        return chance.choice([number, [number, chance.choice(odd)], {"inner": number}])
+
+    def arguments():
+        as_json = f'{{"n": {chance.choice(["1e999", "NaN", "-Infinity", "9" * 5000, "9" * 400])}}}'
+        return as_json if chance.random() < 0.2 else {"n": value(), "mode": "a"}
+
+    for count in range(10, 50, 10):
+        calls = [
+            {"input": arguments(), "output": chance.choice(["ok", f"Error: not {chance.choice(odd)}"])}
+            | {
+                "time_cost": chance.choice([0, 5e-324, 1, 1e12, 1e308]),
+                "token_cost": chance.choice([1, 2**70]),
+            }
+            for _ in range(10)
+        ]
+        assert f" of {count} calls succeeded" in guideline(memory, calls)

@@ -57,8 +57,8 @@ _NOISE = re.compile(
 )
 # What make, npm and other task runners print whatever went wrong.
 _ONLY_THAT_IT_FAILED = re.compile(
-    r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job|exit\w*"
-    r"|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b|`[^`]*`"
+    r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job"
+    r"|exit\w*|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b|`[^`]*`"
     r"|(?<!\S)[^\s/\d]*+[/\d]\S*"
 )
 _SURROUNDINGS = (ImportError, OSError)

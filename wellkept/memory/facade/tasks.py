@@ -10,6 +10,7 @@ from wellkept.memory.facade.views import Part
 from wellkept.memory.forgetting import erase
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall import query as reading
+from wellkept.memory.recall.cures import Cures
 from wellkept.memory.recall.lessons import Lessons, prompt_block, query_from
 from wellkept.memory.tasks import assisted
 from wellkept.memory.tasks.drafts import Draft
@@ -23,10 +24,9 @@ from wellkept.models.runs import read_run
 from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons, outcome_of
 
 _NO_SCORE = "With no `score`, only the run's errors and tool calls were learnt from."
-_NOTHING = (
-    "The run shows no request with steps, an error or a solution to learn from, so no lesson was stored."
-)
+_NOTHING = "The run shows nothing that would change what the next one does, so no lesson was stored."
 _SPARE_FOR_THE_LLM = 5
+_LOW_FLOOR = 0.1  # Cosine.
 
 
 class TaskMemory(Part):
@@ -74,7 +74,8 @@ class TaskMemory(Part):
         assistant, warnings = Assistant(asked.space, asked.warnings), asked.warnings
         if assistant.available:
             asked.top_k += _SPARE_FOR_THE_LLM
-        found = [Lesson.of(candidate.record) for candidate in pipeline.run(asked, [Lessons()])]
+        candidates = [*Cures().rank(asked), *pipeline.run(asked, [Lessons(floor_of_the_rest=_LOW_FLOOR)])]
+        found = list({one.record.id: Lesson.of(one.record) for one in candidates}.values())
         lessons, advice = assisted.advise(assistant, text, found)
         lessons = lessons[:top_k]
         return Advice(memories=lessons, prompt_context=prompt_block(lessons, advice), warnings=warnings)

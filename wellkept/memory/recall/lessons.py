@@ -9,7 +9,9 @@ from wellkept.language.chunks import shorten
 from wellkept.language.placeholders import gist
 from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.cures import is_about_another_error
 from wellkept.memory.recall.query import Query
+from wellkept.memory.tool_use.cures import chance
 from wellkept.models.enums import MemoryKind
 from wellkept.models.messages import INJECTED, Message
 from wellkept.models.prompts import quote
@@ -18,7 +20,7 @@ from wellkept.models.tasks import Lesson
 
 _CANDIDATES = 30
 # In units of cosine. Together they can reorder lessons that fit about as well, but no others.
-_KEYWORDS, _SCORE, _UTILITY, _SUPPORT = 0.25, 0.05, 0.15, 0.01
+_KEYWORDS, _SCORE, _UTILITY, _SUPPORT = 0.15, 0.05, 0.15, 0.01
 _SAME_TASK = 0.04  # Taken off for each better lesson that comes from the same run.
 _LABELS = {"success": "Worked", "partial": "Partly worked", "failure": "Warning"}
 _IN_A_PROMPT = 2000
@@ -35,6 +37,9 @@ def query_from(messages: Sequence[Message]) -> str:
 @dataclass(frozen=True)
 class Lessons:
     floor: float = 0.2  # Cosine.
+    # A lesson is worded more generally than its task, and one in six lies below 0.2 from it. So a caller
+    # who wants only lessons can give a lower floor, which holds once one lesson has passed the first.
+    floor_of_the_rest: float | None = None
 
     def rank(self, query: Query) -> list[Candidate]:
         where = query.where([MemoryKind.TASK])
@@ -45,8 +50,15 @@ class Lessons:
         def fit(hit: Hit) -> float:
             return (hit.similarity or 0) + _KEYWORDS * hit.keyword / most
 
-        relevant = sorted((hit for hit in hits if is_relevant(hit, self.floor)), key=fit, reverse=True)
-        found = [(fit(hit) + _merit(r), hit, r) for hit, r in query.load(relevant[: 15 + query.top_k])]
+        if not any(is_relevant(hit, self.floor) for hit in hits):
+            return []
+        floor = self.floor_of_the_rest or self.floor
+        relevant = sorted((hit for hit in hits if is_relevant(hit, floor)), key=fit, reverse=True)
+        found = [
+            (fit(hit) + _merit(record), hit, record)
+            for hit, record in query.load(relevant[: 15 + query.top_k])
+            if record.lesson.source != "error" or not is_about_another_error(query, record)
+        ]
         found.sort(key=lambda item: -item[0])
         taken: Counter[str] = Counter()
         ranked = []
@@ -61,6 +73,8 @@ class Lessons:
 def _merit(record: Record) -> float:
     lesson = record.lesson
     proven = (lesson.utility + 1) / (lesson.frequency + 2) - 0.5
+    if lesson.tally:
+        proven = chance(record) - 0.5
     score = 1.0 if lesson.score is None else lesson.score
     return _SCORE * score + _UTILITY * proven + _SUPPORT * math.log(min(lesson.support, 20))
 

@@ -9,6 +9,7 @@ from wellkept.memory.answers.reuse import caution
 from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.facts import evidence
 from wellkept.memory.recall.candidates import Candidate
+from wellkept.memory.recall.cures import is_about_another_error
 from wellkept.memory.recall.query import Query
 from wellkept.memory.tool_use.upkeep import up_to_date
 from wellkept.models.enums import MemoryKind
@@ -82,4 +83,8 @@ class Guidelines:
         hits = query.gather(query.where([MemoryKind.TOOL]), query.top_k)
         close = [hit for hit in hits if is_relevant(hit, self.floor)][: query.top_k]
         found = [(hit, up_to_date(query.space, record)) for hit, record in query.load(close)]
-        return [Candidate.of(hit, record, longest=len(record.body)) for hit, record in found]
+        return [
+            Candidate.of(hit, record, longest=len(record.body))
+            for hit, record in found
+            if not is_about_another_error(query, record)
+        ]
