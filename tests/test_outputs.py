@@ -15,7 +15,7 @@ WRAPPINGS = [
     "Error: Exit code {}\nsome text",
     "<returncode>{}</returncode>\n<output>\nsome text\n</output>",
     "Exit code: {}\nWall time: 0.2 seconds\nOutput:\nsome text",
-    "Chunk ID: 4f\nWall time: 1 seconds\nProcess exited with code {}\nOriginal token count: 3\nOutput:\nsome text",
+    "Chunk ID: 4f\nProcess exited with code {}\nOriginal token count: 3\nOutput:\nsome text",
     "Command failed with exit code {}: some text",
     "some text\n[The command completed with exit code {}.]",
     "some text\n\nCommand exited with code {}",

@@ -58,8 +58,8 @@ _NOISE = re.compile(
 # What make, npm and other task runners print whatever went wrong.
 _ONLY_THAT_IT_FAILED = re.compile(
     r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job"
-    r"|exit\w*|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b|`[^`]*`"
-    r"|(?<!\S)[^\s/\d]*+[/\d]\S*"
+    r"|exit\w*|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b"
+    r"|`[^`]*`|(?<!\S)[^\s/\d]*+[/\d]\S*"
 )
 _SURROUNDINGS = (ImportError, OSError)
 _LONGEST_LINE, _MOST_LINES = 240, 2000
@@ -127,9 +127,9 @@ def weigh(line: str) -> Weight:
         return Weight.COMPLAINT if _COMPLAINT.search(line) else Weight.NOTHING
     if _FAILED_TEST.match(line):
         return Weight.FAILED_TEST
-    if _LOCATED.match(line) or _SYSTEM.search(line):
+    if _LOCATED.match(line):
         return Weight.CAUSE
-    if _EXCEPTION.match(line) or _LABELLED.search(line):
+    if _EXCEPTION.match(line) or _LABELLED.search(line) or _SYSTEM.search(line):
         return Weight.CAUSE if _substance(line) else Weight.NOTHING
     if _COMPLAINT.search(line):
         return Weight.COMPLAINT if _substance(line) else Weight.NOTHING

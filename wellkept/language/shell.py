@@ -50,7 +50,8 @@ class Command:
     @cached_property
     def is_inline(self) -> bool:
         """Whether it runs code that is given with it, as `python -c` does."""
-        inline = self.has_input or any(flag in ("-c", "-e", "-") for flag in self.words[1:2])
+        piped_in = self.has_input and all(word.startswith("-") for word in self.words[1:])
+        inline = piped_in or any(flag in ("-c", "-e", "-") for flag in self.words[1:2])
         return inline and bool(_INTERPRETER.fullmatch(self.program))
 
     @cached_property

@@ -7,7 +7,7 @@ from wellkept.language.outputs import unwrap
 from wellkept.language.placeholders import generalise
 
 _MISSING_PROGRAM = re.compile(
-    r"command not found: (?P<zsh>[\w.+-]+)|(?P<bash>[\w.+-]+): command not found"
+    r"command not found: (?P<zsh>[\w.+-]+)|(?P<bash>[\w.+-]+): command not found(?!: )"
     r"|sh: (?:\d+: )?(?P<dash>[\w.+-]+): not found|'(?P<windows>[\w.+-]+)' is not recognized as"
 )
 _MISSING_FILE = re.compile(

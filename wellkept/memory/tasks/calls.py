@@ -7,7 +7,7 @@ calls are read back from the log and searched together with the new ones.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import register
@@ -47,7 +47,7 @@ class Stored:
 def record_calls(space: Workspace, calls: Sequence[ToolCall], warnings: list[str]) -> Counter[str]:
     """Outside a transaction. Masks and logs the calls, and returns how many of each tool's were new.
 
-    No model is run, and no guideline is rewritten: after the last batch, call `tool_use.upkeep.catch_up`.
+    No model is run, and no guideline is rewritten: after the last batch, call `memory.tools.catch_up`.
     """
     return record_kept(space, kept_calls(space, calls, warnings)).counts
 
@@ -61,8 +61,7 @@ def record_kept(space: Workspace, calls: Sequence[ToolCall]) -> Stored:
         sessions.setdefault(call.session_id, {}).setdefault(log.key_of(call), call)
     for session_id, given in sessions.items():
         earlier = log.latest_of_session(space, session_id, _LOOKED_BACK)
-        # Where the batch repeats logged calls, it knows their order best.
-        context = {key: call for key, call in earlier.items() if key not in given}
+        context = _leading_up_to(given, earlier)
         rest = iter(given.items())
         while part := dict(islice(rest, _IN_A_TRANSACTION)):
             seen = log.counted(space, list(part))
@@ -74,6 +73,14 @@ def record_kept(space: Workspace, calls: Sequence[ToolCall]) -> Stored:
     return stored
 
 
+def _leading_up_to(given: Mapping[str, ToolCall], logged: Mapping[str, ToolCall]) -> dict[str, ToolCall]:
+    """Hooks may have logged some of a transcript's calls already, and some that it does not hold yet."""
+    end = max(call.create_time or clock.now() for call in given.values())
+    return {
+        key: call for key, call in logged.items() if key not in given and (call.create_time or end) <= end
+    }
+
+
 def prepare(
     space: Workspace,
     session: str,
@@ -81,14 +88,14 @@ def prepare(
     new: dict[str, ToolCall],
     reasons: Mapping[str, str],
 ) -> Batch:
-    """`stream` holds the new calls in their places among the earlier ones."""
+    """`stream` holds the new calls in their places among the others. A finding must span a new call."""
     note_steps_between(list(stream.values()))
     attempts, position = attempts_of(stream), {key: at for at, key in enumerate(stream)}
-    places = [position[key] for key in new]
+    new_before = [0, *accumulate(key in new for key in stream)]
     sightings = {
         fingerprint(finding.key, finding.calls[0]): finding
         for finding in findings(attempts, reasons)
-        if any(position[finding.calls[0]] <= at <= position[finding.calls[-1]] for at in places)
+        if new_before[position[finding.calls[0]]] < new_before[position[finding.calls[-1]] + 1]
     }
     entries = {key: log.entries_for(space, call, key) for key, call in new.items()}
     outdated = disproved_warnings([attempt for attempt in attempts if attempt.key in new])

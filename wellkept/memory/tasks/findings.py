@@ -20,6 +20,7 @@ _NO_SUCH_FLAG = re.compile(
 )
 _FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
 _TEST_RUNNER = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+|[:-][\w:-]+)?")
+_USUAL_TEST_COMMAND = re.compile(r"(?:p?npm|yarn|bun)(?: run)? test")
 _TASK_RUNNERS = ("make", "just", "task", "mise", "rake", "npm", "pnpm", "yarn", "bun")
 _LONGEST_COMMAND = 160
 
@@ -53,7 +54,7 @@ def disproved_warnings(attempts: Sequence[Attempt]) -> list[str]:
             works[warning.key] = False
         elif not attempt.error:
             for command in attempt.commands:
-                if not command.before_a_pipe and effect_of(command) is not Effect.LOOKS:
+                if not command.before_a_pipe:
                     found = command.flags if command.launcher else ("", *command.flags)
                     works |= {_warning_key(command, flag): True for flag in found}
     return [key for key, worked in works.items() if worked]
@@ -155,7 +156,11 @@ def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
     for attempt in attempts:
         for command in attempt.commands:
             is_own = command.script or (command.program in _TASK_RUNNERS and command.action != command.name)
-            if not is_own or not _TEST_RUNNER.fullmatch(command.action.split()[-1]):
+            if (
+                not is_own
+                or _USUAL_TEST_COMMAND.fullmatch(command.action)
+                or not _TEST_RUNNER.fullmatch(command.action.split()[-1])
+            ):
                 continue
             if effect_of(command) is Effect.RUNS and not attempt.is_throwaway(command) and not attempt.error:
                 passed.setdefault(command.action, (attempt, command))

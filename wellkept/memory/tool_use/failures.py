@@ -92,12 +92,10 @@ def setbacks(calls: Sequence[ToolCall], generaliser: Generaliser) -> Iterator[Se
 
 def note_steps_between(calls: Sequence[ToolCall]) -> None:
     """Note on each cure what other tools did before it, which its own tool's log will not show."""
-    for at, call in enumerate(calls):
-        if not call.success and not command_of(call):
-            stretch = calls[at : at + _REACH]
-            setback = next(setbacks(stretch, Generaliser([call.input])))
-            if setback.cure:
-                setback.cure.after = setback.between
+    failed = [call for call in calls if not call.success and not command_of(call)]
+    for setback in setbacks(calls, Generaliser(call.input for call in failed)) if failed else ():
+        if setback.cure:
+            setback.cure.after = setback.between
 
 
 def changed(before: ToolCall, after: ToolCall) -> list[str]:

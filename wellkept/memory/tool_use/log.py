@@ -75,7 +75,8 @@ def append(space: Workspace, entries: Iterable[LogEntry], project: str | None) -
     for entry in entries:
         entry.cause_by = project or ""
         by_tool[entry.topic].append(entry)
-    space.store.append(entries)
+    kept = {id(entry) for own in by_tool.values() for entry in own[-KEPT_CALLS:]}
+    space.store.append(entry for entry in entries if id(entry) in kept)
     for name in by_tool:
         space.store.trim_log(calls_of(space, name, project), keep=KEPT_CALLS)
     return by_tool
