@@ -49,7 +49,8 @@ _FAILED_TEST = re.compile(
     r"(?:--- )?FAIL(?:ED)?:? +\S|ERROR(?:: \w+ \(| \S+\.py\b)|[●✕✗×] \S|not ok \d|test \S+ \.\.\. FAILED"
 )
 _COMPLAINT = re.compile(
-    r"(?i)\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could ?n[o']t|unable|invalid|denied|not found|missing)\b"
+    r"(?i)\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could ?n[o']t|unable|invalid|denied|not found"
+    r"|missing)\b"
 )
 _NOISE = re.compile(
     r"(?i)(?:warning|warn|npm warn|hint|note|info|debug|ok|at|raise|except|usage)\b|(?:===|---) (?:RUN|PASS)"
@@ -59,7 +60,7 @@ _NOISE = re.compile(
 _ONLY_THAT_IT_FAILED = re.compile(
     r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job"
     r"|exit\w*|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b"
-    r"|`[^`]*`|(?<!\S)[^\s/\d]*+[/\d]\S*"
+    r"|\b(?:passed|skipped|warnings?)\b|`[^`]*`|(?<!\S)[^\s/\d]*+[/\d]\S*"
 )
 _SURROUNDINGS = (ImportError, OSError)
 _LONGEST_LINE, _MOST_LINES = 240, 2000
@@ -106,7 +107,11 @@ def telling_line(output: Any) -> str:
     line, following = lines[at], lines[at + 1 : at + 2]
     if following and line.endswith(":"):
         line = f"{line} {following[0]}"
-    elif following and weights[at + 1] == best and len(_substance(line)) <= 3 < len(_substance(following[0])):
+    elif (
+        following
+        and weights[at + 1] == best
+        and len(substance_of(line)) <= 3 < len(substance_of(following[0]))
+    ):
         line = line if _LOCATED.match(line) or _SYSTEM.search(line) else following[0]  # A heading, then why.
     return shorten(line, _LONGEST_LINE)
 
@@ -130,9 +135,9 @@ def weigh(line: str) -> Weight:
     if _LOCATED.match(line):
         return Weight.CAUSE
     if _EXCEPTION.match(line) or _LABELLED.search(line) or _SYSTEM.search(line):
-        return Weight.CAUSE if _substance(line) else Weight.NOTHING
+        return Weight.CAUSE if substance_of(line) else Weight.NOTHING
     if _COMPLAINT.search(line):
-        return Weight.COMPLAINT if _substance(line) else Weight.NOTHING
+        return Weight.COMPLAINT if substance_of(line) else Weight.NOTHING
     return Weight.TEXT
 
 
@@ -151,7 +156,8 @@ def blames_the_code(line: str, text: str) -> bool:
     return bool(_LOCATED.match(line) or _FAILED_TEST.match(line) or _TEST_SUMMARY.search(text[-4000:]))
 
 
-def _substance(line: str) -> list[str]:
+def substance_of(line: str) -> list[str]:
+    """The words that say more than that something failed."""
     return re.findall(r"[^\W\d_]{2,}", _ONLY_THAT_IT_FAILED.sub(" ", line))
 
 

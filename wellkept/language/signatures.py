@@ -2,7 +2,7 @@
 
 import re
 
-from wellkept.language.errors import Weight, lines_of, telling_line, weigh
+from wellkept.language.errors import Weight, lines_of, substance_of, telling_line, weigh
 from wellkept.language.outputs import unwrap
 from wellkept.language.placeholders import generalise
 
@@ -37,7 +37,7 @@ def misses_a_file(line: str) -> bool:
 
 def signature(line: str) -> str:
     """Equal for two lines that report the same error. Empty if too little is left to know it by."""
-    words = _words(line)
+    words = _words(line) if substance_of(line) else []
     return " ".join(words[:_MOST_WORDS]) if len(words) > 1 or not "".join(words).isascii() else ""
 
 

@@ -42,7 +42,8 @@ class Finding:
 def findings(attempts: Sequence[Attempt], reasons: Mapping[str, str]) -> list[Finding]:
     """`reasons` holds what the agent said after a call, by the call's key."""
     cures = [_cure(one, reasons.get(one.failure.key, "")) for one in remedies(attempts)]
-    found = [*cures, *_changed_arguments(attempts), *map(_dead_end, attempts), *_test_commands(attempts)]
+    warnings = {warning.key: warning for warning in map(_dead_end, attempts) if warning}
+    found = [*cures, *_changed_arguments(attempts), *warnings.values(), *_test_commands(attempts)]
     return [finding for finding in found if finding]
 
 

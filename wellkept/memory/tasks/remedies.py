@@ -26,6 +26,7 @@ REACH = 20  # How many calls after a failure its cure may come.
 _REACH_OF_A_CHANGE = 6  # A command that differs is less surely the same job.
 _LONGEST_PAUSE = timedelta(hours=1)
 _MOST_STEPS = 3
+_BYSTANDER = re.compile(r"^(?:git (?:add|commit|push|fetch)|gh|cd)\b|test|lint|check|vet")
 _SETTINGS_FILE = re.compile(
     r"(?i)\.(?:json|toml|ya?ml|ini|cfg|conf|mod|gradle|properties)$|^\.\w|\.config\.\w+$"
 )
@@ -85,7 +86,7 @@ def _remedy(failure: Attempt, later: Sequence[Attempt]) -> Remedy | None:
         return None
     meanwhile = _Meanwhile()
     for distance, attempt in enumerate(later):
-        may_differ = distance < _REACH_OF_A_CHANGE and not failure.blames_the_code
+        may_differ = distance < _REACH_OF_A_CHANGE
         if not (pair := _retried(failure, failed, attempt, may_differ=may_differ)):
             meanwhile.add(attempt, attempt.commands, same_script=False)
             continue
@@ -114,19 +115,22 @@ def _retried(
     for old in failed:
         same = [new for new in attempt.commands if is_the_same(old, new) and not old.is_inline]
         changed = (
-            new
-            for new in attempt.commands
-            if may_differ
-            and not old.is_inline
-            and (
-                is_a_variant(old, new, failure.error)
-                or (is_a_substitute(old, new, failure.error) and not attempt.is_throwaway(new))
-            )
+            new for new in attempt.commands if may_differ and _is_another_go(failure, old, attempt, new)
         )
         if not (new := next(iter(same), None) or next(changed, None)):
             return None
         pairs.append((old, new))
     return next((pair for pair in pairs if not is_the_same(*pair)), pairs[-1])
+
+
+def _is_another_go(failure: Attempt, old: Command, attempt: Attempt, new: Command) -> bool:
+    if old.is_inline:
+        return False
+    if failure.blames_the_code:  # To run fewer tests, or others, cures nothing.
+        return (old.name, old.operands) == (new.name, new.operands)
+    if is_a_variant(old, new, failure.error):
+        return True
+    return is_a_substitute(old, new, failure.error) and not attempt.is_throwaway(new)
 
 
 def _shows_that_it_ran(remedy: Remedy, new: Command) -> bool:
@@ -149,10 +153,7 @@ def _explained(remedy: Remedy, meanwhile: _Meanwhile) -> Remedy | None:
     named = [step for step in steps if _answers(step, error)]
     undisturbed = not meanwhile.edited
     if failure.blames_the_code:
-        # Only a generator, a formatter or an installer puts code right with no edit.
-        quiet = undisturbed and not meanwhile.unknown and not remedy.retry.error
-        remedy.steps = steps if quiet and all(effect_of(step) is Effect.RUNS for step in steps) else []
-        return remedy if 0 < len(remedy.steps) <= _MOST_STEPS else None
+        return _without_an_edit(remedy, steps) if undisturbed and not meanwhile.unknown else None
     if new:
         dropped = [word for word in old.words[1:] if word not in new.words]
         if not undisturbed and not any(names(error, word) for word in [*dropped, old.program]):
@@ -172,6 +173,19 @@ def _explained(remedy: Remedy, meanwhile: _Meanwhile) -> Remedy | None:
     in_settings = all(map(_SETTINGS_FILE.search, remedy.edited)) and not failure.is_throwaway(old)
     remedy.tentative = got_further or not in_settings
     return remedy if len(remedy.edited) <= 2 else None
+
+
+def _without_an_edit(remedy: Remedy, steps: Sequence[Command]) -> Remedy | None:
+    """A fault that seemed to be the code's went away with a generator, a migration or a variable."""
+    if remedy.worked and remedy.retry.error:
+        return None
+    if any(effect_of(step) is Effect.ARRANGES for step in steps):  # It may have swapped the code.
+        return None
+    # What only checks or records the work was a bystander to a flaky test.
+    remedy.steps = [step for step in steps if not _BYSTANDER.search(step.action)]
+    if new := remedy.instead:
+        remedy.tentative = not remedy.steps and not launched_otherwise(remedy.failed, new)
+    return remedy if (new or remedy.steps) and len(remedy.steps) <= _MOST_STEPS else None
 
 
 def _answers(step: Command, error: str) -> bool:
