@@ -3,6 +3,7 @@ import shutil
 import uuid
 
 import pytest
+from helpers import CLIENTS_VARIABLES, home_variables
 from postgres_server import BACKENDS, Postgres
 
 from wellkept import Memory
@@ -16,7 +17,7 @@ def real_models(tmp_path_factory):
     settings = load_settings()
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("WELLKEPT_", "AGENT_MEMORY_")):
+            if name.startswith(("WELLKEPT_", "AGENT_MEMORY_")) or name in CLIENTS_VARIABLES:
                 patch.delenv(name)
         patch.setenv("WELLKEPT_MODEL_DIR", str(settings.model_dir))
         patch.setenv("WELLKEPT_DIR", str(tmp_path_factory.mktemp("default-store")))
@@ -59,6 +60,16 @@ def folder(tmp_path, monkeypatch):
     """An empty store folder, which every process that the test starts will use."""
     monkeypatch.setenv("WELLKEPT_DIR", str(tmp_path / "store"))
     return tmp_path / "store"
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch, folder):
+    """An empty home folder with an awkward name, for the clients' files."""
+    (home := tmp_path / "Zoë's home").mkdir()
+    for name, value in home_variables(home).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(home)
+    return home
 
 
 @pytest.fixture

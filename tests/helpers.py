@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import urllib.error
 import urllib.request
@@ -19,6 +20,13 @@ ROOT = Path(__file__).parent.parent
 WELLKEPT = [sys.executable, "-m", "wellkept"]
 UV = os.environ.get("UV") or shutil.which("uv")
 TOOLS = {tool.name: tool for tools in TOOLSETS.values() for tool in tools}
+CLIENTS_VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+_REAL_HOME = Path.home()
+
+
+def home_variables(home):
+    folders = {"XDG_CONFIG_HOME": ".config", "APPDATA": "AppData/Roaming", "LOCALAPPDATA": "AppData/Local"}
+    return {name: str(Path(home, part)) for name, part in (folders | {"HOME": "", "USERPROFILE": ""}).items()}
 
 
 def call(memory, tool, /, **arguments):
@@ -28,9 +36,13 @@ def call(memory, tool, /, **arguments):
 
 def run(*arguments, input=None, **env):
     command = [*WELLKEPT, *map(str, arguments)]
-    return subprocess.run(
-        command, input=input or "", capture_output=True, encoding="utf-8", env=os.environ | env, timeout=300
-    )
+    with tempfile.TemporaryDirectory() as empty:
+        if Path.home() == _REAL_HOME:  # No command may see the clients of whoever runs the tests.
+            env = home_variables(empty) | env
+        env = os.environ | env
+        return subprocess.run(
+            command, input=input or "", capture_output=True, encoding="utf-8", env=env, timeout=300
+        )
 
 
 def run_json(*arguments, **env):

@@ -1,142 +1,14 @@
-"""Setting a client up, in temporary home folders only, and answering its hooks."""
+"""Answering a client's hooks."""
 
 import json
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from helpers import WELLKEPT, Stdio, files_holding, run, run_json
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from helpers import WELLKEPT, files_holding, run, run_json
 from runs import a_return
 
 from wellkept import Memory, import_file
-from wellkept.integrations.clients import jsonc, locations
-
-THEIRS = """{
-\t// My servers. "wellkept": no
-\t"servers": {
-\t\t"other": {"url": "http://localhost/*x*/"} // keep me
-\t},
-\t/* more */ "inputs": [],
-}
-"""
-
-
-@pytest.fixture
-def home(tmp_path, monkeypatch, folder):
-    (home := tmp_path / "Zoë's home").mkdir()
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(home))
-    for name in ("XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.chdir(home)
-    return home
-
-
-def existing(client, content):
-    (path := locations.server_file(client, None)).parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path
-
-
-@pytest.mark.parametrize("client", ["cursor", "vscode", "claude-desktop", "claude-code"])
-def test_the_installed_entry_starts_a_server_with_a_bare_path(home, folder, client):
-    [path] = run_json("install", client)["changed"]
-    entry = json.loads(Path(path).read_text("utf-8"))["servers" if client == "vscode" else "mcpServers"][
-        "wellkept"
-    ]
-    with Stdio(
-        [entry["command"], *entry["args"]], **{"PATH": "", "WELLKEPT_DIR": ""} | entry["env"]
-    ) as server:
-        assert server.call("memory_status")["path"] == str(folder / "wellkept.db")
-    assert Path(path).is_relative_to(home) and run_json("install", client)["changed"] == []
-
-
-@pytest.mark.parametrize(
-    ("system", "folder"),
-    [("darwin", "Library/Application Support"), ("win32", "AppData/Roaming"), ("linux", ".config")],
-)
-def test_each_system_has_its_own_folder(tmp_path, monkeypatch, system, folder):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
-    for name in ("XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(sys, "platform", system)
-    assert locations.server_file("vscode", None) == tmp_path / folder / "Code/User/mcp.json"
-    assert (
-        locations.server_file("claude-desktop", None)
-        == tmp_path / folder / "Claude/claude_desktop_config.json"
-    )
-
-
-def test_comments_and_other_entries_are_kept_and_undo_restores_every_byte(home):
-    path = existing("vscode", original := THEIRS.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert (
-        '+\t\t"wellkept": {' in run("install", "vscode", "--dry-run").stdout and path.read_bytes() == original
-    )
-    run("install", "vscode")
-    text = path.read_text("utf-8-sig")
-    assert list(jsonc.parse(text)["servers"]) == ["other", "wellkept"] and "}, // keep me" in text
-    assert next(path.parent.glob("*backup*")).read_bytes() == original
-    run("install", "vscode", "--undo")
-    assert path.read_bytes() == original
-
-
-@pytest.mark.parametrize("broken", [b'{"mcpServers": {', b'{"mcpServers": []}', b"[]"])
-def test_a_file_that_cannot_be_read_is_left_alone_and_the_snippet_printed(home, broken):
-    path = existing("cursor", broken)
-    done = run("install", "cursor", "--hooks")
-    assert done.returncode == 1 and '"wellkept": {' in done.stderr
-    assert (path.read_bytes(), list(path.parent.iterdir())) == (broken, [path])
-
-
-@settings(derandomize=True, database=None, deadline=None)
-@given(
-    st.lists(st.sampled_from(["", " ", "\n", " // }, \n", ' /* " */ ']), min_size=7, max_size=7), st.data()
-)
-def test_any_member_can_be_put_and_removed_whatever_lies_between(gaps, data):
-    text = '{}{{{}"a"{}: 1{},{}"b": {{}}{}{}}}{}'.format(
-        *gaps[:6], data.draw(st.sampled_from(["", ","])), gaps[6]
-    )
-    name, value = data.draw(st.sampled_from("abc")), data.draw(st.sampled_from([None, {"x": ["//"]}]))
-    changed = jsonc.put(text, [name], value)
-    assert jsonc.parse(changed) == {
-        k: v for k, v in ({"a": 1, "b": {}} | {name: value}).items() if v is not None
-    }
-
-
-def test_a_project_has_one_workspace_for_all_its_worktrees(home, monkeypatch):
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost"]
-    for command in (
-        "init -q shop",
-        "-C shop commit -q --allow-empty -m start",
-        "-C shop worktree add -q ../fix",
-    ):
-        subprocess.run([*git, *command.split()], check=True)
-    names = set()
-    for folder in ("shop/src", "fix"):
-        (home / folder).mkdir(exist_ok=True)
-        monkeypatch.chdir(home / folder)
-        run("install", "cursor", "--project")
-        config = json.loads((home / folder.partition("/")[0] / ".cursor/mcp.json").read_text("utf-8"))
-        names.add(config["mcpServers"]["wellkept"]["env"]["WELLKEPT_WORKSPACE"])
-    assert [name[:5] for name in names] == ["shop-"]
-
-
-def test_hooks_are_added_once_beside_the_users_own_and_they_run(home):
-    (path := locations.hooks_file("claude-code", None)).parent.mkdir()
-    path.write_text(json.dumps(own := {"hooks": {"PostToolUse": [{"hooks": [{"command": "lint"}]}]}}))
-    run("personal", "record", "I live in Ghent.")
-    for _ in range(2):
-        run("install", "claude-code", "--hooks")
-    hooks = json.loads(path.read_text("utf-8"))["hooks"]
-    assert len(hooks["PostToolUse"]) == 2
-    command = shlex.split(hooks["SessionStart"][0]["hooks"][0]["command"])
-    assert b"Ghent" in subprocess.check_output(command, input=b'{"hook_event_name": "SessionStart"}')
-    run("install", "claude-code", "--undo")
-    assert json.loads(path.read_text("utf-8")) == own
 
 
 def hook(name, **event):
@@ -210,18 +82,6 @@ def test_the_demo_shows_everything_and_leaves_the_store_alone(folder):
     ):
         assert part in shown
     assert not folder.exists()
-
-
-def test_an_existing_entry_keeps_its_store_and_the_hooks_follow_it(home):
-    arguments = ["run", "wellkept", "--data-dir", str(home / "mine"), "serve", "--toolsets", "personal"]
-    path = existing(
-        "cursor", json.dumps({"mcpServers": {"wellkept": {"args": arguments, "env": None}}}).encode()
-    )
-    run("personal", "record", "I live in Ghent.", "--data-dir", home / "mine")
-    run("install", "cursor", "--hooks", WELLKEPT_DIR="")
-    assert json.loads(path.read_text("utf-8"))["mcpServers"]["wellkept"]["args"][-2:] == arguments[-2:]
-    assert "Ghent" in run("hook", "--config", path, input='{"hook_event_name": "sessionStart"}').stdout
-    assert run("hook", "--tokens", "many").returncode == 0
 
 
 def test_what_a_tool_wrote_is_not_logged(folder):

@@ -47,7 +47,7 @@ def install(
     """
     root, workspace = locations.project_at(Path.cwd()) if project else (None, options.settings().workspace)
     workspace = options.workspace or workspace
-    result = {"changed": [], "workspace": workspace, "dry_run": dry_run}
+    result: dict[str, object] = {"changed": [], "workspace": workspace, "dry_run": dry_run}
     chosen: dict[Client, bool]  # With hooks or without.
     if client:
         chosen = {"gemini-cli" if client == "gemini" else client: hooks}

@@ -115,9 +115,7 @@ class Endpoint:
                 self._tokens = tokens
                 return message
             spent = tokens
-        raise ModelError(
-            f"it used all {spent:,} tokens before it had answered; turn its thinking down, or use another model"
-        )
+        raise ModelError(f"it used all {spent:,} tokens before it had answered; turn its thinking down")
 
     def vectors(self, texts: Sequence[str]) -> list[Vector]:
         starts = range(0, len(texts), _MOST_TEXTS)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept.inference.files import ModelFiles
+from wellkept.inference.linked_weights import linked_weights
 from wellkept.models.errors import ModelError
 
 Vector = NDArray[np.float32]
@@ -24,7 +25,8 @@ class Network:
             options.add_session_config_entry(key, str(files.folder))
         try:
             self.tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            with linked_weights(options, graph, files.folder):
+                self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a base class for its errors.
             raise ModelError(
                 f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "

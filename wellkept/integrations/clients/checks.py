@@ -56,8 +56,8 @@ def _may_list_us(path: Path) -> bool:
     return path.is_file() and b"wellkept" in path.read_bytes().replace(b"\0", b"")
 
 
-def _check_server(client: Client, config: Path, project: Path | None) -> str | None:
-    if not (entry := server_entry(config)):
+def _check_server(client: Client, path: Path, project: Path | None) -> str | None:
+    if not (entry := server_entry(path)):
         return None
     if entry.get("enabled") is False or entry.get("disabled"):
         return "the server is turned off"
@@ -70,7 +70,7 @@ def _check_server(client: Client, config: Path, project: Path | None) -> str | N
     )
     given = {
         name: value.replace("${workspaceFolder}", str(folder))
-        for name, value in server_environment(config).items()
+        for name, value in server_environment(path).items()
     }
     if any("${input:" in value for value in (*arguments, *given.values())):
         return "the server takes input from the client, so it was not tried"
@@ -80,9 +80,8 @@ def _check_server(client: Client, config: Path, project: Path | None) -> str | N
         program := shutil.which(folder / command if os.sep in command else command, path=env.get("PATH"))
     ):
         raise _Fault(f"{command} is not there, cannot be run, or is not on the PATH that the client has")
-    return (
-        f"the server starts, and offers {anyio.run(_count_tools, str(program), arguments, env, folder)} tools"
-    )
+    tools = anyio.run(_count_tools, str(program), arguments, env, folder)
+    return f"the server starts, and offers {tools} tools"
 
 
 async def _count_tools(program: str, arguments: list[str], env: dict[str, str], folder: Path) -> int:
