@@ -13,8 +13,11 @@ SILENCE = object()
 
 @contextmanager
 def scripted_llm(embed=None):
-    """Each item of `script` is a reply's JSON, its text, a whole message, a raw body, a status or SILENCE."""
-    llm = SimpleNamespace(script=[], requests=[], keys=[], embed=embed)
+    """Each item of `script` is a reply's JSON, its text, a whole message, a raw body, a status or SILENCE.
+
+    With `serve` set, that is asked for the status and the body of each reply instead.
+    """
+    llm = SimpleNamespace(script=[], requests=[], keys=[], headers=[], embed=embed, serve=None)
     over = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -22,6 +25,9 @@ def scripted_llm(embed=None):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             llm.requests.append(request)
             llm.keys.append(self.headers["Authorization"])
+            llm.headers.append(self.headers)
+            if llm.serve:
+                return self.reply(*llm.serve(request))
             if "input" in request and llm.embed:
                 vectors = [
                     {"index": n, "embedding": llm.embed(text)} for n, text in enumerate(request["input"])

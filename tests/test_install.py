@@ -160,7 +160,7 @@ def change(client, *, undo=False, **env):
 @pytest.mark.parametrize(
     "theirs",
     [
-        '# Mine\nmodel = "x" # why\n\n[mcp_servers.other]\ncommand = "a"\n\n# Quick\n[profiles.quick]\nx = 1\n',
+        '# Mine\nmodel = "x" # why\n\n[mcp_servers.other]\ncommand = "a"\n\n# Quick\n[profiles.q]\nx = 1\n',
         'mcp_servers.other.command = "a"\nmodel = "x"\n',
         'mcp_servers = { other = { command = "a" } }\n',
         "[projects.'C:\\code']\r\ntrust_level = 'trusted'\r\n# The end\r\n",

@@ -2,10 +2,12 @@
 
 import threading
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 
 from helpers import Stdio, local_site, run
 
 from wellkept import Memory
+from wellkept.models.settings import load_settings
 
 
 def test_without_models_writes_commit_keywords_work_and_replies_say_why(no_models, folder):
@@ -58,3 +60,14 @@ def test_a_refused_download_names_the_model(tmp_path):
 def test_download_checks_the_files_that_are_there():
     done = run("models", "download")
     assert done.returncode == 0 and "nli-deberta-v3-xsmall" in done.stdout
+
+
+def test_weights_may_be_links_into_a_cache(folder, tmp_path):
+    models = load_settings().model_dir
+    for file in filter(Path.is_file, models.rglob("*")):
+        (link := tmp_path / "linked" / file.relative_to(models)).parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(file)
+    with Memory(model_dir=tmp_path / "linked", offline=True) as memory:
+        memory.remember("How do I reset my PIN?", "Ask.")
+        decision = memory.resolve("How can I reset my PIN?")
+    assert (decision.action, decision.warnings) == ("replay", [])

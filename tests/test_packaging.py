@@ -1,47 +1,123 @@
-"""Installed outside the checkout, with none of its pins, the server stores and recalls."""
+"""Each way to install Wellkept works outside the checkout, and each platform has wheels for it."""
 
 import json
 import os
+import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
 import venv
+import zipfile
 
 import pytest
-from helpers import ROOT, UV, Stdio
+from helpers import ROOT, UV, Stdio, home_variables
+from scripted_llm import scripted_llm
 
 import wellkept
 
-
-@pytest.mark.skipif(
-    not os.environ.get("CI_HAS_EVERYTHING"), reason="installs twice from scratch; .ci/run does it"
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+PYTHONS = re.findall(r"Python :: (3\.\d+)", " ".join(PROJECT["project"]["classifiers"]))
+PLATFORMS = [
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "x86_64-apple-darwin",
+    "aarch64-apple-darwin",
+    "x86_64-pc-windows-msvc",
+]
+installs = pytest.mark.skipif(
+    not os.environ.get("CI_HAS_EVERYTHING"), reason="resolves or installs from scratch; .ci/run does it"
 )
+
+
+def uv(*arguments, cwd=ROOT, input=None, **env):
+    command = [UV, "--quiet", *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, input=input, env=os.environ | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def assert_stores_and_recalls(server):
+    server.call("remember_memory", query="How do I reset my PIN?", response="Ask.")
+    assert server.call("resolve_memory", query="How can I reset my PIN?")["response"] == "Ask."
+
+
+@installs
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_what_a_clone_or_a_wheel_would_install_needs_no_compiler(tmp_path, platform):
+    """Installers choose versions without regard to wheels, so the choice comes first and the check after."""
+    in_a_clone = uv("export", "--no-hashes", "--no-emit-project")
+    for python in PYTHONS:
+        resolve = ["pip", "compile", "--python-platform", platform, "--python-version", python]
+        there = {"cwd": tmp_path, "MACOSX_DEPLOYMENT_TARGET": "13.0"}
+        unpinned = uv(*resolve, ROOT / "pyproject.toml", "--extra=llm", "--extra=postgres", **there)
+        for chosen in (in_a_clone, unpinned):
+            assert "onnxruntime==" in uv(
+                *resolve, "-", "--no-deps", "--only-binary=:all:", input=chosen, **there
+            )
+
+
+@installs
 @pytest.mark.parametrize(("installer", "source"), [("uvx", "wheel"), ("pip", "git")])
 def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, installer, source):
     origin = f"git+{ROOT.as_uri()}"
     if source == "wheel":
-        subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path], cwd=ROOT, check=True)
-        origin = str(next(tmp_path.glob("*.whl")))
+        uv("build", "--wheel", "--out-dir", tmp_path)
+        origin = f"wellkept[llm] @ {next(tmp_path.glob('*.whl')).as_uri()}"
     command = [UV, "tool", "run", "--quiet", "--python", sys.executable, "--from", origin, "wellkept"]
     if installer == "pip":
         venv.create(tmp_path / "env", with_pip=True)
         pip = [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile"]
         subprocess.run([*pip, origin], cwd=tmp_path, check=True)
         command = [tmp_path / "env/bin/wellkept"]
-    subprocess.run([*command, "install", "cursor", "--project"], cwd=tmp_path, check=True)
+    env = os.environ | home_variables(tmp_path / "home") | {"UV_CACHE_DIR": uv("cache", "dir").strip()}
+    subprocess.run([*command, "install", "cursor", "--project"], cwd=tmp_path, env=env, check=True)
     entry = json.loads((tmp_path / ".cursor/mcp.json").read_text())["mcpServers"]["wellkept"]
     assert "archive-v" not in entry["command"]
-    with Stdio([entry["command"], *entry["args"]], cwd=tmp_path) as server:
-        server.call("remember_memory", query="How do I reset my PIN?", response="Ask.")
-        assert server.call("resolve_memory", query="How can I reset my PIN?")["response"] == "Ask."
+    with scripted_llm() as llm:
+        settings = {"WELLKEPT_LLM_BASE_URL": llm.url, "WELLKEPT_LLM_MODEL": "m"}
+        with Stdio([entry["command"], *entry["args"]], cwd=tmp_path, **settings) as server:
+            assert_stores_and_recalls(server)
+            server.call("record_personal_memory", messages=[{"role": "user", "content": "I live in Oslo."}])
+    assert bool(llm.requests) == ("[llm]" in origin), "the extras were not kept"
     if installer == "pip":
         page = "from wellkept.server import dashboard; assert b'Timeline' in dashboard.page().body"
         subprocess.run([tmp_path / "env/bin/python", "-c", page], cwd=tmp_path, check=True)
 
 
+@installs
+def test_the_bundle_is_valid_and_serves_when_started_as_its_manifest_says(folder, tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/build_bundle.py", tmp_path / "a.mcpb"], check=True)
+    with zipfile.ZipFile(tmp_path / "a.mcpb") as bundle:
+        bundle.extractall(unpacked := tmp_path / "unpacked")
+    start = json.loads((unpacked / "manifest.json").read_text())["server"]["mcp_config"]
+    arguments = [word.replace("${__dirname}", str(unpacked)) for word in start["args"]]
+    with Stdio([start["command"], *arguments], cwd=tmp_path, UV_COMPILE_BYTECODE="0") as server:
+        assert_stores_and_recalls(server)
+    assert not list(unpacked.glob(".venv/**/site-packages/pytest"))
+
+
+@installs
+def test_the_images_install_step_takes_the_tested_versions(tmp_path):
+    """It runs without Docker, on the files that the image is given."""
+    [step] = re.findall(r"RUN uv (sync .*)", (ROOT / "Dockerfile").read_text())
+    for name in re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text()):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, tmp_path / name)
+    uv(*shlex.split(step), cwd=tmp_path, UV_COMPILE_BYTECODE="0")
+    shutil.rmtree(tmp_path / "wellkept")
+    installed = uv("pip", "freeze", "--python", tmp_path / ".venv", cwd=tmp_path).split("\n")
+    pins = {pin.partition(" ")[0] for pin in PROJECT["tool"]["uv"]["constraint-dependencies"]}
+    assert [line for line in installed if "==" in line and line not in pins] == []
+    subprocess.run(
+        [tmp_path / ".venv/bin/python", "-c", "import wellkept, openai, psycopg"], cwd=tmp_path, check=True
+    )
+
+
 def test_the_version_and_the_name_are_the_same_everywhere():
     listing = json.loads((ROOT / "server.json").read_text())
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    manifest = json.loads((ROOT / "bundle/manifest.json").read_text())
     tag = listing["packages"][0]["identifier"].rpartition(":")[2]
-    assert listing["version"] == tag == project["version"] == wellkept.__version__
+    versions = {listing["version"], tag, manifest["version"], PROJECT["project"]["version"]}
+    assert versions == {wellkept.__version__}
     assert listing["name"] in (ROOT / "Dockerfile").read_text()

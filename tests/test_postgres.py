@@ -167,3 +167,20 @@ def test_the_documented_dump_restores(url, postgres, tmp_path):
     subprocess.run([PROGRAMS / "pg_restore", "--dbname", target], input=dump, check=True)
     with Memory(database_url=target) as restored:
         assert restored.status().ready and restored.search("reptile").memories
+
+
+@pytest.mark.parametrize("schema_exists", [False, True])
+def test_a_role_that_may_not_create_tables_is_told_what_to_run_and_that_is_enough(url, schema_exists):
+    role = f"team_{url[-8:]}"
+    limited = url.replace("owner:", f"{role}:")
+    with psycopg.connect(url, autocommit=True) as owner:
+        owner.execute(f"CREATE EXTENSION vector; CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'")
+        if schema_exists:
+            owner.execute("CREATE SCHEMA wellkept")
+        with pytest.raises(StoreError, match="needs CREATE on the schema wellkept") as refusal:
+            Memory(database_url=limited)
+        owner.execute(str(refusal.value).rpartition("run: ")[2])
+    with Memory(database_url=limited) as memory:
+        memory.remember("Which port?", "80")
+        memory.reindex()
+        assert memory.resolve("Which port?").response == "80"

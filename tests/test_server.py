@@ -6,12 +6,15 @@ import re
 import shutil
 import subprocess
 import sysconfig
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastmcp import Client
 from fastmcp.client.transports import SSETransport, StdioTransport, StreamableHttpTransport
 from helpers import ROOT, TOOLS, WELLKEPT, Stdio, fetch, http_server, run
+from mcp import MCPError
+from mcp.types import Implementation
 
 from wellkept import Memory
 
@@ -41,13 +44,19 @@ async def test_an_agent_remembers_and_recalls(url, transport, era):
         "http": StreamableHttpTransport(f"{url}/mcp"),
     }
     where = {"workspace": transport + era}
-    async with Client(transports[transport], mode=era) as client:
+    named = Implementation(name="Zoë's editor", version="1")
+    async with Client(transports[transport], mode=era, client_info=named) as client:
         assert {tool.name for tool in await client.list_tools()} == TOOLS.keys()
         await client.call_tool(
             "remember_memory", {"query": "How do I reset my PIN?", "response": "Ask."} | where
         )
         reply = await client.call_tool("resolve_memory", {"query": "How can I reset my PIN?"} | where)
         refusal = await client.call_tool("resolve_memory", {"top_k": "many"}, raise_on_error=False)
+        [stored] = (await client.call_tool("list_memories", where)).structured_content["memories"]
+        stored = await client.call_tool("get_memory", {"memory_id": stored["id"]} | where)
+        with pytest.raises(MCPError, match="The tools are recall_memory") as unknown:
+            await client.call_tool("remember", {})
+    assert (stored.structured_content["author"], unknown.value.code) == ("Zoë's editor", -32602)
     assert reply.structured_content["response"] == "Ask."
     assert refusal.is_error and "top_k" in refusal.content[0].text
 
@@ -62,7 +71,10 @@ def test_the_oldest_revision_gets_instructions_hints_and_the_unlisted_name(folde
         assert server.call("get_memory_by_id", memory_id=entry["id"])["workspace"] == "default"
     assert hints["resolve_memory"]["readOnlyHint"] and not hints["remember_memory"]["readOnlyHint"]
     assert [name for name, hint in hints.items() if hint["destructiveHint"]] == [
+        "consolidate_memories",
         "prune_task_memory",
+        "update_memory",
+        "archive_memory",
         "forget_memory",
     ]
     assert server.process.returncode == 0
@@ -86,6 +98,25 @@ def test_servers_on_one_new_file_see_each_others_writes(folder):
         assert reader.call("resolve_memory", query="Where is parcel 2-9?")["action"] == "replay"
     with Memory() as memory:
         assert memory.count() == 30
+
+
+def test_a_clients_name_reaches_a_server_that_did_not_greet_it(url, folder):
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "zed", "version": "1"},
+    }
+    body = json.dumps(LIST_TOOLS | {"method": "initialize", "params": hello}).encode()
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    with urllib.request.urlopen(urllib.request.Request(f"{url}/mcp", body, headers)) as greeting:
+        session = {"Mcp-Session-Id": greeting.headers["Mcp-Session-Id"]}
+    call = {"name": "remember_memory", "arguments": {"query": "Which port?", "response": "80"}}
+    with http_server() as other:
+        assert (
+            fetch(f"{other}/mcp", LIST_TOOLS | {"method": "tools/call", "params": call}, **session)[0] == 200
+        )
+    with Memory() as memory:
+        assert memory.list()[0].author == "zed"
 
 
 @pytest.mark.parametrize("path", ["/mcp", "/sse", "/messages/", "/anything"])
