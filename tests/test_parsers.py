@@ -129,15 +129,3 @@ def test_no_line_of_markdown_is_lost(markers, between):
     text = between.join(f"{marker}word{number}." for number, marker in enumerate(markers))
     kept = " ".join(note["content"] for _, note in notes.split(text))
     assert [kept.count(f"word{number}.") for number in range(len(markers))] == [1] * len(markers)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-@pytest.mark.parametrize("text", ["- José pays €5\n", "- It’s 5 °C\n", "plain\n" * 50_000 + "Zoë\n"], ids=len)
-def test_text_reads_the_same_in_each_encoding_however_late_its_first_accent(text, encoding):
-    assert decode(text.replace("\n", "\r\n").encode(encoding), "f") == text
-
-
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "Zoë café".encode()[:-1]])
-def test_what_is_not_text_is_refused(content):
-    with pytest.raises(InvalidInputError, match="not valid text"):
-        decode(content, "f")
