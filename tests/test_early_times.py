@@ -31,8 +31,8 @@ with Memory() as memory:
     said = {"role": "user", "content": "We watched the landing.", "time_created": "1969-07-20 21:00"}
     memory.personal.record(messages=[said])
     memory.tools.record([{"tool_name": "punch", "output": "ok", "create_time": "1968-01-01 09:00:00"}])
-    print(memory.personal.retrieve("What did we watch in July 1969?").prompt_context)
-    print(memory.personal.retrieve("Where do I live?", as_of="1966-01-01", now="1967-01-01").prompt_context)
+    print(memory.personal.retrieve("What did we watch in July 1969?").memories)
+    print(memory.personal.retrieve("Where do I live?", as_of="1966-01-01", now="1967-01-01").memories)
     print(memory.context("When did I move to Leeds?"))
 """
 

@@ -65,7 +65,7 @@ def test_the_oldest_revision_gets_instructions_hints_and_the_unlisted_name(folde
     (tmp_path / ".env").write_text("WELLKEPT_WORKSPACE=stray\n")
     with Stdio(revision="2024-11-05", cwd=tmp_path) as server:
         assert server.hello["protocolVersion"] == "2024-11-05"
-        assert "resolve_memory" in server.hello["instructions"]
+        assert "recall_memory" in server.hello["instructions"]
         hints = {tool["name"]: tool["annotations"] for tool in server.request("tools/list")["tools"]}
         entry = server.call("remember_memory", query="Where is the café?", response="Next door.")
         assert server.call("get_memory_by_id", memory_id=entry["id"])["workspace"] == "default"

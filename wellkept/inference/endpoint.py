@@ -88,7 +88,7 @@ class Endpoint:
             try:
                 return self._complete(messages, usable, response_format={"type": mode, **details})
             except (BadRequestError, UnprocessableEntityError) as error:
-                if not re.search(r"(?i)response.format|json.(?:object|schema|mode)", error.message):
+                if not re.search(r"(?i)response.format|json.(?:object|schema|mode)", error.response.text):
                     raise
                 self._json_modes = [other for other in self._json_modes if other != mode]
         return self._complete(messages, usable)
