@@ -1,5 +1,6 @@
 """Each way to install Wellkept works outside the checkout, and each platform has wheels for it."""
 
+import itertools
 import json
 import os
 import re
@@ -10,6 +11,7 @@ import sys
 import tomllib
 import venv
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import ROOT, UV, Stdio, home_variables
@@ -26,6 +28,7 @@ PLATFORMS = [
     "aarch64-apple-darwin",
     "x86_64-pc-windows-msvc",
 ]
+OLDEST_MAC = {"MACOSX_DEPLOYMENT_TARGET": "13.0"}
 installs = pytest.mark.skipif(
     not os.environ.get("CI_HAS_EVERYTHING"), reason="resolves or installs from scratch; .ci/run does it"
 )
@@ -43,19 +46,34 @@ def assert_stores_and_recalls(server):
     assert server.call("resolve_memory", query="How can I reset my PIN?")["response"] == "Ask."
 
 
+def assert_has_wheels(chosen, platform, python):
+    """Installers choose versions without regard to wheels, so the choice comes first and this check after."""
+    trial = ["pip", "install", "--dry-run", "--offline", "--python", sys.executable, "--target", "empty"]
+    there = ["--python-platform", platform, "--python-version", python, "--only-binary=:all:"]
+    uv(*trial, *there, "--requirement", chosen, cwd=chosen.parent, **OLDEST_MAC)
+
+
 @installs
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_what_a_clone_or_a_wheel_would_install_needs_no_compiler(tmp_path, platform):
-    """Installers choose versions without regard to wheels, so the choice comes first and the check after."""
-    in_a_clone = uv("export", "--no-hashes", "--no-emit-project")
+def test_a_clone_installs_without_a_compiler(tmp_path, platform):
+    uv("export", "--no-emit-project", "--output-file", tmp_path / "pylock.toml")
     for python in PYTHONS:
-        resolve = ["pip", "compile", "--python-platform", platform, "--python-version", python]
-        there = {"cwd": tmp_path, "MACOSX_DEPLOYMENT_TARGET": "13.0"}
-        unpinned = uv(*resolve, ROOT / "pyproject.toml", "--extra=llm", "--extra=postgres", **there)
-        for chosen in (in_a_clone, unpinned):
-            assert "onnxruntime==" in uv(
-                *resolve, "-", "--no-deps", "--only-binary=:all:", input=chosen, **there
-            )
+        assert_has_wheels(tmp_path / "pylock.toml", platform, python)
+
+
+@installs
+def test_a_wheel_or_a_git_url_installs_without_a_compiler(tmp_path):
+    """Neither has the clone's pins. Resolving is slow, so the platforms take the Pythons in turn."""
+
+    def check(platform, python):
+        chosen = tmp_path / platform / python / "pylock.toml"
+        there = ["--python-platform", platform, "--python-version", python, "--output-file", chosen]
+        extras = ["--extra=llm", "--extra=postgres"]
+        uv("pip", "compile", ROOT / "pyproject.toml", *extras, *there, cwd=tmp_path, **OLDEST_MAC)
+        assert_has_wheels(chosen, platform, python)
+
+    with ThreadPoolExecutor(len(PLATFORMS)) as pool:  # It is mostly waiting.
+        list(pool.map(check, PLATFORMS, itertools.cycle(PYTHONS)))
 
 
 @installs
