@@ -88,7 +88,7 @@ class Endpoint:
             try:
                 return self._complete(messages, usable, response_format={"type": mode, **details})
             except (BadRequestError, UnprocessableEntityError) as error:
-                if not re.search(r"(?i)response.format|json.(?:object|schema|mode)", error.message):
+                if not re.search(r"(?i)response.format|json.(?:object|schema|mode)", error.response.text):
                     raise
                 self._json_modes = [other for other in self._json_modes if other != mode]
         return self._complete(messages, usable)
@@ -115,9 +115,7 @@ class Endpoint:
                 self._tokens = tokens
                 return message
             spent = tokens
-        raise ModelError(
-            f"it used all {spent:,} tokens before it had answered; turn its thinking down, or use another model"
-        )
+        raise ModelError(f"it used all {spent:,} tokens before it had answered; turn its thinking down")
 
     def vectors(self, texts: Sequence[str]) -> list[Vector]:
         starts = range(0, len(texts), _MOST_TEXTS)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept.inference.files import ModelFiles
+from wellkept.inference.linked_weights import linked_weights
 from wellkept.models.errors import ModelError
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     if isinstance(graph := files.graph(), bytes):
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))
-    with _damage_named(files):
+    with _damage_named(files), linked_weights(options, graph, files.folder):
         return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
