@@ -36,4 +36,5 @@ def about(
 
 
 def _line(entry: MemoryEntry) -> str:
-    return f"{entry.id}  {entry.at:%Y-%m-%d}  {one_line(entry.query or entry.about or '', entry.response, size=300)}"
+    text = one_line(entry.query or entry.about or "", entry.response, size=300)
+    return f"{entry.id}  {entry.at:%Y-%m-%d}  {text}"

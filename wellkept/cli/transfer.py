@@ -109,6 +109,7 @@ def _finish(memory: Memory, result: Imported, *, with_reading: bool, quiet: bool
 
 def _described(result: Imported) -> list[str]:
     kinds = ", ".join(f"{count} {kind}" for kind, count in result.added.items())
+    verb = "Would add" if result.dry_run else "Added"
     optional = {
         "Conversations": result.conversations,
         "Projects": shorten(", ".join(result.projects), 300),
@@ -120,7 +121,7 @@ def _described(result: Imported) -> list[str]:
     return [
         f"Format: {result.format}",
         f"Workspace: {', '.join(result.workspaces) or 'none'}",
-        f"{'Would add' if result.dry_run else 'Added'}: {sum(result.added.values())}{kinds and f' ({kinds})'}",
+        f"{verb}: {sum(result.added.values())}{kinds and f' ({kinds})'}",
         f"Already there: {result.already_there}",
         *(f"{label}: {value}" for label, value in optional.items() if value),
     ]

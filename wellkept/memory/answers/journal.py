@@ -43,7 +43,7 @@ def _as_logged(entry: LogEntry, answer: Record | None) -> LoggedDecision:
 
 
 def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_words: bool = True) -> None:
-    """Inside a transaction. A decision goes if it rested on these memories, or if its question is in their words.
+    """Inside a transaction. A decision goes if it rested on these memories, or asked in their words.
 
     One that only listed such a memory beside a better one loses just that part.
     """

@@ -99,7 +99,9 @@ class Workspace:
             self.engine.index_soon()
 
     def preparing(self, records: Iterable[Record]) -> "Workspace":
-        """Before a transaction: a view that has cut these new records up already, so the lock is held briefly."""
+        """Before a transaction: a view that has cut these new records up already, so the lock is held
+        briefly.
+        """
         return replace(self, prepared={record.id: passages(record) for record in records})
 
     def save(self, record: Record, *, index: bool = False) -> Record:

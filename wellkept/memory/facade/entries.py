@@ -54,7 +54,10 @@ class Entries(Views):
 
     @checked
     def around(self, memory_id: Name, turns: TopK = 2) -> builtins.list[MemoryEntry]:
-        """The messages before and after a message, or a fact's message, in their order. For a digest, the last."""
+        """The messages before and after a message, or a fact's message, in their order.
+
+        For a digest, the last.
+        """
         if not (record := self._base.get(memory_id)):
             raise NotFoundError(memory_id)
         if not record.thread or record.position is None:

@@ -94,7 +94,7 @@ class Upkeep(Views):
         Wellkept's own exports go back to their workspaces, and other files to this one, unless `workspace`
         names one. Rule files become notes of the repository that they are in, or of the view's project.
 
-        Transcripts and exported conversations are stored part by part, and a second import goes on from there.
+        Transcripts and exported conversations are stored part by part, and a second import adds the rest.
         """
         # Imported here, so that a server's start does not pay for them.
         from wellkept.memory.transcripts import importing, sources

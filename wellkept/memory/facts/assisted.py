@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.facts.change import Effect, Pair
 
-_COMPARE = """Each pair holds an older and a newer fact about a person or a project. Answer `replaces` only if the older
-cannot still be true once the newer is, `coexists` if both can hold, and otherwise `unsure`. Retiring a true
-fact is the worse error."""
+_COMPARE = """Each pair holds an older and a newer fact about a person or a project. Answer `replaces`
+only if the older cannot still be true once the newer is, `coexists` if both can hold, and otherwise
+`unsure`. Retiring a true fact is the worse error."""
 _MOST_ASKED = 30
 
 

@@ -22,7 +22,7 @@ def add(
 ) -> None:
     """Inside a transaction.
 
-    With `claim`, others leave the records to this call for a while, so that its reply can say what they changed.
+    With `claim`, others leave the records to this call for a while, so its reply can say what changed.
     `with_text` is for a message that is not kept once it has been read.
     """
     at = clock.now() if claim else clock.now() - _CLAIM

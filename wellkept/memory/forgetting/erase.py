@@ -39,7 +39,7 @@ def with_what_goes_too(
     *,
     with_facts: bool = True,
 ) -> dict[str, Record]:
-    """By id: the records, their earlier versions, and the facts that a message among them was first to state."""
+    """The records, their earlier versions, and the facts that a message among them was first to state."""
     drawn = [
         fact
         for message in (named if with_facts else ())

@@ -50,7 +50,7 @@ def select(
                 chosen.entries.append(item)
             elif only_about:
                 chosen.remains.append(
-                    f"The project {item.topic!r} has it in its name or path. `wellkept projects forget` erases it."
+                    f"The project {item.topic!r} has it in its name or path. See `wellkept projects`."
                 )
 
     if mentions:

@@ -80,7 +80,7 @@ def briefing(query: Query, kinds: Sequence[MemoryKind], session_id: str | None =
 
 
 def _left_off(query: Query, session_id: str | None) -> list[Record]:
-    """This conversation's own digest, as after a compaction; or else the project's latest, if it is recent."""
+    """This conversation's own digest, as after a compaction; or else the project's latest."""
     space = query.space
     if session_id and (
         own := space.store.find(query.where([MemoryKind.MESSAGE], ids=[fingerprint("digest", session_id)]))

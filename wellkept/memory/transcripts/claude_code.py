@@ -16,8 +16,8 @@ from wellkept.memory.transcripts.events import (
 )
 
 _OF_NO_USE = {
-    "agent-name", "ai-title", "attachment", "custom-title", "file-history-snapshot", "last-prompt", "permission-mode",
-    "pr-link", "progress", "queue-operation", "summary", "system", "tag",
+    "agent-name", "ai-title", "attachment", "custom-title", "file-history-snapshot", "last-prompt",
+    "permission-mode", "pr-link", "progress", "queue-operation", "summary", "system", "tag",
 }  # fmt: skip
 _INJECTED = elements(
     [

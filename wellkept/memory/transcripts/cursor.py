@@ -37,7 +37,10 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
 
 
 def folder_of(transcript: Path) -> str:
-    """Its path has the folder's, with a dash for each other sign. If no folder fits that, it serves as a name."""
+    """Its path has the folder's, with a dash for each other sign.
+
+    If no folder fits that, it serves as a name.
+    """
     slug = next((x.parent.name for x in transcript.parents if x.name == "agent-transcripts"), "")
     drive, _, rest = slug.partition("-")
     on_a_drive = len(drive) == 1 and Path(f"{drive}:/").is_dir()

@@ -50,7 +50,10 @@ def note_reply(digest: Digest, text: str) -> None:
 
 
 def note_call(digest: Digest, call: Called, folder: str) -> None:
-    """For a call that is not known to have failed. It has its contents still, which name files and commits."""
+    """For a call that is not known to have failed.
+
+    It has its contents still, which name files and commits.
+    """
     arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
     texts = [_as_text(arguments.get(name)) for name in ("command", "cmd", "input", "patch")]
     paths = [path for text in texts for path in _PATCHED.findall(text)]

@@ -75,6 +75,9 @@ def texts_of(content: Any) -> list[str]:
 
 
 def elements(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds the elements of those names, which are patterns. One that opens a text and is never closed is all of it."""
+    """Finds the elements of those names, which are patterns.
+
+    One that opens a text and is never closed is all of it.
+    """
     name = "|".join(names)
     return re.compile(rf"<({name})(?: [^<>]*)?>.*?</\1>|\A\s*<(?:{name})[ >].*", re.DOTALL)

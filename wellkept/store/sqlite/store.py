@@ -131,7 +131,8 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
                 ):
                     for row in connection.execute(
                         f"""SELECT {columns} FROM {table} AS m
-                        WHERE key IN (SELECT key FROM {table} WHERE workspace = ?) AND {wanted} ORDER BY key""",
+                        WHERE key IN (SELECT key FROM {table} WHERE workspace = ?)
+                        AND {wanted} ORDER BY key""",
                         (workspace,),
                     ):
                         take(cast("Record | LogEntry", rows.from_row(model, row)))

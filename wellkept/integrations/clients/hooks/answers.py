@@ -9,7 +9,8 @@ from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.errors import StoreError
 
-# Seconds for what earlier hooks have queued. A briefing needs the last conversation, and a cure the last calls.
+# Seconds for what earlier hooks have queued. A briefing needs the last conversation, and a cure the last
+# calls.
 _FOR_THE_SPOOL = {START: 2.5, FAILURE: 0.3}
 
 
