@@ -43,9 +43,11 @@ def named_in(text: str) -> list[str]:
 
 
 def maybe_named_in(text: str) -> list[str]:
-    """Such as "the data team". It is a subject only if another text has it too."""
+    """Such as "the data team", or a word of a longer name. It counts only if another text has it too."""
     pairs = _AFTER_AN_ARTICLE.findall(text[:_LONGEST_TEXT])
-    return list(dict.fromkeys(pair for pair in pairs if not _NEVER_NAMES & set(pair.lower().split())))
+    found = [pair for pair in pairs if not _NEVER_NAMES & set(pair.lower().split())]
+    found += [word for name in named_in(text) if " " in name for word in name.split() if word[0].isupper()]
+    return list(dict.fromkeys(found))
 
 
 def spellings_in(text: str) -> Iterator[str]:

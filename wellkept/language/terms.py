@@ -1,5 +1,7 @@
 """Text to search terms. Stored texts and queries go through the same function."""
 
+import functools
+import re
 import unicodedata
 
 import regex
@@ -8,6 +10,7 @@ from wellkept.language.english import FUNCTION_WORDS, stem
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RUNS = regex.compile(rf"(?V1)([{UNSPACED}]+)|([[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+(?:\+\+|#)?|\p{{So}})")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+")
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _HUMPS = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})")
 _HAN = regex.compile(r"\p{Han}")
@@ -21,18 +24,27 @@ def terms(text: str) -> list[str]:
     if not text.isascii():
         bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
         text = unicodedata.normalize("NFC", bare).translate(_STROKED)
+    elif "#" not in text and "+" not in text:  # Most texts, and a third of the time.
+        return [term for word in _PLAIN_WORD.findall(text) for term in _terms_of_word(word[: 2 * _LONGEST])]
     found: list[str] = []
     for unspaced, word in _RUNS.findall(text):
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
             found += _HAN.findall(unspaced)
             continue
-        parts = [] if word[1:].islower() else _HUMPS.split(word[:_LONGEST])
-        for part in [word, *parts] if len(parts) > 1 else [word]:
-            folded = part[:_LONGEST].casefold()
-            if folded not in FUNCTION_WORDS or (len(part) > 1 and part.isupper()):  # IT, US, WHO
-                found.append(stem(folded))
+        found += _terms_of_word(word[: 2 * _LONGEST])
     return found
+
+
+@functools.lru_cache(maxsize=8192)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    parts = [] if word[1:].islower() else _HUMPS.split(word[:_LONGEST])
+    found = []
+    for part in [word, *parts] if len(parts) > 1 else [word]:
+        folded = part[:_LONGEST].casefold()
+        if folded not in FUNCTION_WORDS or (len(part) > 1 and part.isupper()):  # IT, US, WHO
+            found.append(stem(folded))
+    return tuple(found)
 
 
 def query_terms(query: str) -> list[str]:

@@ -28,6 +28,11 @@ def fingerprint(*parts: str) -> str:
     return hashlib.blake2b("\x1f".join(parts).encode(), digest_size=12).hexdigest()
 
 
+def thread_of_session(session_id: str) -> str:
+    return f"{TRANSCRIPT}{fingerprint(session_id)}"
+
+
+TRANSCRIPT = "session:"  # What the thread of a conversation from a client's transcript begins with.
 ASSISTANT = "assistant"  # The speaker of what the agent said.
 EXACT_BONUS = 0.3  # In units of cosine. An embedder hardly tells 10.0.1.20 from 10.0.20.1.
 _Kept = TypeVar("_Kept", bound=Details)

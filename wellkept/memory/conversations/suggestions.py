@@ -7,7 +7,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.models.enums import FACT_KINDS, MemoryState
 from wellkept.models.errors import StoreError
 from wellkept.models.prompts import quote
-from wellkept.models.records import LogEntry, fingerprint
+from wellkept.models.records import LogEntry, thread_of_session
 
 _MOST_OFFERED = 2
 _ASKING = (
@@ -19,7 +19,7 @@ _ASKING = (
 def offer(space: Workspace, session_id: str) -> str:
     """For a prompt: those of this conversation that have not been offered yet. Empty if there are none."""
     where = space.own(
-        kinds=FACT_KINDS, states=[MemoryState.SUGGESTED], threads=[fingerprint("session", session_id)]
+        kinds=FACT_KINDS, states=[MemoryState.SUGGESTED], threads=[thread_of_session(session_id)]
     )
     if space.read_only or not (found := {one.id: one for one in space.store.find(where, _MOST_OFFERED)}):
         return ""

@@ -10,9 +10,8 @@ from wellkept.models.links import Relation
 from wellkept.store.protocol import Vector
 
 _LEADS, _MOST_SUBJECTS, _GATHERED = 2, 12, 20
-_CLEAR_LEAD = 0.4  # The relevance from which a result is worth following.
+_CLEAR_LEAD = 0.5  # The relevance from which a result is worth following.
 _MOST_NAMING = 4  # A subject that more memories name does not say which of them is meant.
-_LEAST_SIMILARITY = 0.0
 _POSITION = 3  # A linked memory is put no further down than this.
 
 
@@ -46,11 +45,7 @@ def follow_links(
             same_project = (
                 record.project in (lead.record.project, None) and record.speaker == lead.record.speaker
             )
-            if (
-                same_project
-                and (hit.similarity or 0) >= _LEAST_SIMILARITY
-                and not record.target(Relation.MAYBE_OUTDATED_BY)
-            ):
+            if same_project and not record.target(Relation.MAYBE_OUTDATED_BY):
                 options.append(
                     ((hit.similarity or 0) + 0.1 / len(naming) + lead.relevance, hit, record, spelling)
                 )

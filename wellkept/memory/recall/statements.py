@@ -20,7 +20,7 @@ from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_fir
 from wellkept.memory.recall.turns import TurnHits
 from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.links import Relation
-from wellkept.models.records import ACTIVE, ASSISTANT, Hit, Record
+from wellkept.models.records import ACTIVE, ASSISTANT, TRANSCRIPT, Hit, Record
 
 _USUAL_BACKGROUND = 0.15
 _IMPERSONAL = 0.13  # Added to the floors for a question that could be put to an encyclopaedia.
@@ -116,7 +116,11 @@ class _Ranking:
 
     def _neighbours(self, hits: Sequence[Hit], background: float) -> list[Hit]:
         """The turns round the best hits, which the search itself may have passed over."""
-        leads = [hit for hit in hits[:_LEADS_WITH_NEIGHBOURS] if hit.thread]
+        leads = [
+            hit
+            for hit in hits[:_LEADS_WITH_NEIGHBOURS]
+            if hit.thread and not hit.thread.startswith(TRANSCRIPT)
+        ]
         wanted = {(hit.thread or "", (hit.position or 0) + step) for hit in leads for step in (-1, 0, 1, 2)}
         wanted -= {(hit.thread, hit.position) for hit in hits if hit.kind is MemoryKind.MESSAGE}
         if not wanted or MemoryKind.MESSAGE not in self._options.kinds:

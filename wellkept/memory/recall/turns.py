@@ -14,13 +14,14 @@ from datetime import date, timedelta, tzinfo
 from wellkept.memory.recall.question import Question
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
-from wellkept.models.records import ASSISTANT, Hit
+from wellkept.models.records import ASSISTANT, TRANSCRIPT, Hit
 
 _TIME_WORDS = re.compile(
     r"(?i)\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|week(?:end)?|month|year|\d{4})s?\b"
 )
 _REPORTING_DELAY = timedelta(days=7)  # People tell of a thing for some days after it.
 _FULL_LENGTH = 250
+_BEST_TURNS, _STRANGER = 3, 0.25
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Weights:
     answered: float = 0.5  # Of the previous turn, if it asks a question.
     neighbours: tuple[tuple[int, float], ...] = ((-2, 0.3), (-1, 0.05), (1, 0.15), (2, 0.1))
     conversation: float = 0.8  # Of its best turn.
+    turn_in_a_transcript: float = 0.2  # The rest of its score is that of the whole transcript.
     speaker: float = 0.45
     time: float = 0.7
     says_when: float = 0.35
@@ -68,8 +70,15 @@ def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None
     best: dict[Hashable, float] = {}
     for key, turn in turns.items():
         best[key[:2]] = max(best.get(key[:2], 0.0), turn.lead)
+    sessions = _transcripts(turns)
     for (workspace, thread, position), turn in turns.items():
         hit = turn.hits[0]
+        if thread in sessions:
+            own = WEIGHTS.turn_in_a_transcript * _worth_in_a_transcript(hit)
+            worth = own + (1 - WEIGHTS.turn_in_a_transcript) * sessions[thread]
+            timely = in_time(turn, question.days, zone)
+            turn.score = worth * (1 + WEIGHTS.conversation) - _STRANGER + (WEIGHTS.time if timely else 0)
+            continue
         if hit.thread is None:  # It stands for a whole exchange by itself.
             turn.score = turn.lead * WEIGHTS.answered
         for offset, share in WEIGHTS.neighbours if hit.thread else ():
@@ -84,6 +93,20 @@ def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None
         turn.score -= WEIGHTS.repetition * taken[key[:2]]
         taken[key[:2]] += 1
     return sorted(turns.values(), key=lambda turn: (turn.score, turn.hits[0].at), reverse=True)
+
+
+def _transcripts(turns: dict[TurnKey, TurnHits]) -> dict[str, float]:
+    """How well each transcript fits. One that was about the subject has several turns that speak of it."""
+    worths: dict[str, list[float]] = {}
+    for (_, thread, _), turn in turns.items():
+        if thread.startswith(TRANSCRIPT):
+            worths.setdefault(thread, [_STRANGER] * _BEST_TURNS).append(_worth_in_a_transcript(turn.hits[0]))
+    return {thread: sum(sorted(found)[-_BEST_TURNS:]) / _BEST_TURNS for thread, found in worths.items()}
+
+
+def _worth_in_a_transcript(hit: Hit) -> float:
+    """Talk of one code base all sounds alike to the embedder, so its words count double."""
+    return hit.relevance + 0.5 * hit.keyword
 
 
 def in_time(turn: TurnHits, days: tuple[date, date] | None, zone: tzinfo | None) -> bool:

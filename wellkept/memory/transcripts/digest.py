@@ -12,7 +12,7 @@ from wellkept.memory.transcripts.events import Called
 from wellkept.models.details import Digest
 from wellkept.models.tool_calls import ToolCall
 
-_FIRST_REQUEST, _LATER_REQUEST, _REPLY = 260, 130, 480  # Characters.
+_FIRST_REQUEST, _LATER_REQUEST, _REPLY = 340, 150, 480  # Characters.
 _MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 30, 6, 2
 _LEAST_WORDS = 4  # A shorter request, such as "yes, go on", says nothing by itself.
 _PATH_ARGUMENTS = ("file_path", "path", "notebook_path", "target_file", "filePath")
@@ -21,7 +21,7 @@ _COMMIT = re.compile(
     r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
 )
 _FENCED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
-_MARKUP = re.compile(r"\*\*|^#+ |^\s*(?:-{3,}|={3,})\s*$", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^#+ |^[ \t]*[-*] |^\s*(?:-{3,}|={3,})\s*$", re.MULTILINE)
 
 
 def note_request(digest: Digest, text: str) -> None:
@@ -37,7 +37,7 @@ def note_request(digest: Digest, text: str) -> None:
 
 def note_reply(digest: Digest, text: str) -> None:
     """A reply opens with what was done, and ends with what is left."""
-    parts = sentences(_MARKUP.sub("", _FENCED.sub("", text[-20_000:])))
+    parts = sentences(_flat(text[-20_000:]))
     if len(whole := " ".join(parts)) <= _REPLY:
         digest.last_reply = whole or digest.last_reply
         return
@@ -63,7 +63,8 @@ def note_call(digest: Digest, call: Called, folder: str) -> None:
         digest.files = [*(other for other in digest.files if other != path), path][-_MOST_FILES:]
     for commit in filter(None, map(_COMMIT.search, texts)):
         subject = shorten(next(filter(None, commit.groups())).strip(), _LATER_REQUEST)
-        digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
+        if any(map(str.isalpha, subject)):
+            digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
     if isinstance(items := arguments.get("todos") or arguments.get("plan"), list):
         left = [
             item
@@ -119,7 +120,11 @@ def _within(folder: str, path: str) -> str:
 
 
 def _flat(text: str) -> str:
-    return " ".join(_MARKUP.sub("", _FENCED.sub("", text)).split())
+    """On one line, without code or tables. A heading or an item of a list ends as a sentence does."""
+    lines = filter(
+        None, (" ".join(line.split()) for line in _MARKUP.sub("", _FENCED.sub("", text)).splitlines())
+    )
+    return " ".join(line if line[-1] in ".?!:,;" else f"{line}." for line in lines)
 
 
 def _as_text(value: Any) -> str:

@@ -11,16 +11,18 @@ from wellkept.language.arguments import as_text
 from wellkept.language.chunks import shorten
 from wellkept.language.contents import without_contents, without_private
 from wellkept.language.errors import is_error
+from wellkept.language.outputs import was_stopped
 from wellkept.memory.conversations.turns import store_messages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tasks.calls import record_calls
+from wellkept.memory.tool_use.intake import succeeded
 from wellkept.memory.transcripts import digest as digests
 from wellkept.memory.transcripts.events import Called, Event, Returned, Said, Session
 from wellkept.models import clock, limits
 from wellkept.models.details import Digest
 from wellkept.models.enums import MemoryKind, MemoryType
-from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint
+from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint, thread_of_session
 from wellkept.models.tool_calls import ToolCall
 
 T = TypeVar("T")
@@ -159,7 +161,8 @@ class Intake:
             call_id=_whole(called.id)[: limits.NAME],
             session_id=name,
         )
-        digests.note_outcome(digest, call)
+        if not was_stopped(call.output):
+            digests.note_outcome(digest, call.model_copy(update={"success": succeeded(call)}))
         return call
 
     def _store(self, space: Workspace, messages: list[Record], digest: Record, keys: Sequence[str]) -> None:
@@ -195,7 +198,7 @@ class Intake:
         return record
 
     def _message(self, space: Workspace, name: str, key: str, text: str, **fields: object) -> Record:
-        origin = {"thread": fingerprint("session", name), "details": {"session_id": name}}
+        origin = {"thread": thread_of_session(name), "details": {"session_id": name}}
         return space.new(
             kind=MemoryKind.MESSAGE, id=key, fingerprint=key, body=text, at=self._time, **origin, **fields
         )

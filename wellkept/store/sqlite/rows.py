@@ -49,7 +49,7 @@ def decode_time(microseconds: int | None) -> datetime | None:
 
 
 def to_row(model: BaseModel) -> Parameters:
-    return {name: encode(value) for name, value in model}
+    return {name: value if type(value) is str else encode(value) for name, value in vars(model).items()}
 
 
 def decode(columns: Iterable[str], row: Sequence[Any]) -> Parameters:
