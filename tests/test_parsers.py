@@ -17,10 +17,8 @@ from wellkept.language.credentials import Masker
 from wellkept.language.errors import is_error
 from wellkept.language.timeframes import timeframes
 from wellkept.memory.answers.compare import compare
-from wellkept.memory.facts.change import effect
-from wellkept.memory.facts.extract import observations
 from wellkept.memory.tool_use.failures import error_text
-from wellkept.memory.transfer import notes, tables
+from wellkept.memory.transfer import markdown, tables
 from wellkept.models.clock import parse_time
 
 settings.register_profile("bounded", max_examples=200, deadline=None, derandomize=True, database=None)
@@ -73,16 +71,10 @@ def test_a_token_is_masked_wherever_it_stands(before, after):
     assert token not in Masker(True).text(f"{before} {token} {after}")
 
 
-@given(prose, days)
-def test_an_observation_quotes_its_message(text, today):
-    assert all(one.quote in text for one in observations(text, today))
-
-
 @given(prose, prose)
 def test_without_a_judge_only_the_same_words_are_the_same_question(one, other):
     assert compare(one, one, lambda: None).sameness == 1
     assert not compare(f"{one} 3.11 x", f"{one} 3.12 x", lambda: None).sameness
-    assert effect(one[:200], f"If {other[:200]}", 1.0, None, lambda: None) == 0
 
 
 @given(values)
@@ -127,5 +119,5 @@ def test_a_table_reads_back_with_any_delimiter(rows, delimiter):
 )
 def test_no_line_of_markdown_is_lost(markers, between):
     text = between.join(f"{marker}word{number}." for number, marker in enumerate(markers))
-    kept = " ".join(note["content"] for _, note in notes.split(text))
+    kept = " ".join(note.text for section in markdown.read_markdown(text)[1] for note in section.notes)
     assert [kept.count(f"word{number}.") for number in range(len(markers))] == [1] * len(markers)

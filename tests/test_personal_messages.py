@@ -7,7 +7,6 @@ from helpers import Stdio, call, files_holding, run_json
 
 from wellkept import InvalidInputError, Memory
 from wellkept.language.timeframes import timeframes
-from wellkept.memory.facts.extract import observations
 
 WEDNESDAY = date(2025, 5, 14)
 CHAT = [
@@ -46,8 +45,9 @@ def recall(memory, query, **options):
         ("> I live in Rome.\nWho wrote that?", []),
     ],
 )
-def test_only_lasting_statements_about_the_speaker_become_facts(message, facts):
-    assert [one.text for one in observations(message, WEDNESDAY)] == facts
+def test_only_lasting_statements_about_the_speaker_become_facts(memory, message, facts):
+    drawn = memory.personal.record(messages=[{"content": message}], at=WEDNESDAY.isoformat()).memories
+    assert [fact.content for fact in drawn] == facts
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,11 @@ class English:
             return True
         return readable(text, self._token_ids)
 
+    def is_a_common_word(self, word: str) -> bool:
+        """By the judge's vocabulary, which has few names in lower case."""
+        tokenizer = self._files.present() and self._tokenizer
+        return not tokenizer or tokenizer.token_to_id(f"▁{word.lower()}") is not None
+
     def _token_ids(self, text: str) -> list[int]:
         if not text or not self._files.present() or not self._tokenizer:
             return []

@@ -58,3 +58,9 @@ def spellings_in(text: str) -> Iterator[str]:
             if last > first and not _JOINS.fullmatch(text, words[last - 1].end(), words[last].start()):
                 break
             yield text[start.start() : words[last].end()]
+
+
+def opening_word(text: str) -> str:
+    """What a note opens with is often what it is about: "basalt scales to zero at night"."""
+    word = next(iter(regex.findall(r"^\p{L}{3,}(?![\w/-])", text[:80])), "")
+    return "" if word.lower() in _NEVER_NAMES else word

@@ -26,7 +26,7 @@ def draw(
     """Takes the messages off the queue. Returns their facts and suggestions, new or known."""
     found = {message.id: _observe(get_reader(), message) for message in messages}
     found |= assisted.observe(assistant, messages, found)
-    facts = []
+    facts, bodies = [], [message.body for message in messages]
     with space.writing(index=False):
         for message in messages:
             if waiting.done(
@@ -34,6 +34,8 @@ def draw(
             ):  # Else it was forgotten, or read, meanwhile.
                 facts += _store(space, message, found[message.id])
         waiting.add(space, waiting.FACTS, [fact for fact in facts if not fact.is_suggestion], claim=True)
+    if not space.engine.settings.keep_messages or bodies != [message.body for message in messages]:
+        space.store.scrub()  # Words were stored only until they had been read.
     return facts
 
 
@@ -53,7 +55,7 @@ def _store(space: Workspace, message: Record, observations: Sequence[Observation
         else set()
     )
     for stored in space.store.find(space.own(ids=[message.id])) if forgotten else ():
-        stored.body = without(stored.body, [keys[key].quote for key in forgotten])
+        message.body = stored.body = without(stored.body, [keys[key].quote for key in forgotten])
         if stored.body:
             space.save(stored, index=True)
         else:

@@ -73,7 +73,7 @@ class Engine:
         self._progress = progress = role == "command" and sys.stderr.isatty()
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
         self.readers = lazy_judge(settings, progress=progress)
-        self.reads = English(self.readers.files).reads
+        self.english = English(self.readers.files)
         self.judge: LazyModel[Any] = supplied_judge(judge) if judge else self.readers
         self.chat: Endpoint | None = None
         if settings.llm_base_url and settings.llm_model:

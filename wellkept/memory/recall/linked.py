@@ -1,7 +1,11 @@
 """Following one link: from the best result, by a subject that it names, to a memory that the query missed."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
+from wellkept.language.subjects import opening_word
+from wellkept.models.records import Hit, Record
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.memory.subjects.graph import Graph
@@ -13,6 +17,15 @@ _LEADS, _MOST_SUBJECTS, _GATHERED = 2, 12, 20
 _CLEAR_LEAD = 0.5  # The relevance from which a result is worth following.
 _MOST_NAMING = 4  # A subject that more memories name does not say which of them is meant.
 _POSITION = 3  # A linked memory is put no further down than this.
+_FOR_A_RARE_SUBJECT = 0.1
+
+
+class _Link(NamedTuple):
+    worth: float
+    hit: Hit
+    record: Record
+    subject: str
+    doubtful: bool
 
 
 def follow_links(
@@ -24,36 +37,39 @@ def follow_links(
     if not leads or query.top_k <= _LEADS or query.as_of:
         return ranked
     graph = Graph(query.space)
-    asked = graph.keys_in(query.text[:2000])
-    subjects = [
-        (lead, spelling)
+    hits = query.gather(query.where([kind]), _GATHERED, keywords=" ".join(_words_of(graph, leads)), move=move)
+    others = query.load([hit for hit in hits if hit.keyword and all(hit.id != lead.record.id for lead in leads)])
+    shown, asked = {one.record.id for one in ranked[:_POSITION]}, graph.keys_in(query.text[:2000])
+    links = [
+        link
         for lead in leads
-        for key, spelling in graph.subjects_of(lead.record).items()
-        if key not in asked
-    ][:_MOST_SUBJECTS]
-    if not subjects:
+        for link in _links(graph, lead, others, asked)
+        if link.record.id not in shown and not link.record.target(Relation.MAYBE_OUTDATED_BY)
+    ]
+    links.sort(key=lambda link: link.worth, reverse=True)
+    # A capital at the start of a sentence may be a name's, or only that of "Run" or "Never".
+    is_common = query.space.engine.english.is_a_common_word
+    if not (best := next((one for one in links if not (one.doubtful and is_common(one.subject))), None)):
         return ranked
-    words = " ".join(one for _, spelling in subjects for one in graph.spellings(spelling))
-    hits = query.gather(query.where([kind]), _GATHERED, keywords=words, move=move)
-    others = query.load(
-        [hit for hit in hits if hit.keyword and all(hit.id != lead.record.id for lead in leads)]
-    )
-    options = []
-    for lead, spelling in subjects:
-        naming = [(hit, record) for hit, record in others if graph.names(record, spelling)]
-        for hit, record in naming if len(naming) < _MOST_NAMING else ():
-            same_project = (
-                record.project in (lead.record.project, None) and record.speaker == lead.record.speaker
-            )
-            if same_project and not record.target(Relation.MAYBE_OUTDATED_BY):
-                options.append(
-                    ((hit.similarity or 0) + 0.1 / len(naming) + lead.relevance, hit, record, spelling)
-                )
-    shown = [one.record.id for one in ranked[:_POSITION]]
-    if not (options := [option for option in options if option[2].id not in shown]):
-        return ranked
-    _, hit, record, spelling = max(options, key=lambda option: option[0])
-    linked = Candidate.of(hit, record)
-    linked.via, linked.relevance = spelling, 0.7 * leads[-1].relevance
-    rest = [one for one in ranked[_POSITION:] if one.record.id != record.id]
-    return [*ranked[:_POSITION], linked, *rest]
+    linked = Candidate.of(best.hit, best.record)
+    linked.via, linked.relevance = best.subject, 0.7 * leads[-1].relevance
+    return [*ranked[:_POSITION], linked, *(one for one in ranked[_POSITION:] if one.record.id != best.record.id)]
+
+
+def _words_of(graph: Graph, leads: list[Candidate]) -> list[str]:
+    """Their texts, and the other spellings of their subjects."""
+    subjects = [one for lead in leads for one in graph.subjects_of(lead.record).values()]
+    return [*(one for subject in subjects for one in graph.spellings(subject)), *(lead.text[:300] for lead in leads)]
+
+
+def _links(graph: Graph, lead: Candidate, others: list[tuple[Hit, Record]], asked: set[str]) -> Iterator[_Link]:
+    record = lead.record
+    others = [pair for pair in others if pair[1].project in (record.project, None) and pair[1].speaker == record.speaker]
+    named, words = graph.subjects_of(record), set(re.findall(r"\w+", record.body[:2000]))
+    openings = [word for one in (record, *(other for _, other in others)) if (word := opening_word(one.body)) in words]
+    subjects = {graph.key(word): word for word in openings} | named
+    for key, subject in list(subjects.items())[:_MOST_SUBJECTS]:
+        naming = [] if key in asked else [pair for pair in others if graph.names(pair[1], subject)]
+        for hit, other in naming if len(naming) < _MOST_NAMING else ():
+            worth = lead.relevance + (hit.similarity or 0) + _FOR_A_RARE_SUBJECT / len(naming)
+            yield _Link(worth, hit, other, subject, doubtful=key not in named and subject[0].isupper())

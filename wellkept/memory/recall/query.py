@@ -84,7 +84,7 @@ class Query:
     def _by_meaning(self) -> bool:
         """To the default embedder, all texts in a script that it cannot read look alike."""
         engine = self.space.engine
-        if self.text.isascii() or engine.reads(self.text) or not engine.has_default_embedder:
+        if self.text.isascii() or engine.english.reads(self.text) or not engine.has_default_embedder:
             return True
         self.warnings.append(_NOT_ENGLISH)
         return in_latin_script(self.text) or self.compares_wording
