@@ -51,6 +51,13 @@ def run_json(*arguments, **env):
     return json.loads(done.stdout)
 
 
+def repository(folder):
+    """A new git repository, with a src folder."""
+    (folder / "src").mkdir(parents=True)
+    subprocess.run(["git", "init", "--quiet", folder], check=True)
+    return folder
+
+
 def files_holding(folder, text):
     """Read in another process: closing a file here would drop this one's SQLite locks on it."""
     script = "import sys, pathlib; print(*(p.name for p in pathlib.Path(sys.argv[1]).rglob('*')"
