@@ -110,6 +110,7 @@ def test_a_known_error_brings_its_cure_first_and_a_new_one_nothing(memory):
             ["npm ci --legacy-peer-deps"],
             "--legacy-peer-deps",
         ),
+        ("pytest", "KeyError: 'DB_URL'", ["DB_URL=x pytest"], "`DB_URL=x pytest` instead"),
         ("npm test", "npm ERR! Missing script: test", ["cd web && npm test"], "`cd web`, then"),
         (
             "cargo test",
@@ -151,6 +152,8 @@ def test_a_cure_is_the_step_or_the_change_that_made_it_work(memory, failed, erro
         [("pytest", FAILING), EDIT, ("ruff format", "ok"), ("pytest", "2 passed")],
         [("pytest", FAILING), ("pytest -k other", "1 passed")],
         [("pytest", FAILING), ("git stash", "Saved"), ("pytest", "2 passed")],
+        [("pytest", FAILING), ("git add .", ""), ("ruff check", "ok"), ("pytest", "2 passed")],
+        [("tox", "Exit code 1\nFAILED (failures=2, errors=1)"), ("make gen", "ok"), ("tox", "OK")],
         [("yarn test", MISSING), ("yarn test", "41 passed")],
         [("yarn test", MISSING), ("yarn codegen", "ok"), ("yarn lint", "ok")],
         [("yarn test", MISSING), ("yarn codegen", "ok"), ("yarn test 2>&1 | tail", MISSING[12:])],
