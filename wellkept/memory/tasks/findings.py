@@ -160,7 +160,7 @@ def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
             if (
                 not is_own
                 or _USUAL_TEST_COMMAND.fullmatch(command.action)
-                or not _TEST_RUNNER.fullmatch(command.action.split()[-1])
+                or not _TEST_RUNNER.fullmatch(command.action.rpartition(" ")[2])
             ):
                 continue
             if effect_of(command) is Effect.RUNS and not attempt.is_throwaway(command) and not attempt.error:

@@ -26,7 +26,8 @@ REACH = 20  # How many calls after a failure its cure may come.
 _REACH_OF_A_CHANGE = 6  # A command that differs is less surely the same job.
 _LONGEST_PAUSE = timedelta(hours=1)
 _MOST_STEPS = 3
-_BYSTANDER = re.compile(r"^(?:git (?:add|commit|push|fetch)|gh|cd)\b|test|lint|check|vet")
+_RECORDS = re.compile(r"git (?:add|commit|push|fetch)|gh .*|cd")
+_CHECKS = re.compile(r"\S*(?:test|lint|check|vet)|(?:test|lint)[:-][\w-]+")
 _SETTINGS_FILE = re.compile(
     r"(?i)\.(?:json|toml|ya?ml|ini|cfg|conf|mod|gradle|properties)$|^\.\w|\.config\.\w+$"
 )
@@ -181,11 +182,16 @@ def _without_an_edit(remedy: Remedy, steps: Sequence[Command]) -> Remedy | None:
         return None
     if any(effect_of(step) is Effect.ARRANGES for step in steps):  # It may have swapped the code.
         return None
-    # What only checks or records the work was a bystander to a flaky test.
-    remedy.steps = [step for step in steps if not _BYSTANDER.search(step.action)]
+    remedy.steps = [step for step in steps if not _is_a_bystander(step)]
     if new := remedy.instead:
         remedy.tentative = not remedy.steps and not launched_otherwise(remedy.failed, new)
     return remedy if (new or remedy.steps) and len(remedy.steps) <= _MOST_STEPS else None
+
+
+def _is_a_bystander(step: Command) -> bool:
+    """A flaky test passes after whatever was checked or committed in the meantime."""
+    checks = any(map(_CHECKS.fullmatch, [step.action.rpartition(" ")[2], *step.operands[:1]]))
+    return bool(_RECORDS.fullmatch(step.action)) or (checks and "--fix" not in step.flags)
 
 
 def _answers(step: Command, error: str) -> bool:

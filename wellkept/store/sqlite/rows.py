@@ -33,6 +33,8 @@ CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.s
 
 
 def encode(value: Any) -> Any:
+    if type(value) is str:  # Most values are, and asking whether one is a pydantic model is slow.
+        return value
     if isinstance(value, datetime):
         return (value - _EPOCH) // _MICROSECOND
     if isinstance(value, Details):
