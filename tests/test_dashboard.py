@@ -137,7 +137,7 @@ class TestInChromium:
 
     def test_lessons_tools_and_export(self, visit, memory):
         list(tour(memory))
-        expect(visit("Lessons").locator(".row").first).to_contain_text("helped 1 of 1")
+        expect(visit("Lessons").locator(".row").last).to_contain_text("helped 1 of 1")
         expect(visit("Tools").locator(".card").first.get_by_role("img")).to_have_count(2)
         with (page := visit("Memories")).expect_download() as download:
             press(page, "Export")
