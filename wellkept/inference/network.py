@@ -1,4 +1,6 @@
-"""A tokenizer and an ONNX graph, run on one text or one pair at a time."""
+"""A tokenizer and an ONNX graph, run on one text at a time."""
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,38 +8,48 @@ from numpy.typing import NDArray
 from wellkept.inference.files import ModelFiles
 from wellkept.models.errors import ModelError
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 Vector = NDArray[np.float32]
+
+
+def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
+    """The model's tokenizer and its graph."""
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    if isinstance(graph := files.graph(), bytes):
+        key = "session.model_external_initializers_file_folder_path"
+        options.add_session_config_entry(key, str(files.folder))
+    try:
+        tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
+        return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # Neither library has a base class for its errors.
+        raise ModelError(
+            f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "
+            "`wellkept models download` fetches them again"
+        ) from error
 
 
 class Network:
     def __init__(self, files: ModelFiles, max_tokens: int) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Truncation
 
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
-        options.intra_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        if isinstance(graph := files.graph(), bytes):
-            key = "session.model_external_initializers_file_folder_path"
-            options.add_session_config_entry(key, str(files.folder))
-        try:
-            self.tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        except Exception as error:  # Neither library has a base class for its errors.
-            raise ModelError(
-                f"the files in {files.folder} are damaged or not a usable model ({str(error)[:160]}); "
-                "`wellkept models download` fetches them again"
-            ) from error
+        self._tokenizer, self._session = load(files)
         self._inputs = [declared.name for declared in self._session.get_inputs()]
         if unknown := set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
             raise ModelError(f"the model in {files.folder} needs {min(unknown)}, so it is not a text encoder")
         self._truncation = Truncation(max_length=max_tokens)
 
-    def run(self, text: str | tuple[str, str]) -> Vector:
+    def run(self, text: str) -> Vector:
         """The first output. No batches: a quantised model's result would depend on its batch mates."""
-        tokens = self.tokenizer.encode(text, padding=None, truncation=self._truncation)
+        tokens = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
         columns = {
             "input_ids": tokens.ids,
             "attention_mask": tokens.attention_mask,
