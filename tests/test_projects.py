@@ -44,7 +44,7 @@ def test_a_subfolder_a_worktree_and_a_clone_are_one_project(memory, shop, tmp_pa
 def test_clones_are_told_by_their_remote_however_it_is_written(memory, tmp_path, url):
     for name, remote in (("one", "https://example.com/team/shop.git"), ("two", url)):
         git(repository(tmp_path / name), "remote", "add", "origin", remote)
-        memory.in_project(tmp_path / name).project.record([f"This was noted in {name}."])
+        memory.in_project(tmp_path / name).project.record([name], about=name)
     assert [(one.name, one.counts) for one in memory.projects.all()] == [("shop", {"project": 2})]
 
 
@@ -58,8 +58,9 @@ def test_two_folders_of_one_name_are_two_projects(memory, tmp_path):
 
 
 def test_a_home_folder_is_no_project_and_the_reply_says_so(memory, tmp_path, monkeypatch):
+    repository(tmp_path)
     for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(repository(tmp_path)))
+        monkeypatch.setenv(name, str(tmp_path))
     reply = memory.in_project(tmp_path).project.record(["We sign every commit."])
     assert reply.memories[0].project is None and "No project" in reply.warnings[0]
 

@@ -6,6 +6,7 @@ from typing import Any
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 _HOLDS_CONTENTS = re.compile(r"(?i)content|string|text|body|message|prompt|source|patch|diff|edit|plan")
 _COMMANDS = ("command", "cmd")
+_QUOTATION = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _LONGEST_VALUE, _LONGEST_COMMAND = 200, 1000
 LEFT_OUT = "<text>"
 
@@ -32,5 +33,10 @@ def without_contents(arguments: Any, name: str = "", depth: int = 0) -> Any:
 
 
 def _without_scripts(command: str) -> str:
-    """Its first line. What follows is mostly a file or a script that is being passed in."""
-    return command.replace("\\\n", " ").partition("\n")[0][:_LONGEST_COMMAND]
+    """Up to the first line that opens a here-document or a quotation, which pass in a file or a script."""
+    kept = []
+    for line in command[: 4 * _LONGEST_COMMAND].replace("\\\n", " ").split("\n"):
+        kept.append(line)
+        if "<<" in line or re.search("['\"]", _QUOTATION.sub("", line)):
+            break
+    return "\n".join(kept)[:_LONGEST_COMMAND]

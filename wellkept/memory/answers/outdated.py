@@ -8,8 +8,8 @@ from wellkept.models.enums import FACT_KINDS
 from wellkept.models.records import ACTIVE, Record
 
 _CANDIDATES = 3
-_NEAR = 0.35  # Cosine. Nearly every note that outdates a text is at least this close to it.
-_CLOSE = 0.6  # With no reader, a note this close is reason enough to verify.
+_NEAR = 0.3  # Cosine. Nearly every note that outdates a text is at least this close to it.
+_CLOSE = 0.6  # Below it only the nearest is read. With no reader, it is reason enough to verify.
 _LONGEST = 600
 
 
@@ -20,7 +20,7 @@ def outdated_by(space: Workspace, answer: Record) -> Record | None:
         return None
     text = f"{answer.cue[:200]} {answer.body}"[:_LONGEST]
     hits = space.search(text, later, _CANDIDATES, [])
-    near = [hit for hit in hits if hit.strength >= _NEAR][:_CANDIDATES]
+    near = [hit for hit in hits if hit.strength >= max(_NEAR, min(hits[0].strength, _CLOSE))][:_CANDIDATES]
     for hit, note in space.load(near):
         if answer.project and note.project not in (None, answer.project):
             continue

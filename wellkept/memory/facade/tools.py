@@ -73,10 +73,6 @@ class ToolMemory(Part):
         text = space.masker().text(error if len(error) <= 2 * _ENDS else f"{error[:_ENDS]}\n{error[-_ENDS:]}")
         return budget.fit(space, Cures().rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
 
-    def catch_up(self) -> None:
-        """Rewrite the guidelines that an import of many calls has left behind."""
-        upkeep.catch_up(self._space)
-
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)
 

@@ -14,9 +14,11 @@ from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
 from wellkept.models.records import ASSISTANT, Hit, Record
 
-NEAR = 0.3  # Cosine. Below it, a note hardly ever outdates another.
+NEAR = 0.25  # Cosine. Below it, a note hardly ever outdates another.
+_CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
 LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
 _CANDIDATES, _MOST_READ = 6, 3
+_AS_NEAR = 0.03
 _BEHIND_THE_NEAREST = 0.2  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
 
 
@@ -65,7 +67,8 @@ def _neighbours(space: Workspace, fact: Record) -> list[Record]:
     nearest = max(
         (hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE), default=0
     )
-    found = [(hit, other) for hit, other in found if (hit.similarity or 0) >= nearest - _BEHIND_THE_NEAREST]
+    least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - _AS_NEAR, _CLOSE))
+    found = [(hit, other) for hit, other in found if (hit.similarity or 0) >= least]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
         latest

@@ -8,12 +8,14 @@ from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.models.enums import MemoryKind, MemoryType
 
+IN_TIME = 0.3  # The relevance of what has only its date to show for it.
+
 
 @dataclass(frozen=True)
 class Recap:
     kinds: Sequence[MemoryKind]
     types: Sequence[MemoryType] | None = None
-    relevance: float = 0.3
+    relevance: float = IN_TIME
 
     def rank(self, query: Query) -> list[Candidate]:
         first, last = query.period or (query.since, query.until)

@@ -15,6 +15,7 @@ from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.linked import follow_links
 from wellkept.memory.recall.query import Query
+from wellkept.memory.recall.recap import IN_TIME
 from wellkept.memory.recall.revisions import revisions_first
 from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_first
 from wellkept.memory.recall.turns import TurnHits
@@ -74,6 +75,9 @@ class _Ranking:
                         found.setdefault(candidate.record.id, candidate)
             if len(found) >= top_k:
                 break
+        if query.period and query.intent is Intent.RECAP:  # Their words matter little, and their date is right.
+            for candidate in found.values():
+                candidate.relevance = IN_TIME
         return latest_figures_first(list(found.values()), query)[:top_k]
 
     def _has_room_for(self, record: Record, found: Iterable[Candidate]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.tool_use import upkeep
 from wellkept.memory.transcripts import cursor, exports, sources
 from wellkept.memory.transcripts.events import Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
@@ -28,6 +29,8 @@ def import_sources(
     for done, source in enumerate(found, 1):
         read_source(space, source, totals, dry_run=dry_run)
         progress(done, len(found))
+    if totals.calls:
+        upkeep.catch_up(space)
     if totals.excluded:
         totals.warnings.append(f"Left out, as excluded: {', '.join(sorted(totals.excluded))}.")
     space.engine.index_soon()

@@ -18,6 +18,7 @@ from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tasks.calls import record_calls
+from wellkept.memory.tool_use import upkeep
 from wellkept.models.arguments import Name, Names
 from wellkept.models.tool_calls import ToolCall
 
@@ -43,11 +44,13 @@ def drain(engine: Engine, seconds: float = math.inf) -> None:
     deadline = time.monotonic() + seconds
     with suppress(Timeout), FileLock(engine.spool / "lock", timeout=min(seconds, 60)):
         while (files := spool.waiting(engine.spool)[:_AT_ONCE]) and time.monotonic() < deadline:
-            _take(engine, files)
+            for workspace in _take(engine, files):
+                upkeep.catch_up(Workspace(engine, workspace, author="hook"))
         spool.sweep(engine.spool)
 
 
-def _take(engine: Engine, files: Sequence[Path]) -> None:
+def _take(engine: Engine, files: Sequence[Path]) -> set[str]:
+    """Returns the workspaces that they went into."""
     items = [(file, item) for file in files if (item := _read(file))]
     for _, group in groupby(items, key=lambda pair: _run_of(*pair)):
         run = list(group)
@@ -60,6 +63,7 @@ def _take(engine: Engine, files: Sequence[Path]) -> None:
             _LOG.warning("What a hook had queued was dropped: %s", error)
         for file, _ in run:
             file.unlink(missing_ok=True)
+    return {item.workspace for _, item in items}
 
 
 def _read(file: Path) -> Item | None:
