@@ -48,6 +48,8 @@ def assert_stores_and_recalls(server):
 
 def assert_has_wheels(chosen, platform, python):
     """Installers choose versions without regard to wheels, so the choice comes first and this check after."""
+    # uv would hold that line against the Python that runs the tests.
+    chosen.write_text(re.sub(r"(?m)^requires-python = .*", "", chosen.read_text("utf-8")), "utf-8")
     trial = ["pip", "install", "--dry-run", "--offline", "--python", sys.executable, "--target", "empty"]
     there = ["--python-platform", platform, "--python-version", python, "--only-binary=:all:"]
     uv(*trial, *there, "--requirement", chosen, cwd=chosen.parent, **OLDEST_MAC)
@@ -89,7 +91,8 @@ def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, install
         pip = [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile"]
         subprocess.run([*pip, origin], cwd=tmp_path, check=True)
         command = [tmp_path / "env/bin/wellkept"]
-    env = os.environ | home_variables(tmp_path / "home") | {"UV_CACHE_DIR": uv("cache", "dir").strip()}
+    cache = subprocess.check_output([UV, "cache", "dir"], text=True).strip()
+    env = os.environ | home_variables(tmp_path / "home") | {"UV_CACHE_DIR": cache}
     subprocess.run([*command, "install", "cursor", "--project"], cwd=tmp_path, env=env, check=True)
     entry = json.loads((tmp_path / ".cursor/mcp.json").read_text())["mcpServers"]["wellkept"]
     assert "archive-v" not in entry["command"]
