@@ -133,7 +133,7 @@ def test_markdown_is_split_into_notes_and_answers(memory, tmp_path):
         ("a.csv", "question,answer,notes\nWhich port?,,ask Bob", "line 2: has a question but no answer"),
         ("a.csv", "content,tags\none, two, three", "line 2: .*more cells"),
         ("a.csv", "name,age\nAnn,3", "no header row"),
-        ("a.png", "\0\1\2 binary and more", "is not text"),
+        ("a.png", "\0\1\2 binary and more", "is not (valid )?text"),
     ],
 )
 def test_a_bad_record_is_named_by_its_line_and_nothing_is_imported(memory, tmp_path, name, text, message):

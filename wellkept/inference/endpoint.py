@@ -161,7 +161,7 @@ class Endpoint:
             line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         ]
         names = ["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)]
-        omitted = {name: Omit() for name in names if name.lower() not in ("authorization", "content-type")}
+        omitted = {name: Omit() for name in names if name.lower() != "content-type"}
         return omitted | {"Authorization": f"Bearer {key}"}
 
     @contextmanager
