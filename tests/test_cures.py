@@ -6,6 +6,7 @@ from runs import step
 
 from wellkept import Memory
 from wellkept.memory.tasks.calls import record_calls
+from wellkept.memory.tool_use import upkeep
 from wellkept.models.tool_calls import ToolCall
 
 MISSING = "Exit code 1\nError: Cannot find module './generated/client'"
@@ -52,7 +53,7 @@ def test_a_transcript_supplies_the_step_that_a_hook_missed(memory):
     assert lessons(memory) == []
     assert record_calls(memory._space, [*map(ToolCall.model_validate, calls)], []) == {"Bash": 2}
     assert "run `yarn codegen`" in memory.tools.guidelines(["yarn"])[0].text
-    memory.tools.catch_up()
+    upkeep.catch_up(memory._space)
     assert "run `yarn codegen`" in memory.get(memory.tools.guidelines(["yarn"])[0].id).response
 
 

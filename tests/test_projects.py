@@ -238,7 +238,7 @@ def test_projects_survive_an_export_and_keep_apart_from_namesakes(memory, shop, 
 def test_the_commands_work_in_the_repository_that_they_are_run_in(folder, tmp_path, monkeypatch):
     monkeypatch.chdir(repository(tmp_path / "shop"))
     run_json("project", "record", "We use pnpm, never npm.")
-    assert "pnpm" in run("recall", "Install the dependencies").stdout
+    assert "pnpm" in run("recall", "Add lodash to the project").stdout
     assert run("projects").stdout.startswith("* shop  (1 project)")
     assert "--yes" in run("projects", "forget", "shop").stderr
     assert len(run_json("projects", "forget", "shop", "--yes")["erased"]) == 1
