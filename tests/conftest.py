@@ -17,12 +17,17 @@ def real_models(tmp_path_factory):
     settings = load_settings()
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("WELLKEPT_", "AGENT_MEMORY_", "CLAUDE_", "CODEX_")) or name in CLIENTS_VARIABLES:
+            if (
+                name.startswith(("WELLKEPT_", "AGENT_MEMORY_", "CLAUDE_", "CODEX_"))
+                or name in CLIENTS_VARIABLES
+            ):
                 patch.delenv(name)
         patch.setenv("WELLKEPT_MODEL_DIR", str(settings.model_dir))
         patch.setenv("WELLKEPT_DIR", str(tmp_path_factory.mktemp("default-store")))
         patch.setenv("WELLKEPT_TIMEZONE", "UTC")
-        patch.chdir(tmp_path_factory.mktemp("no-project"))  # Or this repository would be the commands' project.
+        patch.chdir(
+            tmp_path_factory.mktemp("no-project")
+        )  # Or this repository would be the commands' project.
         for model in (lazy_embedder(settings, "default"), lazy_judge(settings)):
             if not model.files.present():
                 model.files.download()

@@ -1,14 +1,22 @@
 """Answering a client's hooks."""
 
 import json
+import os
 import subprocess
 import sys
+import time
+from contextlib import nullcontext
+from datetime import UTC, datetime
 
 import pytest
-from helpers import WELLKEPT, files_holding, run, run_json
+from helpers import TOOLS, WELLKEPT, Stdio, files_holding, repository, run, run_json
 from runs import a_return
+from transcripts import ERROR, a_days_work, claude_code, write
 
-from wellkept import Memory, import_file
+from wellkept import Memory, MemoryKind, import_file
+from wellkept.integrations.clients.hooks.queueing import OWN_TOOLS
+from wellkept.memory.facts.records import new_fact
+from wellkept.models.records import thread_of_session
 
 
 def hook(name, **event):
@@ -94,3 +102,98 @@ def test_imported_notes_do_not_crowd_the_user_out_of_the_profile(memory, tmp_pat
     (tmp_path / "a.md").write_text("".join(f"- Crate {n} is full.\n" for n in range(600)))
     import_file(memory, tmp_path / "a.md")
     assert "peanuts" in memory.context() and "Crate" not in memory.context()
+
+
+def until_ready(server):
+    while not server.call("memory_status")["ready"]:
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("with_a_server", [True, False])
+def test_a_day_through_the_hooks(folder, tmp_path, with_a_server):
+    shop, blog = repository(tmp_path / "shop"), repository(tmp_path / "blog")
+    path = write(tmp_path / "first.jsonl", claude_code("first", shop, a_days_work(shop)))
+    failure = {"tool_name": "Bash", "tool_input": {"command": "yarn test"}, "cwd": str(shop)}
+    with Stdio() if with_a_server else nullcontext() as server:
+        assert hook("SessionEnd", cwd=str(shop), session_id="first", transcript_path=str(path)) == {}
+        assert "refuse expired cards" in str(hook("SessionStart", cwd=str(shop / "src"), session_id="next"))
+        assert hook("SessionStart", cwd=str(blog)) == {}
+        assert "yarn codegen" in str(hook("PostToolUseFailure", error=ERROR, **failure))
+        assert hook("PostToolUseFailure", error="Exit code 1\nExpected 3 but got 4", **failure) == {}
+        if server:
+            until_ready(server)
+            assert "default exports" in str(
+                hook("UserPromptSubmit", cwd=str(shop), prompt="Export the Cart component")
+            )
+            assert hook("UserPromptSubmit", cwd=str(shop), prompt="yes") == {}
+
+
+def modules_after(event):
+    script = (
+        "import sys, atexit, wellkept.cli as cli; atexit.register(lambda: print(*sys.modules)); cli.main()"
+    )
+    return subprocess.check_output(
+        [sys.executable, "-c", script, "hook"], input=json.dumps(event), text=True
+    ).split()
+
+
+def test_a_hook_that_queues_or_asks_a_server_loads_no_library(folder):
+    heavy = {"pydantic", "numpy", "apsw", "cyclopts"}
+    assert not heavy & {*modules_after({"hook_event_name": "PostToolUse", "tool_name": "Read"})}
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Which port is used?"}
+    with Stdio() as server:
+        assert not heavy & {*modules_after(prompt)}
+        [card] = (folder / "spool").glob("*.server")
+        assert card.stat().st_mode & 0o077 == 0 or os.name == "nt"
+        server.process.kill()
+        server.process.wait()
+    assert heavy & {*modules_after(prompt)} and not card.exists(), "a dead server's card is harmless"
+
+
+def test_the_spool_holds_no_secret_and_nothing_when_capture_is_off(folder, monkeypatch):
+    token = "ghp_" + "a1B2" * 9
+    event = {
+        "tool_name": "Bash",
+        "tool_input": {"command": f"deploy --token {token} <private>quux</private>"},
+    }
+    monkeypatch.setenv("WELLKEPT_CAPTURE", "0")
+    hook("PostToolUse", **event)
+    assert not folder.exists()
+    monkeypatch.delenv("WELLKEPT_CAPTURE")
+    hook("PostToolUse", **event)
+    hook("Stop", transcript_path="gone.jsonl", last_assistant_message=f"I used {token}.")
+    assert (
+        len(files_holding(folder, "deploy")) == 1
+        and files_holding(folder, token) == files_holding(folder, "quux") == []
+    )
+
+
+def test_an_event_that_two_configurations_fire_is_handled_once(folder, tmp_path):
+    event = json.dumps(
+        {"hook_event_name": "postToolUse", "tool_name": "Shell", "tool_input": {"command": "make"}}
+    )
+    for name in ("cursor.json", "claude.json", "cursor.json"):
+        (tmp_path / name).write_text("{}")
+        run("hook", "--config", tmp_path / name, input=event)
+    assert run_json("tools", "guidelines", "Shell")["guidelines"][0]["statistics"]["calls"] == 2
+
+
+def test_the_hook_knows_each_of_our_tools():
+    assert TOOLS.keys() == OWN_TOOLS
+
+
+def test_a_suggestion_is_offered_once_and_is_recalled_only_when_accepted(memory):
+    suggestion = new_fact(
+        memory._space,
+        "We squash every merge.",
+        datetime.now(UTC),
+        MemoryKind.PROJECT,
+        state="suggested",
+        thread=thread_of_session("s"),
+    )
+    memory._space.save(suggestion, index=True)
+    assert memory.recall("How do we merge?").memories == []
+    offers = [memory.context("Open a pull request", session_id="s", with_briefing=False) for _ in range(2)]
+    assert suggestion.id in offers[0] and offers[1] == ""
+    memory.update(suggestion.id, state="active")
+    assert memory.recall("How do we merge?").memories[0].id == suggestion.id

@@ -59,7 +59,12 @@ def test_a_second_import_brings_the_store_into_step(memory, root):
     preview = import_file(memory, root / "CLAUDE.md", dry_run=True)
     result = import_file(memory, root / "CLAUDE.md")
     assert preview.model_copy(update={"dry_run": False}) == result
-    assert (result.added, result.superseded, result.archived, result.already_there) == ({"project": 2}, 1, 1, 3)
+    assert (result.added, result.superseded, result.archived, result.already_there) == (
+        {"project": 2},
+        1,
+        1,
+        3,
+    )
     everything = notes(memory, include_archived=True)
     new = everything["The dev server is on port 4000."]
     assert everything["The dev server is on port 3000."].superseded_by == new.id
@@ -126,7 +131,9 @@ def test_front_matter_headings_and_ticks_are_kept(memory, tmp_path):
     assert memory.recall("What is Osei allergic to?").memories[0].content == "Crew > Osei: Allergic to nuts"
 
 
-@pytest.mark.parametrize("note", ["The shell layer handles I/O.", "Phase I ships in May.", "Drop the user table."])
+@pytest.mark.parametrize(
+    "note", ["The shell layer handles I/O.", "Phase I ships in May.", "Drop the user table."]
+)
 def test_a_note_about_a_project_stays_out_of_the_profile(memory, tmp_path, note):
     (tmp_path / "a.md").write_text(f"- {note}\n")
     import_file(memory, tmp_path / "a.md")

@@ -39,7 +39,12 @@ def test_a_subfolder_a_worktree_and_a_clone_are_one_project(memory, shop, tmp_pa
 
 
 @pytest.mark.parametrize(
-    "url", ["git@example.com:team/shop.git", "https://me@Example.com/team/shop/", "ssh://git@example.com:22/team/shop"]
+    "url",
+    [
+        "git@example.com:team/shop.git",
+        "https://me@Example.com/team/shop/",
+        "ssh://git@example.com:22/team/shop",
+    ],
 )
 def test_clones_are_told_by_their_remote_however_it_is_written(memory, tmp_path, url):
     for name, remote in (("one", "https://example.com/team/shop.git"), ("two", url)):
@@ -130,7 +135,10 @@ def test_a_note_on_a_file_asks_to_be_checked_until_it_is_confirmed(shop, tmp_pat
 
     file.write_bytes(b"RATE = 19\r\n")
     assert check() is None
-    for confirm in (lambda: shop.project.record([note.content]), lambda: shop.update(note.id, state="active")):
+    for confirm in (
+        lambda: shop.project.record([note.content]),
+        lambda: shop.update(note.id, state="active"),
+    ):
         file.write_text(file.read_text() + "# more\n")
         os.utime(file, (0, 1_750_000_000))
         assert check() == "src/tax.py changed on 2025-06-15"
@@ -157,7 +165,9 @@ def test_a_batch_with_one_bad_note_names_it_and_stores_nothing(shop):
 
 
 def test_a_briefing_has_pins_conventions_and_ways_of_working_but_no_private_life(memory, shop, blog):
-    memory.personal.record(["I prefer tabs to spaces.", "I take insulin for diabetes.", "My daughter is six."])
+    memory.personal.record(
+        ["I prefer tabs to spaces.", "I take insulin for diabetes.", "My daughter is six."]
+    )
     memory.personal.record(["Call me Teo."], pinned=True)
     shop.project.record(["Never edit the generated client."], pinned=True)
     shop.project.record(["Run make lint before every commit."])
@@ -173,7 +183,9 @@ def test_a_briefing_has_pins_conventions_and_ways_of_working_but_no_private_life
 
 
 def test_a_briefing_says_how_many_pins_did_not_fit(shop):
-    shop.project.record([f"Module {name} must stay free of side effects." for name in "ABCDEFGHIJKL"], pinned=True)
+    shop.project.record(
+        [f"Module {name} must stay free of side effects." for name in "ABCDEFGHIJKL"], pinned=True
+    )
     briefing = shop.recall(tokens=120)
     assert len(briefing.prompt_context.encode()) <= 420
     assert f"left out for lack of room: {12 - len(briefing.memories)}." in briefing.prompt_context
@@ -182,8 +194,14 @@ def test_a_briefing_says_how_many_pins_did_not_fit(shop):
 def test_a_projects_answer_is_replayed_only_there(memory, shop, blog, tmp_path):
     for view, response in ((shop, "make"), (blog, "hugo")):
         view.remember("How do I build the site?", response, scope="project")
-    assert [view.resolve("How do I build the site?").response for view in (shop, blog, memory)] == ["make", "hugo", None]
-    assert memory.in_project(repository(tmp_path / "new")).resolve("How do I build the site?").action == "none"
+    assert [view.resolve("How do I build the site?").response for view in (shop, blog, memory)] == [
+        "make",
+        "hugo",
+        None,
+    ]
+    assert (
+        memory.in_project(repository(tmp_path / "new")).resolve("How do I build the site?").action == "none"
+    )
 
 
 def test_a_later_note_makes_an_answer_one_to_verify_unless_it_agrees(shop):

@@ -47,12 +47,18 @@ def test_each_kind_comes_back_for_a_question_about_it(mixed):
 
 def test_nothing_comes_back_when_nothing_matters(mixed):
     for query in ("yes", "ok, thanks!", "go ahead", "Who painted the Night Watch?"):
-        assert call(mixed, "recall_memory", query=query) == {"memories": [], "prompt_context": "", "warnings": []}
+        assert call(mixed, "recall_memory", query=query) == {
+            "memories": [],
+            "prompt_context": "",
+            "warnings": [],
+        }
 
 
 @pytest.mark.parametrize("tokens", [50, 90, 400])
 def test_the_budget_holds_and_the_best_result_is_cut_to_fit(memory, tokens):
-    memory.project.record([f"Déploiement {name} goes out on Fridays. {'It is slow. ' * 40}" for name in "ABCD"])
+    memory.project.record(
+        [f"Déploiement {name} goes out on Fridays. {'It is slow. ' * 40}" for name in "ABCD"]
+    )
     found = memory.recall("When do deploys go out?", tokens=tokens)
     assert len(found.prompt_context.encode()) <= 3.5 * tokens
     assert found.memories or tokens == 50
@@ -90,10 +96,13 @@ def test_a_person_called_may_is_not_a_month(memory):
 
 
 @pytest.mark.parametrize(
-    "names", [("10.2.0.14", "10.0.2.14"), ("src/a/b.py", "src/b/a.py"), ("--no-cache", "--cache"), ("E1102", "E1120")]
+    "names",
+    [("10.2.0.14", "10.0.2.14"), ("src/a/b.py", "src/b/a.py"), ("--no-cache", "--cache"), ("E1102", "E1120")],
 )
 def test_an_identifier_finds_its_own_note_first(memory, names):
-    memory.project.record([f"Mind {name} in the {job} job." for name, job in zip(names, ("lint", "build"), strict=True)])
+    memory.project.record(
+        [f"Mind {name} in the {job} job." for name, job in zip(names, ("lint", "build"), strict=True)]
+    )
     for name in names:
         assert f" {name} " in recalled(memory, name)[0]
         assert f" {name} " in memory.search(name).memories[0].content
@@ -101,7 +110,9 @@ def test_an_identifier_finds_its_own_note_first(memory, names):
 
 def test_the_fact_asked_for_beats_newer_neighbours(memory):
     memory.personal.record(["My bike's frame number is WB-2291."], at="2025-01-10")
-    memory.personal.record(["My bike is red.", "My bike has a basket.", "My bike needs oil."], at="2025-09-01")
+    memory.personal.record(
+        ["My bike is red.", "My bike has a basket.", "My bike needs oil."], at="2025-09-01"
+    )
     assert "WB-2291" in recalled(memory, "What is my bike's frame number?")[0]
 
 
@@ -114,7 +125,9 @@ def test_of_a_figure_that_changes_often_the_latest_comes_first(memory):
 def test_a_later_message_with_another_figure_comes_first_unless_the_past_is_asked_for(memory):
     turns = ["The budget for the party is 500 euros.", "Noted.", "Actually, make it 800."]
     roles = ["user", "assistant", "user"]
-    memory.personal.record(messages=[{"role": r, "content": text} for r, text in zip(roles, turns, strict=True)])
+    memory.personal.record(
+        messages=[{"role": r, "content": text} for r, text in zip(roles, turns, strict=True)]
+    )
     assert "800" in recalled(memory, "What is the budget for the party?")[0]
     assert "500" in recalled(memory, "What was the party budget originally?")[0]
 
@@ -127,7 +140,9 @@ def test_the_matching_question_comes_before_its_opposite(memory):
 
 def test_a_fact_that_is_corrected_back_makes_no_cycle(memory):
     first = memory.personal.record(["My desk is in Ghent."], at="2025-01-10").memories[0]
-    second = memory.personal.record(["My desk is in Porto."], at="2025-08-20", replaces=[first.id]).memories[0]
+    second = memory.personal.record(["My desk is in Porto."], at="2025-08-20", replaces=[first.id]).memories[
+        0
+    ]
     for _ in range(2):  # The second is a retry.
         memory.personal.record(["My desk is in Ghent."], at="2025-08-20", replaces=[second.id])
         assert recalled(memory, "Where is my desk?") == ["My desk is in Ghent."]
@@ -136,7 +151,9 @@ def test_a_fact_that_is_corrected_back_makes_no_cycle(memory):
 
 def test_another_language_is_stored_and_found_but_not_judged(memory):
     reply = memory.personal.record(["Ich wohne seit Jahren in Bremen."], at="2025-01-10")
-    later = memory.personal.record(["Ich spiele jeden Abend Geige.", "У меня аллергия на мёд."], at="2025-06-01")
+    later = memory.personal.record(
+        ["Ich spiele jeden Abend Geige.", "У меня аллергия на мёд."], at="2025-06-01"
+    )
     assert "not in English" in reply.warnings[0] and (later.superseded, later.conflicts) == ([], [])
     assert recalled(memory, "аллергия") == ["У меня аллергия на мёд."]
     stranger = memory.recall("Когда приходит поезд?")
@@ -144,8 +161,15 @@ def test_another_language_is_stored_and_found_but_not_judged(memory):
 
 
 def test_a_link_is_followed_and_named(memory):
-    others = ["Logs go to Loki.", "Imports run hourly.", "The importer skips blank rows.", "Ask in the channel first."]
-    memory.project.record([*others, "Failed imports are retried twice.", "The importer is owned by the data team."])
+    others = [
+        "Logs go to Loki.",
+        "Imports run hourly.",
+        "The importer skips blank rows.",
+        "Ask in the channel first.",
+    ]
+    memory.project.record(
+        [*others, "Failed imports are retried twice.", "The importer is owned by the data team."]
+    )
     memory.project.record(["The data team is paged in #data-oncall."])
     found = memory.recall("Who owns the importer?", top_k=4).memories
     assert [one.via for one in found if "#data-oncall" in one.content] in (["data team"], [None])
@@ -161,7 +185,9 @@ def test_a_program_can_supply_its_own_embedder_judge_and_store(tmp_path):
             return 0.0, 1.0, 0.0
 
     store = SqliteStore(tmp_path / "own")
-    with Memory(embedder=Letters(), judge=Agreeable(), store=store, offline=True, model_dir=tmp_path) as memory:
+    with Memory(
+        embedder=Letters(), judge=Agreeable(), store=store, offline=True, model_dir=tmp_path
+    ) as memory:
         memory.remember("How do I remove a branch?", "git branch -d")
         assert memory.resolve("How can I remove a branch?").response == "git branch -d"
         assert store.embedder() == "supplied:Letters"

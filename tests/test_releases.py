@@ -1,8 +1,11 @@
 """What was written against a release, or stored with it, keeps working."""
 
 import gzip
+import inspect
 import json
+from itertools import chain
 from pathlib import Path
+from typing import get_args
 
 import psycopg
 import pytest
@@ -11,6 +14,7 @@ from helpers import call
 from postgres_server import needs_postgres
 from releases.surface import public_surface
 
+import wellkept
 from wellkept import Memory, import_file
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/surface.txt"))
@@ -83,3 +87,23 @@ def test_its_export_imports_whole(release, backend):
 def test_its_postgres_dump_opens_whole(release, postgres):
     with Memory(database_url=restore_dump(release, postgres)) as memory:
         assert_replies_as_the_release_did(memory, release)
+
+
+def test_every_type_that_a_public_method_returns_is_exported(release, folder):
+    def types_in(hint):
+        return (
+            {hint}
+            if isinstance(hint, type) and not get_args(hint)
+            else {*chain(*map(types_in, get_args(hint)))}
+        )
+
+    exported = {value for name in wellkept.__all__ if isinstance(value := getattr(wellkept, name), type)}
+    methods = [
+        getattr(x, "fget", x) for kind in exported for name, x in inspect.getmembers(kind) if name[0] != "_"
+    ]
+    ours = [x for x in methods if inspect.isfunction(x) and x.__module__.startswith("wellkept.memory.facade")]
+    hints = [inspect.signature(method).return_annotation for method in ours]
+    hints += [field.annotation for kind in exported for field in getattr(kind, "model_fields", {}).values()]
+    assert {
+        x for x in chain(*map(types_in, hints)) if x.__module__.startswith("wellkept")
+    } - exported == set()

@@ -30,7 +30,9 @@ def test_spellings_can_be_merged_and_parted(memory):
     memory.subjects.merge("Kubernetes", "k8s")
     assert texts(memory.about("kubernetes").memories) == texts(memory.about("K8s").memories) == set(notes)
     memory.subjects.part("k8s")
-    assert [texts(memory.about(name).memories) for name in ("Kubernetes", "k8s")] == [{note} for note in notes]
+    assert [texts(memory.about(name).memories) for name in ("Kubernetes", "k8s")] == [
+        {note} for note in notes
+    ]
 
 
 def test_a_subject_that_nearly_everything_names_links_nothing(memory):
@@ -42,7 +44,12 @@ def test_a_subject_that_nearly_everything_names_links_nothing(memory):
 
 def test_the_entities_and_relations_of_an_imported_graph_are_subjects(memory, tmp_path):
     lines = [
-        {"type": "entity", "name": "Al", "entityType": "person", "observations": ["Always cycles", {"text": "Owns a kiln"}]},
+        {
+            "type": "entity",
+            "name": "Al",
+            "entityType": "person",
+            "observations": ["Always cycles", {"text": "Owns a kiln"}],
+        },
         {"type": "relation", "from": "Al", "to": "heron app", "relationType": "works_on"},
     ]
     (tmp_path / "memory.jsonl").write_text("\n".join(map(json.dumps, lines)))
@@ -67,12 +74,20 @@ def test_a_call_that_was_never_shown_erases_nothing(memory):
     memory.remember("Which tag?", "This one.", tags=["old"])
     reply = call(memory, "forget_memories", tags=["old"], dry_run=False)
     assert reply["dry_run"] and memory.count() == 1
-    assert not call(memory, "forget_memories", memory_ids=reply["memory_ids"])["dry_run"] and memory.count() == 0
+    assert (
+        not call(memory, "forget_memories", memory_ids=reply["memory_ids"])["dry_run"] and memory.count() == 0
+    )
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({}, "Say what"), ({"tag": "old"}, "no such argument"), ({"kinds": ["facts"]}, "kinds"), ({"project": "shpo"}, "No project"), ({"about": "the"}, "about")],
+    [
+        ({}, "Say what"),
+        ({"tag": "old"}, "no such argument"),
+        ({"kinds": ["facts"]}, "kinds"),
+        ({"project": "shpo"}, "No project"),
+        ({"about": "the"}, "about"),
+    ],
 )
 def test_no_filter_or_a_misspelt_one_is_an_error(memory, arguments, cause):
     with pytest.raises(InvalidInputError, match=cause):
@@ -96,10 +111,17 @@ def fill(memory, word, choose):
     spelt = choose([word, word.upper(), f"{word}s", f"my{word.title()}Dose", f"{word}_level", f"({word})"])
     old = memory.personal.record([f"I take {spelt} daily."]).memories[0]
     memory.update(old.id, response=f"I take {word} weekly.")
-    said = [{"content": f"Is {spelt} safe?"}, {"role": "assistant", "content": f"In general, says {word[::-1]}."}]
+    said = [
+        {"content": f"Is {spelt} safe?"},
+        {"role": "assistant", "content": f"In general, says {word[::-1]}."},
+    ]
     memory.personal.record(messages=said)
-    memory.archive(memory.in_project("shop").project.record([f"Note {word[::-1]}."], about=word).memories[0].id)
-    memory.remember(f"Question {word[::-1]}?", "An answer.", **choose([{"tags": [word]}, {"metadata": {"x": [spelt]}}]))
+    memory.archive(
+        memory.in_project("shop").project.record([f"Note {word[::-1]}."], about=word).memories[0].id
+    )
+    memory.remember(
+        f"Question {word[::-1]}?", "An answer.", **choose([{"tags": [word]}, {"metadata": {"x": [spelt]}}])
+    )
     memory.resolve(f"Where can I buy {spelt}?")
     memory.tasks.record(lessons=[{"when_to_use": f"When {word[::-1]}", "content": f"Ask about {spelt}."}])
     memory.tools.record([{"tool_name": "search", "input": {"q": spelt}, "output": f"Error: no {word}"}])
@@ -116,9 +138,17 @@ def test_a_forgotten_subject_is_nowhere_and_the_rest_is_unchanged(folder, seed):
     choose = random.Random(seed).choice
     with Memory(model_dir=folder.parent / "none", offline=True) as memory:
         fill(memory, "marnitol", choose)
-        others = {entry.id: entry for kind in ("personal", "message", "answer", "project", "task") for entry in memory.list(kind=kind, include_archived=True)}
+        others = {
+            entry.id: entry
+            for kind in ("personal", "message", "answer", "project", "task")
+            for entry in memory.list(kind=kind, include_archived=True)
+        }
         fill(memory, "zorbital", choose)
-        event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "echo zorbital"}}
+        event = {
+            "hook_event_name": "PostToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "echo zorbital"},
+        }
         run("hook", input=json.dumps(event))
         assert files_holding(folder / "spool", "zorbital")
         memory.forget_memories(memory.forget_memories(about="Zorbital").memory_ids)
@@ -126,7 +156,11 @@ def test_a_forgotten_subject_is_nowhere_and_the_rest_is_unchanged(folder, seed):
         for spelling in ("zorbital", "ZORBITAL", "Zorbital", "zorbit"):
             assert files_holding(folder, spelling) == []
         assert {key: memory.get(key) for key in others} == others
-        assert (len(memory.tools.calls("search")), memory.short_term().count(), len(memory.decisions())) == (1, 1, 1)
+        assert (len(memory.tools.calls("search")), memory.short_term().count(), len(memory.decisions())) == (
+            1,
+            1,
+            1,
+        )
 
 
 def test_the_commands_show_a_subject_and_ask_before_forgetting_it(folder):

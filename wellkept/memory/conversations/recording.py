@@ -43,7 +43,9 @@ def record(
     result.suggestions = [Fact.of(fact) for fact in facts if fact.is_suggestion] or None
     if drafts and drafts[0].fact.about and not result.superseded:
         result.near_subjects = near_subjects(space, stated[0]) or None
-    if not space.engine.chat and not all(map(space.engine.english.reads, [one.body for one in [*drafts, *new][:20]])):
+    if not space.engine.chat and not all(
+        map(space.engine.english.reads, [one.body for one in [*drafts, *new][:20]])
+    ):
         result.warnings.append(_NOT_ENGLISH)
     return result
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wellkept.language.subjects import opening_word
-from wellkept.models.records import Hit, Record
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.memory.subjects.graph import Graph
 from wellkept.models.enums import MemoryKind
 from wellkept.models.links import Relation
+from wellkept.models.records import Hit, Record
 from wellkept.store.protocol import Vector
 
 _LEADS, _MOST_SUBJECTS, _GATHERED = 2, 12, 20
@@ -38,7 +38,9 @@ def follow_links(
         return ranked
     graph = Graph(query.space)
     hits = query.gather(query.where([kind]), _GATHERED, keywords=" ".join(_words_of(graph, leads)), move=move)
-    others = query.load([hit for hit in hits if hit.keyword and all(hit.id != lead.record.id for lead in leads)])
+    others = query.load(
+        [hit for hit in hits if hit.keyword and all(hit.id != lead.record.id for lead in leads)]
+    )
     shown, asked = {one.record.id for one in ranked[:_POSITION]}, graph.keys_in(query.text[:2000])
     links = [
         link
@@ -53,20 +55,35 @@ def follow_links(
         return ranked
     linked = Candidate.of(best.hit, best.record)
     linked.via, linked.relevance = best.subject, 0.7 * leads[-1].relevance
-    return [*ranked[:_POSITION], linked, *(one for one in ranked[_POSITION:] if one.record.id != best.record.id)]
+    return [
+        *ranked[:_POSITION],
+        linked,
+        *(one for one in ranked[_POSITION:] if one.record.id != best.record.id),
+    ]
 
 
 def _words_of(graph: Graph, leads: list[Candidate]) -> list[str]:
     """Their texts, and the other spellings of their subjects."""
     subjects = [one for lead in leads for one in graph.subjects_of(lead.record).values()]
-    return [*(one for subject in subjects for one in graph.spellings(subject)), *(lead.text[:300] for lead in leads)]
+    return [
+        *(one for subject in subjects for one in graph.spellings(subject)),
+        *(lead.text[:300] for lead in leads),
+    ]
 
 
-def _links(graph: Graph, lead: Candidate, others: list[tuple[Hit, Record]], asked: set[str]) -> Iterator[_Link]:
+def _links(
+    graph: Graph, lead: Candidate, others: list[tuple[Hit, Record]], asked: set[str]
+) -> Iterator[_Link]:
     record = lead.record
-    others = [pair for pair in others if pair[1].project in (record.project, None) and pair[1].speaker == record.speaker]
+    others = [
+        pair
+        for pair in others
+        if pair[1].project in (record.project, None) and pair[1].speaker == record.speaker
+    ]
     named, words = graph.subjects_of(record), set(re.findall(r"\w+", record.body[:2000]))
-    openings = [word for one in (record, *(other for _, other in others)) if (word := opening_word(one.body)) in words]
+    openings = [
+        word for one in (record, *(other for _, other in others)) if (word := opening_word(one.body)) in words
+    ]
     subjects = {graph.key(word): word for word in openings} | named
     for key, subject in list(subjects.items())[:_MOST_SUBJECTS]:
         naming = [] if key in asked else [pair for pair in others if graph.names(pair[1], subject)]

@@ -75,7 +75,9 @@ class _Ranking:
                         found.setdefault(candidate.record.id, candidate)
             if len(found) >= top_k:
                 break
-        if query.period and query.intent is Intent.RECAP:  # Their words matter little, and their date is right.
+        if (
+            query.period and query.intent is Intent.RECAP
+        ):  # Their words matter little, and their date is right.
             for candidate in found.values():
                 candidate.relevance = IN_TIME
         return latest_figures_first(list(found.values()), query)[:top_k]

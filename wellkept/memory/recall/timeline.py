@@ -91,7 +91,10 @@ def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Cand
     if query.period or query.question.wants_history or _FIGURE.search(query.text):
         return candidates
     series: dict[object, list[Candidate]] = {}
-    keys = [(one.record.speaker, one.record.project, _FIGURE.sub("#", one.record.details.in_context(one.text))) for one in candidates]
+    keys = [
+        (one.record.speaker, one.record.project, _FIGURE.sub("#", one.record.details.in_context(one.text)))
+        for one in candidates
+    ]
     for key, candidate in zip(keys, candidates, strict=True):
         series.setdefault(key, []).append(candidate)
     for members in series.values():

@@ -1,0 +1,231 @@
+"""Learning from what clients write down."""
+
+import json
+import tracemalloc
+import zipfile
+
+import pytest
+from helpers import call, files_holding, repository, run, run_json
+from transcripts import ERROR, a_days_work, claude_code, write
+
+from wellkept import InvalidInputError, Memory, import_file
+
+
+@pytest.fixture
+def root(tmp_path):
+    return repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def day(root, tmp_path):
+    return write(tmp_path / "logs/first.jsonl", claude_code("first", root, a_days_work(root)))
+
+
+def said(memory):
+    messages = sorted(memory.list(kind="message", type="conversation"), key=lambda one: one.updated_at)
+    return [(one.speaker or "user", one.response) for one in messages]
+
+
+def test_a_transcript_gives_a_search_a_digest_a_note_and_a_cure(memory, root, day):
+    result = import_file(memory, day)
+    assert (result.format, result.added, result.projects) == ("Claude Code", {"message": 4}, ["shop"])
+    memory.finish_reading()
+    shop = memory.in_project(root)
+    found = shop.recall("How did we add gift cards?", kinds=["message"]).memories
+    assert [(one.session_id, one.project) for one in found] == [("first", "shop")] * 2
+    briefing = shop.recall().prompt_context
+    for part in (
+        "gift card field",
+        "gift-cards",
+        "src/checkout.ts",
+        "registry refused",
+        "refuse expired cards",
+    ):
+        assert part in briefing
+    assert "yarn test" not in briefing, "it worked in the end"
+    [note] = memory.list(kind="project")
+    assert "default exports" in note.response and (note.session_id, note.project) == ("first", "shop")
+    assert "yarn codegen" in shop.recall(ERROR).memories[0].content
+    around = call(memory, "get_memory", memory_id=note.id)["around"]
+    assert around[-1]["content"].startswith("The gift card field is in.")
+
+
+def test_thinking_contents_injected_text_secrets_and_private_spans_are_left_out(folder, root, tmp_path):
+    token = "ghp_" + "a1B2" * 9
+    typed = f"<system-reminder>quuxinjected</system-reminder>Use {token}. <private>quuxprivate</private>"
+    lines = claude_code(
+        "s", root, [*a_days_work(root), ("user", typed), ("user", "quuxmeta"), ("user", "quuxside")]
+    )
+    lines[-2]["isMeta"] = lines[-1]["isSidechain"] = True
+    run_json("import", write(tmp_path / "s.jsonl", lines))
+    assert files_holding(folder, "gift card")
+    assert files_holding(folder, "quux") == files_holding(folder, token) == []
+
+
+def test_only_what_is_new_is_added_when_a_transcript_grows_or_is_resumed(memory, root, day):
+    whole = day.read_text("utf-8")
+    day.write_text(whole[: whole.index("Generated 4")], "utf-8")  # It stops in the middle of a line.
+    assert import_file(memory, day).skipped_lines == 0
+    day.write_text(whole + '{"type": "a-new-kind"}\nnot json\n', "utf-8")
+    assert import_file(memory, day).skipped_lines == 2
+    resumed = claude_code("second", root, [*a_days_work(root), ("user", "Now the receipts.")], ids="first")
+    assert import_file(memory, write(day.with_name("second.jsonl"), resumed)).added == {"message": 1}
+    assert import_file(memory, day.parent).added == {}
+    assert len(said(memory)) == len(set(said(memory))) == 5
+
+
+def test_a_call_that_a_hook_logged_is_not_counted_twice(memory, root, day):
+    failed = {"tool_name": "Bash", "input": {"command": "yarn test"}, "output": ERROR, "success": False}
+    memory.in_project(root).tools.record([failed | {"call_id": "t1", "session_id": "first"}])
+    import_file(memory, day)
+    assert memory.in_project(root).tools.guidelines(["Bash"])[0].statistics.calls == 4
+
+
+def test_what_was_forgotten_does_not_come_back(memory, day, tmp_path):
+    import_file(memory, day)
+    memory.forget_memories(memory.forget_memories(about="gift card").memory_ids)
+    (copy := tmp_path / "copy.jsonl").write_bytes(day.read_bytes())
+    assert import_file(memory, copy).added == {}
+    assert not any("gift" in one.response for one in memory.list(kind="message"))
+
+
+def test_an_excluded_project_and_old_messages_are_not_kept(folder, root, day, tmp_path):
+    old = write(
+        tmp_path / "old.jsonl",
+        claude_code("old", "/gone/blog", [("user", "Old talk.")], at="2020-01-01T00:00Z"),
+    )
+    with Memory(message_days=30) as memory:
+        memory.projects.exclude(str(root))
+        assert "excluded: shop" in import_file(memory, day).warnings[0]
+        assert import_file(memory, old).added == {} and memory.stats()["total"] == 0
+        memory.projects.exclude("shop", False)
+        assert import_file(memory, day).added
+
+
+def test_one_long_conversation_does_not_fill_the_results(memory, root, tmp_path):
+    turns = [("user", f"The flaky login test failed again, run {n}.") for n in range(12)]
+    write(tmp_path / "t/long.jsonl", claude_code("long", root, turns))
+    write(
+        tmp_path / "t/short.jsonl",
+        claude_code("short", root, [("user", "The login test was flaky from a race.")]),
+    )
+    import_file(memory, tmp_path / "t")
+    sessions = [one.session_id for one in memory.recall("How did we fix the flaky login test?").memories]
+    assert "short" in sessions and sessions.count("long") <= 2
+
+
+def test_codex(memory, root, tmp_path):
+    def item(**payload):
+        return {"timestamp": "2025-09-01T10:00:00Z", "type": "response_item", "payload": payload}
+
+    def message(role, text):
+        return item(type="message", role=role, content=[{"type": "input_text", "text": text}])
+
+    patch = "*** Begin Patch\n*** Update File: src/tax.py\n+quux\n*** End Patch"
+    lines = [
+        {"type": "session_meta", "payload": {"id": "c1", "cwd": str(root), "git": {"branch": "vat"}}},
+        message("developer", "Rules."),
+        message("user", "<environment_context>cwd</environment_context>"),
+        message("user", "Raise the VAT rate to 21."),
+        {"type": "event_msg", "payload": {"type": "user_message", "message": "Raise the VAT rate to 21."}},
+        item(type="custom_tool_call", call_id="a", name="apply_patch", input=patch),
+        item(type="custom_tool_call_output", call_id="a", output="Done"),
+        item(
+            type="function_call",
+            call_id="b",
+            name="shell",
+            arguments='{"command": ["bash", "-lc", "pytest"]}',
+        ),
+        item(
+            type="function_call_output",
+            call_id="b",
+            output="Exit code: 127\nOutput:\npytest: command not found",
+        ),
+        message("assistant", "Raised, but untested."),
+    ]
+    assert import_file(memory, write(tmp_path / "rollout.jsonl", lines)).format == "Codex"
+    assert said(memory) == [("user", "Raise the VAT rate to 21."), ("assistant", "Raised, but untested.")]
+    [digest] = memory.list(kind="message", type="summary")
+    assert all(part in digest.response for part in ("vat", "src/tax.py", "command not found"))
+
+
+def test_cursor_whose_folder_is_in_the_path(memory, root, tmp_path):
+    slug = "".join(sign if sign.isalnum() else "-" for sign in str(root)).strip("-")
+    typed = "<timestamp>Monday, Sep 1, 2025, 2:14 PM (UTC+2)</timestamp>\n<user_query>\nRename the cart.\n</user_query>"
+    lines = [
+        {"role": "user", "message": {"content": [{"type": "text", "text": typed}]}},
+        {"role": "assistant", "message": {"content": [{"type": "text", "text": "Renamed."}]}},
+        {"type": "turn_ended"},
+    ]
+    import_file(memory, write(tmp_path / "projects" / slug / "agent-transcripts/u1/u1.jsonl", lines))
+    assert said(memory) == [("user", "Rename the cart."), ("assistant", "Renamed.")]
+    first = memory.in_project(root).list(kind="message")[0]
+    assert (first.project, first.session_id, first.at.isoformat()) == (
+        "shop",
+        "u1",
+        "2025-09-01T12:14:00+00:00",
+    )
+
+
+def node(key, parent, role, text):
+    content = {"content_type": "text", "parts": [text]}
+    return {"parent": parent, "message": {"id": key, "author": {"role": role}, "content": content}}
+
+
+CHATGPT = {
+    "id": "g1",
+    "create_time": 1706276738.1,
+    "current_node": "c",
+    "mapping": {
+        "a": node("a", None, "user", "How long does rye rise?"),
+        "b": node("b", "a", "assistant", "An abandoned reply."),
+        "c": node("c", "a", "assistant", "Overnight."),
+    },
+}
+CLAUDE = {
+    "uuid": "k1",
+    "created_at": "2025-01-01T10:00:00Z",
+    "chat_messages": [
+        {"uuid": "a", "sender": "human", "text": "How long does rye rise?"},
+        {
+            "uuid": "b",
+            "sender": "assistant",
+            "text": "Hm. Overnight.",
+            "content": [{"type": "thinking"}, {"type": "text", "text": "Overnight."}],
+        },
+    ],
+}
+
+
+@pytest.mark.parametrize("conversation", [CHATGPT, CLAUDE], ids=["ChatGPT", "Claude"])
+def test_an_export_is_read_from_its_zip_or_its_json_however_it_is_saved(memory, tmp_path, conversation):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("conversations-000.json", text := json.dumps([conversation]))
+    import_file(memory, tmp_path / "export.zip")
+    assert said(memory) == [("user", "How long does rye rise?"), ("assistant", "Overnight.")]
+    for encoding in ("utf-8-sig", "utf-16"):
+        (tmp_path / "conversations.json").write_text(text, encoding)
+        assert import_file(memory, tmp_path / "conversations.json").already_there == 2
+    (tmp_path / "cut.json").write_text(json.dumps([conversation] * 2)[:-20])
+    with pytest.raises(InvalidInputError, match="cut short"):
+        import_file(memory, tmp_path / "cut.json")
+
+
+def test_a_large_transcript_is_streamed(folder, root, tmp_path):
+    result = [{"type": "tool_result", "tool_use_id": "x", "content": "x" * 500_000}]
+    path = write(
+        tmp_path / "big.jsonl", claude_code("big", root, [("user", "Go.")] + [("user", result)] * 100)
+    )
+    with Memory(role="command") as memory:
+        tracemalloc.start()
+        import_file(memory, path)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < path.stat().st_size / 2
+
+
+def test_a_clients_transcripts_are_found(folder, root, tmp_path):
+    home = dict.fromkeys(["HOME", "USERPROFILE"], str(tmp_path))
+    assert "no transcripts in" in run("import", "--from", "codex", **home).stderr
+    write(tmp_path / ".claude/projects/shop/first.jsonl", claude_code("first", root, a_days_work(root)))
+    assert run_json("import", "--from", "claude-code", **home)["conversations"] == 1
