@@ -100,7 +100,8 @@ def test_exported_rules_import_back_with_no_repeats_and_whole_elsewhere(memory, 
     shop = memory.in_project(root)
     shop.project.record(["Oda --> ask first."], about="release owner", pinned=True, files=["CLAUDE.md"])
     shop.project.record(["# not a heading\n\n    indented\n- nested", "1. First, build."])
-    assert shop.project.export_rules(file := io.StringIO()) == 8
+    file = io.StringIO()
+    assert shop.project.export_rules(file) == 8
     (root / "NOTES.md").write_text(file.getvalue(), "utf-8")
     assert import_file(memory, root / "NOTES.md").added == {}
     teammate = memory.in_workspace(f"{memory.workspace} teammate")
@@ -122,7 +123,8 @@ def test_an_edited_line_of_any_markdown_supersedes_its_old_text(memory, tmp_path
 def test_front_matter_headings_and_ticks_are_kept(memory, tmp_path):
     (tmp_path / "a.md").write_text(
         "---\ntitle: Crew\ntags:\n  - sailing\nskipper: Edda\ndate: 2024-05-01\n---\n"
-        "## Marta\n- Allergic to nuts\n## Osei\n- Allergic to nuts\n- [x] Paid\n##\xa0When do we sail?\xa0\nAt dawn.\n",
+        "## Marta\n- Allergic to nuts\n## Osei\n- Allergic to nuts\n- [x] Paid\n"
+        "##\xa0When do we sail?\xa0\nAt dawn.\n",
         "utf-8",
     )
     assert import_file(memory, tmp_path / "a.md").added == {"personal": 3, "answer": 1}

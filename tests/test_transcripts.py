@@ -151,7 +151,8 @@ def test_codex(memory, root, tmp_path):
 
 def test_cursor_whose_folder_is_in_the_path(memory, root, tmp_path):
     slug = "".join(sign if sign.isalnum() else "-" for sign in str(root)).strip("-")
-    typed = "<timestamp>Monday, Sep 1, 2025, 2:14 PM (UTC+2)</timestamp>\n<user_query>\nRename the cart.\n</user_query>"
+    typed = "<timestamp>Monday, Sep 1, 2025, 2:14 PM (UTC+2)</timestamp>\n"
+    typed += "<user_query>\nRename the cart.\n</user_query>"
     lines = [
         {"role": "user", "message": {"content": [{"type": "text", "text": typed}]}},
         {"role": "assistant", "message": {"content": [{"type": "text", "text": "Renamed."}]}},

@@ -1,4 +1,4 @@
-"""Upgrading a store of release 0.1: together with others, when killed, and beside a server of that release."""
+"""Upgrading a store of release 0.1: with others, when killed, and beside a server of that release."""
 
 import json
 import subprocess
@@ -72,11 +72,12 @@ def test_a_server_of_the_old_release_is_told_to_restart_and_harms_nothing(old, s
 
 def test_versions_that_replaced_each_other_are_untangled(old):
     older, newer = old.execute(
-        "SELECT id, superseded_by FROM memories WHERE kind = 'personal' AND superseded_by IS NOT NULL ORDER BY id"
+        "SELECT id, superseded_by FROM memories WHERE kind = 'personal' AND superseded_by > '' ORDER BY id"
     ).fetchall()[0]
     latest = "(SELECT max(updated_at) FROM memories)"
     old.execute(
-        f"UPDATE memories SET state = 'superseded', superseded_by = '{older}', updated_at = {latest} WHERE id = '{newer}'"
+        f"UPDATE memories SET state = 'superseded', superseded_by = '{older}', "
+        f"updated_at = {latest} WHERE id = '{newer}'"
     )
     with Memory() as memory:
         assert (memory.get(older).state, memory.get(newer).superseded_by) == ("active", older)

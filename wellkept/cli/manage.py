@@ -93,7 +93,9 @@ def update(
 
 
 def forget(
-    *memory_ids: str,
+    memory_id: str | None = None,
+    /,
+    *more_ids: str,
     about: str | None = None,
     tags: Listed = None,
     kinds: Listed = None,
@@ -108,13 +110,14 @@ def forget(
         yes: Do not ask.
         dry_run: Only show what would go.
     """
+    memory_ids = [] if memory_id is None else [memory_id, *more_ids]
     filters: dict[str, Any] = {"about": about, "tags": split_commas(tags), "kinds": split_commas(kinds)}
     with options.open() as memory:
         if len(memory_ids) == 1 and not (dry_run or any(filters.values())):
             forgotten = memory.erase(memory_ids[0])
             options.show(forgotten, [f"Erased {erased}" for erased in forgotten.erased], forgotten.warnings)
             return
-        result = memory.forget_memories(list(memory_ids), dry_run=dry_run or not memory_ids, **filters)
+        result = memory.forget_memories(memory_ids, dry_run=dry_run or not memory_ids, **filters)
         lines = [
             f"{one.id}  {one.kind:<8}  {one_line(one.query, one.response, size=70)}"
             for one in result.memories
