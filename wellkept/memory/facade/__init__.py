@@ -13,6 +13,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.answers import Answers
 from wellkept.memory.facade.background import POLL_SECONDS, Background
 from wellkept.memory.facade.bookmarks import Bookmarks
+from wellkept.memory.facade.browsing import Browsing
 from wellkept.memory.facade.entries import Entries
 from wellkept.memory.facade.forgetting import Forgetting
 from wellkept.memory.facade.personal import PersonalMemory
@@ -36,7 +37,7 @@ from wellkept.store import Store
 _SDK_COLLECTION = "agent_memories"
 
 
-class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
+class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
     """Long-term memory in one workspace. Thread-safe, and safe beside other processes on the same store.
 
     A method that returns has committed. One that raises InvalidInputError has changed nothing.

@@ -1,7 +1,6 @@
 """Reading by relevance, across all kinds. Each method is a thin caller of the recall pipeline."""
 
 from datetime import datetime
-from typing import Any
 
 from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.conversations.suggestions import offer
@@ -15,8 +14,6 @@ from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.matches import Matches
 from wellkept.models import clock
 from wellkept.models.arguments import (
-    Count,
-    KindLike,
     Kinds,
     Name,
     Query,
@@ -27,8 +24,8 @@ from wellkept.models.arguments import (
     When,
     checked,
 )
-from wellkept.models.entries import Found, MemoryEntry, Page, SearchResults
-from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState
+from wellkept.models.entries import Found, SearchResults
+from wellkept.models.enums import MemoryKind
 from wellkept.models.recollection import Recollection
 
 _IN_A_BRIEFING, _UNASKED = 20, 6  # How many memories at most.
@@ -126,29 +123,6 @@ class Reading(Views):
             for one in pipeline.run(asked, [Matches([MemoryKind(kind) for kind in kinds or ()] or None)])
         ]
         return SearchResults(memories=found, warnings=asked.warnings)
-
-    @checked
-    def browse(
-        self,
-        query: Query | None = None,
-        *,
-        kind: KindLike | None = None,
-        state: MemoryState | None = None,
-        tag: Name | None = None,
-        limit: TopK = 50,
-        offset: Count = 0,
-    ) -> Page:
-        """This workspace's own memories in any state, for a person to browse. Messages only by `kind`."""
-        kinds = [MemoryKind(kind)] if kind else LISTED_KINDS
-        conditions: dict[str, Any] = {"states": [state] if state else None, "tags": [tag] if tag else ()}
-        asked = self._with(also_read=())._query(query or "", min(offset + limit + 1, 1000))
-        if query:
-            found = pipeline.run(asked, [Matches(kinds, conditions=conditions)])
-            records = [candidate.record for candidate in found[offset:]]
-        else:
-            records = asked.space.store.find(asked.where(kinds, **conditions), limit + 1, offset)
-        entries = [MemoryEntry.of(record) for record in records[:limit]]
-        return Page(memories=entries, more=len(records) > limit, warnings=asked.warnings)
 
     arecall = in_thread(recall)
     asearch = in_thread(search)
