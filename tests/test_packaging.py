@@ -100,7 +100,7 @@ def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, install
             server.call("record_personal_memory", messages=[{"role": "user", "content": "I live in Oslo."}])
     assert bool(llm.requests) == ("[llm]" in origin), "the extras were not kept"
     if installer == "pip":
-        page = "from wellkept.server import dashboard; assert b'Timeline' in dashboard.page().body"
+        page = "from wellkept.server import dashboard; assert dashboard.is_static('/ui/static/app.js')"
         subprocess.run([tmp_path / "env/bin/python", "-c", page], cwd=tmp_path, check=True)
 
 

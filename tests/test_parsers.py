@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from wellkept.memory.facts.extract import observations
 
 from wellkept import InvalidInputError
 from wellkept.files import decode, json_values
@@ -18,7 +19,6 @@ from wellkept.language.errors import is_error
 from wellkept.language.timeframes import timeframes
 from wellkept.memory.answers.compare import compare
 from wellkept.memory.facts.change import effect
-from wellkept.memory.facts.extract import observations
 from wellkept.memory.tool_use.failures import error_text
 from wellkept.memory.transfer import notes, tables
 from wellkept.models.clock import parse_time

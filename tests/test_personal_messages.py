@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 from helpers import Stdio, call, files_holding, run_json
+from wellkept.memory.facts.extract import observations
 
 from wellkept import InvalidInputError, Memory
 from wellkept.language.timeframes import timeframes
-from wellkept.memory.facts.extract import observations
 
 WEDNESDAY = date(2025, 5, 14)
 CHAT = [

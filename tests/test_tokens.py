@@ -67,6 +67,8 @@ def every_call(memory_id, workspace):
         "calls": [CALL],
         "score": 1,
         "content": ["I ski."],
+        "subject": "vault",
+        "spelling": "safe",
     }
     for prefix, tools in (("/api/", TOOLS), ("/ui/", VIEWS)):
         for name, tool in tools.items():

@@ -61,7 +61,7 @@ def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT
         # Whoever runs this can read the store anyway, so where tokens are in use they get one of their own.
         needs_one = memory.tokens.in_use() and not memory.settings.token
         key = secrets.token_urlsafe() if needs_one else None
-        app = build_app(memory, choose_toolsets(()), "127.0.0.1", key)
+        app = build_app(memory, choose_toolsets(()), "127.0.0.1", key, local=True)
         serve_http(
             app, "127.0.0.1", port, f"/ui#token={key}" if key else "/ui", webbrowser.open if browser else None
         )

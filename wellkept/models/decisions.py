@@ -74,10 +74,13 @@ class LoggedDecision(BaseModel):
     action: MemoryAction
     reason: str
     matched: list[str]
-    memory: MemoryEntry | None  # The first that matched.
+    memory: MemoryEntry | None  # The first that matched, as it is now.
+    told: MemoryEntry | None = None  # The same as it was then, which is an earlier version if it was edited.
     wrong: bool  # It has since been reported wrong for this question.
 
     @classmethod
-    def of(cls, entry: LogEntry, answer: MemoryEntry | None, *, wrong: bool) -> Self:
-        own = {"id": entry.id, "at": entry.at, "query": entry.text, "memory": answer, "wrong": wrong}
-        return cls.model_validate(entry.data | own)
+    def of(
+        cls, entry: LogEntry, answer: MemoryEntry | None, told: MemoryEntry | None, *, wrong: bool
+    ) -> Self:
+        own = {"id": entry.id, "at": entry.at, "query": entry.text, "wrong": wrong}
+        return cls.model_validate(entry.data | own | {"memory": answer, "told": told})

@@ -21,7 +21,15 @@ _WHERE_THEY_APPLY = (
     "about",
     "files",
     "origin",
+    "retired",
 )
+
+
+class Retired(BaseModel):
+    """A memory that a change has superseded. Setting its state to active undoes that."""
+
+    id: str
+    content: str  # The start of its text.
 
 
 class MemoryEntry(BaseModel):
@@ -59,6 +67,7 @@ class MemoryEntry(BaseModel):
     files: list[str] = []
     origin: str | None = None  # The file and line that it was imported from.
     warnings: list[str] = []  # About the call that returned this copy; not stored.
+    retired: list[Retired] = []  # By the `update` that returned this copy, which may itself be among them.
 
     @model_validator(mode="after")
     def _content_defaults_to_response(self) -> Self:

@@ -153,6 +153,7 @@ class Filter:
     types: Sequence[MemoryType] | None = None
     scopes: Sequence[MemoryScope] | None = None
     tags: Sequence[str] = ()
+    word_starts: Sequence[str] = ()  # Each starts a word of the text or a tag, in any case. It is a scan.
     since: datetime | None = None
     until: datetime | None = None
 

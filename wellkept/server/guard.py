@@ -47,6 +47,8 @@ class Guard:
         headers = Headers(scope=scope)
         if refusal := self._refusal(headers):
             return await refusal(scope, receive, send)
+        if scope["method"] == "GET" and dashboard.is_static(scope["path"]):  # The sign-in page needs them.
+            return await self._app(scope, receive, send)
         admitted = await run_in_threadpool(self._admit, headers, scope["path"])
         if isinstance(admitted, Response):
             return await admitted(scope, receive, send)
@@ -92,7 +94,7 @@ class Guard:
             return _refuse(503, "The database cannot be reached or read. The server's log says why.")
         refusal: Response = _refuse(401, "Send a valid token as 'Authorization: Bearer TOKEN'.")
         if path in dashboard.PAGES and "text/html" in headers.get("accept", ""):
-            refusal = dashboard.page(401)
+            refusal = dashboard.page(path, 401)
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
 

@@ -23,7 +23,10 @@ from wellkept.server.mcp import build_server
 _THREADS = 128
 
 
-def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: str | None = None) -> ASGIApp:
+def build_app(
+    memory: Memory, toolsets: Sequence[str], host: str, owners_key: str | None = None, *, local: bool = False
+) -> ASGIApp:
+    """`local` says that the dashboard's user is at this machine, and may see which of its files changed."""
     server = build_server(memory, toolsets)
     unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # Our guard does that.
     streamable = server.streamable_http_app(
@@ -50,7 +53,7 @@ def build_app(memory: Memory, toolsets: Sequence[str], host: str, owners_key: st
             return await server.run(reader, writer, server.create_initialization_options())
 
     transports: dict[str, ASGIApp] = {"mcp": naming_clients(streamable), "sse": stream, "messages": post}
-    plain = Starlette(routes=[*dashboard.routes(), *rest.routes(toolsets)])
+    plain = Starlette(routes=[*dashboard.routes(local=local), *rest.routes(toolsets)])
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.

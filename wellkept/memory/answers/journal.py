@@ -1,6 +1,6 @@
 """The log of recent decisions, for a person to look through."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 
 from wellkept.language.chunks import shorten
 from wellkept.language.terms import terms
@@ -9,6 +9,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.models.decisions import LoggedDecision, MemoryDecision
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryKind
+from wellkept.models.links import Relation
 from wellkept.models.records import LogEntry, LogFilter, Record
 
 _LONGEST_QUESTION = 2000
@@ -29,17 +30,13 @@ def note(space: Workspace, question: str, decision: MemoryDecision) -> None:
 
 def recent(space: Workspace, limit: int, offset: int) -> list[LoggedDecision]:
     """The newest first."""
-    entries = space.store.read_log(log_of(space), limit, offset)[::-1]
-    firsts = {entry.id: next(iter(entry.data.get("matched", ())), "") for entry in entries}
-    answers = {record.id: record for record in space.store.find(space.readable(ids=list(firsts.values())))}
-    return [_as_logged(entry, answers.get(firsts[entry.id])) for entry in entries]
+    return _described(space, space.store.read_log(log_of(space), limit, offset)[::-1])
 
 
-def _as_logged(entry: LogEntry, answer: Record | None) -> LoggedDecision:
-    wrong = bool(
-        answer and answer.kind is MemoryKind.ANSWER and question_key(entry.text) in answer.answer.never_for
-    )
-    return LoggedDecision.of(entry, MemoryEntry.of(answer) if answer else None, wrong=wrong)
+def erased_with(space: Workspace, erased: Collection[Record]) -> list[LoggedDecision]:
+    """Those that `erase_mentions` would erase whole, the newest first."""
+    goes = _goes_with(erased, by_their_words=True)
+    return _described(space, [entry for entry in space.store.read_log(log_of(space))[::-1] if goes(entry)])
 
 
 def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_words: bool = True) -> None:
@@ -49,22 +46,63 @@ def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_wor
     """
     if not erased or not (entries := space.store.read_log(log_of(space))):
         return
-    ids, cues = {record.id for record in erased}, {record.cue[: _LONGEST_QUESTION - 10] for record in erased}
-    texts = (f"{record.cue[:2000]} {record.body[:2000]}" for record in erased if by_their_words)
-    words = {term for text in texts for term in terms(text)}
-    kept = []
-    for entry in entries:
-        matched, asked = entry.data.get("matched", []), set(terms(entry.text))
-        rests_on_another = bool(matched) and matched[0] not in ids
-        repeats_it = 2 * len(asked & words) >= max(1, len(asked))
-        if entry.text[: _LONGEST_QUESTION - 10] not in cues and (
-            rests_on_another or not (matched or repeats_it)
-        ):
-            kept.append(
-                entry.model_copy(
-                    update={"data": entry.data | {"matched": [x for x in matched if x not in ids]}}
-                )
-            )
+    ids, goes = {record.id for record in erased}, _goes_with(erased, by_their_words=by_their_words)
+    kept = [_without(entry, ids) for entry in entries if not goes(entry)]
     if kept != entries:
         space.store.trim_log(log_of(space))
         space.store.append(kept)
+
+
+def _goes_with(erased: Collection[Record], *, by_their_words: bool) -> Callable[[LogEntry], bool]:
+    ids, cues = {record.id for record in erased}, {record.cue[: _LONGEST_QUESTION - 10] for record in erased}
+    texts = (f"{record.cue[:2000]} {record.body[:2000]}" for record in erased if by_their_words)
+    words = {term for text in texts for term in terms(text)}
+    edited = [record for record in erased if record.details.superseded_because == "edited"]
+
+    def goes(entry: LogEntry) -> bool:
+        if entry.text[: _LONGEST_QUESTION - 10] in cues:
+            return True
+        if first := _first_match(entry):
+            return first in ids or bool(_version_then(entry, edited))
+        asked = set(terms(entry.text))
+        return 2 * len(asked & words) >= max(1, len(asked))
+
+    return goes
+
+
+def _without(entry: LogEntry, ids: Collection[str]) -> LogEntry:
+    matched = [one for one in entry.data.get("matched", ()) if one not in ids]
+    return entry.model_copy(update={"data": entry.data | {"matched": matched}})
+
+
+def _described(space: Workspace, entries: Sequence[LogEntry]) -> list[LoggedDecision]:
+    ids = list({_first_match(entry) for entry in entries})
+    answers = {record.id: record for record in space.store.find(space.readable(ids=ids))}
+    earlier = space.store.find(space.own(linked_to=(Relation.REPLACED_BY, ids)))
+    edited = [record for record in earlier if record.details.superseded_because == "edited"]
+    described = []
+    for entry in entries:
+        answer = answers.get(_first_match(entry))
+        told = _version_then(entry, edited) or answer
+        wrong = bool(
+            told and told.kind is MemoryKind.ANSWER and question_key(entry.text) in told.answer.never_for
+        )
+        now, then = (MemoryEntry.of(one) if one else None for one in (answer, told))
+        described.append(LoggedDecision.of(entry, now, then, wrong=wrong))
+    return described
+
+
+def _first_match(entry: LogEntry) -> str:
+    return next(iter(entry.data.get("matched", ())), "")
+
+
+def _version_then(entry: LogEntry, edited: Sequence[Record]) -> Record | None:
+    """Each edit leaves a copy of the text before it, so the log needs none for forgetting to find."""
+    ends = {
+        version.valid_until: version
+        for version in edited
+        if version.superseded_by == _first_match(entry)
+        and version.valid_until
+        and version.valid_until > entry.at
+    }
+    return ends[min(ends)] if ends else None

@@ -58,9 +58,13 @@ def _store(space: Workspace, message: Record, observations: Sequence[Observation
             space.save(stored, index=True)
         else:
             space.store.delete(space.own(ids=[stored.id]))
-    return [
-        store_once(space, _draft(space, message, one)) for key, one in keys.items() if key not in forgotten
-    ]
+    drafts = [_draft(space, message, one) for key, one in keys.items() if key not in forgotten]
+    return [store_once(space, draft) for draft in drafts if not _was_dismissed(space, draft)]
+
+
+def _was_dismissed(space: Workspace, draft: Record) -> bool:
+    """What somebody has archived is not suggested again."""
+    return draft.is_suggestion and bool(space.twins(draft, [MemoryState.ARCHIVED], 1))
 
 
 def _draft(space: Workspace, message: Record, observation: Observation) -> Record:

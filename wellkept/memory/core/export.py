@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState
 from wellkept.models.prompts import quote
-from wellkept.models.records import Filter, LogEntry, Record
+from wellkept.models.records import Filter, LogEntry, LogFilter, Record
 from wellkept.store.protocol import Store
 
 VERSION = 2
@@ -18,6 +18,7 @@ _HEADINGS = {
     MemoryKind.ANSWER: "Answers",
     MemoryKind.TASK: "Lessons",
     MemoryKind.TOOL: "Tools",
+    MemoryKind.MESSAGE: "Messages",
 }
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]")
 
@@ -49,15 +50,31 @@ def write_markdown(store: Store, workspaces: Sequence[str], file: TextIO) -> int
     count = 0
     file.write(f"{MARKDOWN_MARK}\n\n")
     for workspace in workspaces:
-        file.write(f"# {_as_text(workspace)}\n")
-        for kind, heading in _HEADINGS.items():
-            records = sorted(store.find(Filter([workspace], kinds=[kind])), key=lambda record: record.at)
-            if records:
-                file.write(f"\n## {heading}\n")
-            file.writelines(map(_entry, records))
-            count += len(records)
-        file.write("\n")
+        count += _write_sections(workspace, store.find(Filter([workspace], kinds=LISTED_KINDS)), file)
     return count
+
+
+def write_chosen(
+    store: Store, workspace: str, records: Sequence[Record], file: TextIO, *, markdown: bool
+) -> int:
+    """Some of a workspace's memories, with what it takes to recognise their projects."""
+    if markdown:
+        file.write(f"{MARKDOWN_MARK}\n\n")
+        return _write_sections(workspace, records, file)
+    names = {record.project for record in records}
+    projects = [entry for entry in store.read_log(LogFilter(workspace, "projects")) if entry.topic in names]
+    items: list[Record | LogEntry] = [*reversed(records), *projects]
+    return write_items(lambda take: [take(item) for item in items], file)
+
+
+def _write_sections(workspace: str, records: Sequence[Record], file: TextIO) -> int:
+    file.write(f"# {_as_text(workspace)}\n")
+    for kind, heading in _HEADINGS.items():
+        if section := sorted((one for one in records if one.kind is kind), key=lambda one: one.at):
+            file.write(f"\n## {heading}\n")
+            file.writelines(map(_entry, section))
+    file.write("\n")
+    return len(records)
 
 
 def _entry(record: Record) -> str:

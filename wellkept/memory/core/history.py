@@ -55,12 +55,15 @@ def revive(record: Record) -> None:
     record.details.superseded_because = None
 
 
-def retire_rivals(space: Workspace, record: Record) -> None:
-    """Within a scope and a project, a question has one current answer."""
+def retire_rivals(space: Workspace, record: Record) -> list[Record]:
+    """Within a scope and a project, a question has one current answer. Returns the others."""
+    retired = []
     if record.kind is MemoryKind.ANSWER and record.state is MemoryState.ACTIVE:
         for rival in space.twins(record, [MemoryState.ACTIVE, MemoryState.EXPIRED]):
             if rival.id != record.id and rival.scope is record.scope:
                 supersede(space, rival, record, "replaced")
+                retired.append(rival)
+    return retired
 
 
 def keep_both(record: Record, other_id: str) -> None:

@@ -34,6 +34,7 @@ class Workspace:
     token: Token | None = None  # What limits the caller, if anything does.
     client: str | None = None  # The program that the agent runs in, as it names itself.
     remote: bool = False  # The caller is on another machine, so its paths are only names.
+    reads_known_folders: bool = False  # Even so, the folders that projects have on record may be read.
     project: CurrentProject | None = None
     prepared: dict[str, list[Passage]] = field(default_factory=dict)  # By a new record's id.
 

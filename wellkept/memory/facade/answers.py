@@ -137,9 +137,17 @@ class Answers(Views):
         return MemoryEntry.of(merge(self._base, memory_ids))
 
     @checked
-    def decisions(self, limit: Count = 50, offset: Count = 0) -> list[LoggedDecision]:
-        """What `resolve` has lately decided, the newest first."""
-        return journal.recent(self._base, limit, offset)
+    def decisions(
+        self, limit: Count = 50, offset: Count = 0, *, erased_with: Names[Name] | None = None
+    ) -> list[LoggedDecision]:
+        """What `resolve` has lately decided, the newest first.
+
+        `erased_with` takes the ids of memories, and keeps the decisions that forgetting them would erase.
+        """
+        space = self._base
+        if erased_with is None:
+            return journal.recent(space, limit, offset)
+        return journal.erased_with(space, space.store.find(space.own(ids=erased_with)))[offset:][:limit]
 
     aremember = in_thread(remember)
     aresolve = in_thread(resolve)

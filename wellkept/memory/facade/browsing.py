@@ -1,13 +1,22 @@
 """Looking through a store, for a person."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, TextIO
 
+from wellkept.memory.core import export
 from wellkept.memory.facade.reading import Reading
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall.matches import Matches
-from wellkept.models.arguments import Count, KindLike, Name, Query, TopK, checked
+from wellkept.models.arguments import Count, KindLike, Name, Query, TopK, checked, read_as
 from wellkept.models.entries import MemoryEntry, Page
-from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState
+from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState, MemoryType
+from wellkept.models.errors import NotFoundError
+from wellkept.models.records import Filter, Record
+
+_MOST_WORDS, _LONGEST_WORD = 12, 100
+_MOST_RELATED = 30
+_MOST_MESSAGES_SEARCHED = 1000
 
 
 class Browsing(Reading):
@@ -19,17 +28,100 @@ class Browsing(Reading):
         kind: KindLike | None = None,
         state: MemoryState | None = None,
         tag: Name | None = None,
+        pinned: bool | None = None,
         limit: TopK = 50,
         offset: Count = 0,
     ) -> Page:
-        """This workspace's own memories in any state, for a person to browse. Messages only by `kind`."""
-        kinds = [MemoryKind(kind)] if kind else LISTED_KINDS
-        conditions: dict[str, Any] = {"states": [state] if state else None, "tags": [tag] if tag else ()}
-        asked = self._with(also_read=())._query(query or "", min(offset + limit + 1, 1000))
+        """This workspace's own memories in any state, the last changed first. Messages only by `kind`.
+
+        With a query, those come first in which each of its words starts a word of the text or a tag. Those
+        that are close in meaning follow.
+        """
+        warnings: list[str] = []
+        found = self._matching(query, self._filter(kind, state, tag, pinned), warnings, limit + 1, offset)
+        return _page(found, limit, warnings)
+
+    @checked
+    def export_matching(
+        self,
+        file: Annotated[TextIO, read_as(Any)],
+        query: Query | None = None,
+        *,
+        kind: KindLike | None = None,
+        state: MemoryState | None = None,
+        tag: Name | None = None,
+        markdown: bool = False,
+    ) -> int:
+        """As `export`, but only what `browse` lists for these filters. Returns how many memories."""
+        found = self._matching(query, self._filter(kind, state, tag), [])
+        return export.write_chosen(self._base.store, self.workspace, found, file, markdown=markdown)
+
+    @checked
+    def conversations(self, query: Query | None = None, *, limit: TopK = 50, offset: Count = 0) -> Page:
+        """The digest of each conversation, the latest first. A query is looked for in the messages too."""
+        warnings: list[str] = []
+        messages = self._filter(MemoryKind.MESSAGE, MemoryState.ACTIVE)
+        digests = replace(messages, types=[MemoryType.SUMMARY])
         if query:
-            found = pipeline.run(asked, [Matches(kinds, conditions=conditions)])
-            records = [candidate.record for candidate in found[offset:]]
-        else:
-            records = asked.space.store.find(asked.where(kinds, **conditions), limit + 1, offset)
-        entries = [MemoryEntry.of(record) for record in records[:limit]]
-        return Page(memories=entries, more=len(records) > limit, warnings=asked.warnings)
+            said = self._with_words(query, messages, _MOST_MESSAGES_SEARCHED)
+            said = said or self._related(query, messages, warnings)
+            digests = replace(digests, threads=list({one.thread for one in said if one.thread}))
+        found = sorted(self._base.store.find(digests), key=lambda digest: digest.at, reverse=True)
+        return _page(found[offset:], limit, warnings)
+
+    @checked
+    def conversation(self, memory_id: Name, *, limit: TopK = 50, offset: Count = 0) -> Page:
+        """The messages, in their order, of the conversation that a digest, a message or a fact comes from."""
+        space = self._base
+        if not (record := space.get(memory_id)):
+            raise NotFoundError(memory_id)
+        threads = [record.thread] if record.thread else []
+        found = space.store.find(space.beside(record, kinds=[MemoryKind.MESSAGE], threads=threads))
+        said = [one for one in found if not one.said.digest and one.state is not MemoryState.SUPERSEDED]
+        return _page(sorted(said, key=lambda one: one.position or 0)[offset:], limit, [])
+
+    def _filter(
+        self, kind: str | None, state: MemoryState | None, tag: str | None = None, pinned: bool | None = None
+    ) -> Filter:
+        return self._with(also_read=())._space.visible(
+            kinds=[MemoryKind(kind)] if kind else LISTED_KINDS,
+            states=[state] if state else None,
+            tags=[tag] if tag else (),
+            pinned=pinned,
+        )
+
+    def _matching(
+        self, query: str | None, where: Filter, warnings: list[str], limit: int | None = None, offset: int = 0
+    ) -> list[Record]:
+        store = self._base.store
+        if not query:
+            return store.find(where, limit, offset)
+        worded = replace(where, word_starts=_words(query))
+        found = store.find(worded, limit, offset)
+        if len(found) == limit:
+            return found
+        passed = offset - sum(group.records for group in store.tally(worded)) if offset and not found else 0
+        related = self._related(query, where, warnings)
+        listed = {one.id for one in store.find(replace(worded, ids=[one.id for one in related]))}
+        return [*found, *[one for one in related if one.id not in listed][passed:]]
+
+    def _with_words(self, query: str, where: Filter, limit: int) -> list[Record]:
+        return self._base.store.find(replace(where, word_starts=_words(query)), limit)
+
+    def _related(self, query: str, where: Filter, warnings: list[str]) -> list[Record]:
+        asked = self._with(also_read=())._query(query, _MOST_RELATED)
+        conditions = {"states": where.states, "tags": where.tags, "pinned": where.pinned}
+        found = pipeline.run(asked, [Matches(where.kinds, conditions=conditions)])
+        warnings += asked.warnings
+        return [candidate.record for candidate in found]
+
+
+def _words(query: str) -> list[str]:
+    """A tag is shown as #name, and may be typed so."""
+    words = query.replace("\0", " ").split()[:_MOST_WORDS]
+    return [(word.removeprefix("#") or word)[:_LONGEST_WORD] for word in words]
+
+
+def _page(records: Sequence[Record], limit: int, warnings: list[str]) -> Page:
+    entries = [MemoryEntry.of(record) for record in records[:limit]]
+    return Page(memories=entries, more=len(records) > limit, warnings=warnings)

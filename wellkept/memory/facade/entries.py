@@ -4,6 +4,7 @@ import builtins
 from collections import Counter
 from typing import Any
 
+from wellkept.language.chunks import shorten
 from wellkept.memory.conversations.reading import read_after_a_write
 from wellkept.memory.core import editing, history
 from wellkept.memory.facade.threads import in_thread
@@ -30,11 +31,13 @@ from wellkept.models.arguments import (
     checked,
 )
 from wellkept.models.clock import parse_ttl
-from wellkept.models.entries import Feedback, Forgotten, MemoryEntry
+from wellkept.models.entries import Feedback, Forgotten, MemoryEntry, Retired
 from wellkept.models.enums import FACT_KINDS, LISTED_KINDS, MemoryKind, MemoryScope, MemoryState
 from wellkept.models.errors import InvalidInputError, NotFoundError
 from wellkept.models.personal import Recorded
 from wellkept.models.records import ACTIVE, Filter
+
+_RETIRED_TEXT = 300  # Characters.
 
 
 class Entries(Views):
@@ -135,7 +138,8 @@ class Entries(Views):
 
         `state="active"` undoes an archive, an expiry, a merge or a supersession. `replaces` and
         `coexists_with` name another memory and settle a conflict with it. A new text, or `state="active"`,
-        confirms a note against the files that it is tied to.
+        confirms a note against the files that it is tied to. A fact's new text is compared with the other
+        facts, as a new fact is. The result's `retired` lists what the change has superseded.
         """
         space = self._space
         masker, before = space.masker(), space.get_own(memory_id)
@@ -145,9 +149,8 @@ class Entries(Views):
         lifetime = None if ttl is None else parse_ttl(ttl)
         with space.writing():
             record = space.get_own(memory_id)
+            was_suggested, earlier_text = record.is_suggestion, record.body
             editing.edit_text(space, record, query, response)
-            if record.is_suggestion and state is MemoryState.ACTIVE:
-                waiting.add(space, waiting.FACTS, [record], claim=True)
             if state or replaces:
                 editing.set_state(record, state or MemoryState.ACTIVE)
             fields = {"type": type, "scope": scope, "tags": tags, "confidence": confidence}
@@ -163,12 +166,20 @@ class Entries(Views):
             if coexists_with:
                 editing.coexist(space, record, coexists_with)
             space.save(record, index=bool(query or response) or tags is not None)
-            if replaces:
-                history.replace(space, replaces, record)
-            history.retire_rivals(space, record)
-        if before.is_suggestion:
-            read_after_a_write(space, [], [record.id], Recorded())
-        return MemoryEntry.of(record, masker.warnings)
+            replaced = history.replace(space, replaces, record) if replaces else None
+            rivals = history.retire_rivals(space, record)
+            holds = record.kind in FACT_KINDS and record.state is MemoryState.ACTIVE
+            if is_news := holds and (was_suggested or record.body != earlier_text):
+                waiting.add(space, waiting.FACTS, [record], claim=True)
+        read = Recorded(warnings=masker.warnings)
+        if is_news:
+            read_after_a_write(space, [], [record.id], read)
+            record = space.get(record.id) or record  # A later fact may have superseded it.
+        retired = [(one.id, one.body) for one in (replaced, *rivals) if one]
+        retired += [(one.id, one.content) for one in read.superseded]
+        entry = MemoryEntry.of(record, read.warnings)
+        entry.retired = [Retired(id=key, content=shorten(text, _RETIRED_TEXT)) for key, text in retired]
+        return entry
 
     def archive(self, memory_id: str) -> MemoryEntry | None:
         """Keep the memory but leave it out of every search. None if there is no such memory."""

@@ -19,7 +19,9 @@ from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, T
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Recalled, Recorded
+from wellkept.models.records import ACTIVE
 
+_LATEST_CHECKED = 2000
 _NO_PROJECT = "No project was found here, so this is seen in every project. To tie it to one, give `project`."
 
 
@@ -95,6 +97,13 @@ class ProjectMemory(Part):
     def conflicts(self, limit: Count = 50) -> list[Conflict]:
         """Pairs of active notes that may not both hold, among the 2,000 latest."""
         return open_conflicts(self._space, MemoryKind.PROJECT, limit)
+
+    def to_check(self) -> list[Fact]:
+        """The notes that should be verified, among the 2,000 latest. Each one's `check` says why."""
+        space = self._space
+        notes = space.store.find(space.visible(kinds=[MemoryKind.PROJECT], states=ACTIVE), _LATEST_CHECKED)
+        reasons = ((note, why_check(space, note)) for note in notes)
+        return [Fact.of(note).model_copy(update={"check": why}) for note, why in reasons if why]
 
     def export_rules(self, file: TextIO) -> int:
         """Write the current notes as Markdown that a team can commit. Returns how many there were."""

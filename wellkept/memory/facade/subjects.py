@@ -1,9 +1,11 @@
 """Memory by subject: a service, a file, a colleague."""
 
+from collections import defaultdict
+
 from wellkept.memory.facade.views import Part
 from wellkept.memory.subjects.about import about
 from wellkept.memory.subjects.graph import Graph
-from wellkept.models.arguments import Name, checked
+from wellkept.models.arguments import Name, Names, checked
 from wellkept.models.subjects import Subject
 
 
@@ -14,6 +16,16 @@ class Subjects(Part):
     def get(self, name: Name) -> Subject:
         """What is known of it now, what was known before, and the subjects that are named beside it."""
         return about(self._space, name)
+
+    @checked
+    def named_in(self, memory_ids: Names[Name]) -> list[str]:
+        """The subjects that these memories name, the most often named first."""
+        space = self._space
+        graph, spellings = Graph(space), defaultdict(list)
+        for record in space.store.find(space.readable(ids=memory_ids)):
+            for key, spelling in graph.subjects_of(record, doubtful=False).items():
+                spellings[key].append(spelling)
+        return [named[0] for named in sorted(spellings.values(), key=len, reverse=True)]
 
     @checked
     def merge(self, name: Name, other: Name) -> None:

@@ -77,9 +77,13 @@ class Views:
         """A read-only view, whose reads are neither counted nor logged."""
         return self._with(read_only=self._base.read_only or "a trial only reads")
 
-    def for_remote_caller(self, token: Token | None = None) -> Self:
-        """A view in which paths are only names. No further view can widen what a `token` allows."""
-        view = self._with(remote=True)
+    def for_remote_caller(self, token: Token | None = None, *, read_known_folders: bool = False) -> Self:
+        """A view in which paths are only names. No further view can widen what a `token` allows.
+
+        With `read_known_folders` and no token, notes are still checked against the files in the folders that
+        their projects have on record. A remote caller cannot put a folder on record for this.
+        """
+        view = self._with(remote=True, reads_known_folders=read_known_folders and not (token or self.token))
         if token:
             name = self.workspace if self.workspace in token.workspaces else token.workspaces[0]
             view._base = open_workspace(

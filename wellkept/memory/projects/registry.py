@@ -132,7 +132,8 @@ def _by_name(space: Workspace, name: str, named: bool) -> CurrentProject:
     if not (found := entries(space, keys)):
         return CurrentProject(name, keys, None, named, False, unknown_name_warning(space, name))
     own = space.store.read_log(LogFilter(found[0].workspace, "projects", found[0].topic))
-    roots = (Path(entry.text) for entry in reversed(own) if entry.text and not space.remote)
+    may_read = not space.remote or space.reads_known_folders
+    roots = (Path(entry.text) for entry in reversed(own) if entry.text and may_read)
     root = next(filter(os.path.isdir, roots), None)
     return CurrentProject(found[0].topic, keys, root, named, found[0].workspace == space.name)
 

@@ -1,9 +1,7 @@
 """The dashboard: one page with no outside parts, and the calls that it makes."""
 
-import base64
 import functools
-import hashlib
-import io
+import secrets
 from importlib import resources
 from typing import Any
 
@@ -12,51 +10,60 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from wellkept.memory.facade import Memory
-from wellkept.server.dashboard.views import VIEWS
+from wellkept.server.dashboard.views import EXPORT, VIEWS
 from wellkept.server.rest import endpoint
 
 PAGES = ("/", "/ui", "/ui/")
-_SCRIPTS = ("core.js", "detail.js", "memories.js", "review.js", "decisions.js", "learning.js", "app.js")
+_STATIC = "/ui/static/"
+_MEDIA_TYPES = {"js": "text/javascript", "css": "text/css"}
 
 
-def routes() -> list[Route]:
+def routes(*, local: bool = False) -> list[Route]:
+    def view(memory: Memory, request: Request, body: dict[str, Any]) -> Response:
+        if not (found := VIEWS.get(request.path_params["name"])):
+            return JSONResponse({"error": "There is no such view."}, 404)
+        return JSONResponse(found.call(memory.for_remote_caller(read_known_folders=local), body))
+
     return [
         Route("/", lambda _: RedirectResponse("ui")),
         Route("/ui", lambda _: page()),
+        Route(_STATIC + "{name}", _static),
         Route("/ui/export", endpoint(_export), methods=["POST"]),
-        Route("/ui/{name}", endpoint(_view), methods=["POST"]),
+        Route("/ui/{name}", endpoint(view), methods=["POST"]),
     ]
 
 
-def page(status: int = 200) -> Response:
+def page(path: str = "/ui", status: int = 200) -> Response:
     """It holds no data, so it can also be the body of a 401, and ask for a token."""
-    html, policy = _assembled()
+    nonce = secrets.token_urlsafe()  # A module passes it on to those that it imports.
+    # Relative, since a proxy may serve all of this under a prefix.
+    folder = "static" if path == "/ui/" else "ui/static"
+    policy = (
+        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src 'self'; "
+        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    )
+    html = _files()["index.html"].format(nonce=nonce, folder=folder)
     return HTMLResponse(html, status, {"Content-Security-Policy": policy, "Cache-Control": "no-store"})
 
 
+def is_static(path: str) -> bool:
+    """Whether it is one of the page's scripts or styles, which are the same for everyone."""
+    name = path.removeprefix(_STATIC)
+    return path.startswith(_STATIC) and name in _files() and name.rpartition(".")[2] in _MEDIA_TYPES
+
+
 @functools.cache
-def _assembled() -> tuple[str, str]:
-    def read(name: str) -> str:
-        return (resources.files(__name__) / "static" / name).read_text("utf-8")
-
-    def digest(text: str) -> str:
-        return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
-
-    style, script = read("style.css"), "\n".join(map(read, _SCRIPTS))
-    html = read("index.html").replace("/* style */", style).replace("/* script */", script)
-    return html, (
-        f"default-src 'none'; script-src {digest(script)}; style-src {digest(style)}; connect-src 'self'; "
-        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    )
+def _files() -> dict[str, str]:
+    return {file.name: file.read_text("utf-8") for file in (resources.files(__name__) / "static").iterdir()}
 
 
-def _view(memory: Memory, request: Request, body: dict[str, Any]) -> Response:
-    if not (view := VIEWS.get(request.path_params["name"])):
-        return JSONResponse({"error": "There is no such view."}, 404)
-    return JSONResponse(view.call(memory, body))
+def _static(request: Request) -> Response:
+    if not is_static(_STATIC + (name := request.path_params["name"])):
+        return JSONResponse({"error": "There is no such file."}, 404)
+    headers = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+    return Response(_files()[name], 200, headers, _MEDIA_TYPES[name.rpartition(".")[2]])
 
 
 def _export(memory: Memory, _: Request, body: dict[str, Any]) -> Response:
-    memory = memory.in_workspace(body["workspace"]) if body.get("workspace") else memory
-    memory.export(file := io.StringIO(), markdown=body.get("format") == "markdown")
-    return Response(file.getvalue(), media_type="application/octet-stream")
+    return Response(EXPORT.call(memory, body)["text"], media_type="application/octet-stream")

@@ -137,6 +137,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         clauses.append(_one_of("coalesce(m.project, '')", "projects", named, parameters))
     if where.pinned is not None:
         clauses.append("m.pinned" if where.pinned else "NOT m.pinned")
+    for number, start in enumerate(where.word_starts):
+        parameters[f"word{number}"] = f"(^|[^a-z0-9]){re.escape(encode(start))}"
+        clauses.append(f"concat_ws(' ', m.cue, m.body, array_to_string(m.tags, ' ')) ~* %(word{number})s")
     if where.positions is not None:
         parameters["threads"], parameters["positions"] = (
             [encode(x[n]) for x in where.positions] for n in (0, 1)

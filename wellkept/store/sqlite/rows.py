@@ -80,6 +80,16 @@ def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameter
     return f"{column} IN (SELECT value FROM json_each(:{name}))"
 
 
+def _starts_a_word(start: str, name: str, parameters: Parameters) -> str:
+    """LIKE rules most rows out quickly, but knows only ASCII's cases and no start of a word. GLOB decides."""
+    cases = ("".join({one, one.lower()[0], one.upper()[0]}) for one in start)
+    pattern = "".join(f"[{one}]" if len(one) > 1 or one in "*?[" else one for one in cases)
+    parameters[name] = f"*[^a-zA-Z0-9]{pattern}*"
+    parameters[f"{name}roughly"] = f"%{''.join(one if one.isascii() else '_' for one in start)}%"
+    text = "(' ' || m.cue || ' ' || m.body || iif(m.tags = '[]', '', m.tags))"
+    return f"({text} LIKE :{name}roughly AND {text} GLOB :{name})"
+
+
 def condition(where: Filter) -> tuple[str, Parameters]:
     """A condition on `records AS m`."""
     parameters: Parameters = {"now": encode(clock.now())}
@@ -124,6 +134,7 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     for number, tag in enumerate(where.tags):
         parameters[f"tag{number}"] = tag
         clauses.append(f":tag{number} IN (SELECT value FROM json_each(m.tags))")
+    clauses += [_starts_a_word(word, f"word{at}", parameters) for at, word in enumerate(where.word_starts)]
     for name, bound, operator in (("since", where.since, ">="), ("until", where.until, "<=")):
         if bound:
             parameters[name] = encode(bound)

@@ -1,0 +1,34 @@
+"""The calls that the dashboard makes, each served as POST /ui/NAME. types.d.ts describes their replies."""
+
+from wellkept.server.dashboard.views import answers, changes, memories, projects, review
+from wellkept.tools import manage
+
+EXPORT = memories.export
+VIEWS = {
+    view.name: view
+    for view in (
+        memories.overview,
+        memories.memories,
+        memories.detail,
+        memories.conversations,
+        memories.conversation,
+        memories.tools,
+        projects.project,
+        projects.subjects,
+        projects.subject,
+        projects.merge_subjects,
+        projects.part_subject,
+        review.review,
+        review.suggestions,
+        review.merge,
+        answers.ask,
+        answers.decisions,
+        changes.add,
+        changes.change_several,
+        changes.what_would_go,
+        changes.forget,
+        manage.update_memory,
+        manage.forget_memory,
+        manage.report_outcome,
+    )
+}
