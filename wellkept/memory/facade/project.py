@@ -18,7 +18,7 @@ from wellkept.models import clock
 from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, TimeLike, TopK, When, checked
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.personal import Conflict, Recalled, Recorded
+from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.records import ACTIVE
 
 _LATEST_CHECKED = 2000

@@ -1,83 +1,161 @@
-// Navigation, the workspace, the theme and the token.
+// The frame around the pages: navigation, the workspace and the project, the theme and the token.
 
-const PAGES = ["Memories", "Review", "Ask", "Decisions", "Lessons", "Tools"];
+import { askPage } from "./ask.js";
+import { dialog, field, handling } from "./controls.js";
+import { conversationsPage } from "./conversations.js";
+import { decisionsPage } from "./decisions.js";
+import { openMemory } from "./detail.js";
+import { $, fill, h } from "./dom.js";
+import { keepFocus, onKey } from "./keyboard.js";
+import { lessonsPage } from "./lessons.js";
+import { memoriesPage } from "./memories.js";
+import { empty, heading, notices } from "./parts.js";
+import { projectPage } from "./project.js";
+import { reviewPage } from "./review.js";
+import { address, here, keepInAddress } from "./route.js";
+import { Refusal, api } from "./server.js";
+import { state } from "./state.js";
+import { subjectsPage } from "./subjects.js";
+import { suggestionsPage } from "./suggestions.js";
+import { clearToast, keepToastInReach, report } from "./toast.js";
+import { toolsPage } from "./tools.js";
+
+const PAGES = Object.entries({
+  Memories: memoriesPage,
+  Project: projectPage,
+  Conversations: conversationsPage,
+  Subjects: subjectsPage,
+  Suggestions: suggestionsPage,
+  Review: reviewPage,
+  Ask: askPage,
+  Decisions: decisionsPage,
+  Lessons: lessonsPage,
+  Tools: toolsPage,
+}).map(([title, draw]) => ({ name: title.toLowerCase(), title, draw, link: h("a", "", title) }));
 const THEMES = ["auto", "light", "dark"];
-let latestPage = 0;
 
-async function show(afresh = false) {
-  const turn = ++latestPage;
-  const route = new URLSearchParams(location.hash.slice(1));
-  const name = PAGES.find((page) => page.toLowerCase() === route.get("page")) ?? PAGES[0];
-  const focused = document.activeElement?.dataset.id;
+let latestTurn = 0;
+/** The workspace, as the address names it, that `state.overview` is of. @type {string | null} */
+let overviewOf = null;
+
+const currentPage = () => PAGES.find(({ name }) => name === here().page) ?? PAGES[0];
+
+async function show() {
+  const turn = ++latestTurn;
+  const page = currentPage();
+  /** @type {Child} */
   let content;
-  app.rowsShown = afresh ? 0 : document.querySelectorAll("main .list > li").length;
-  app.workspace = route.get("workspace") ?? "";
-  $("main").setAttribute("aria-busy", "true");
+  $("main").ariaBusy = "true";
+  showLinks();
   try {
-    const overview = await api("overview");
-    if (turn !== latestPage) return;
-    Object.assign(app, { overview, workspace: overview.workspace });
-    showFrame(name);
-    content = [...notices(overview.warnings), ...(await app.pages[name]())];
+    await loadOverview(turn);
+    if (turn !== latestTurn) return;
+    content = [notices(state.overview.warnings), await page.draw()];
   } catch (error) {
-    content = error.status === 401 ? signIn() : [empty("That did not work", error.message, h("a", { href: "#" }, "Start again"))];
+    content = failure(error);
   }
-  if (turn !== latestPage) return;
-  app.rowsShown = 0;
-  const lostFocus = $("main").contains(document.activeElement);
-  $("main").replaceChildren(...content);
-  $("main").removeAttribute("aria-busy");
-  document.title = `${name} · Wellkept`;
-  if (lostFocus) ([...document.querySelectorAll("[data-id]")].find((row) => row.dataset.id === focused) ?? $("main")).focus();
+  if (turn !== latestTurn) return;
+  const restoreFocus = keepFocus();
+  fill($("main"), content);
+  restoreFocus();
+  $("main").ariaBusy = null;
+  state.rowsShown = 0;
+  document.title = `${document.querySelector("main h1")?.textContent ?? page.title} · Wellkept`;
 }
 
-function showFrame(current) {
-  const address = (page, workspace) => `#${new URLSearchParams({ page: page.toLowerCase(), workspace })}`;
-  for (const link of $("nav").children) {
-    link.href = address(link.textContent, app.workspace);
-    link.ariaCurrent = link.textContent === current ? "page" : null;
+/** Only a workspace's first page waits for it. @param {number} turn */
+async function loadOverview(turn) {
+  const workspace = here().workspace ?? "";
+  const loading = api("overview").then((overview) => {
+    if (turn === latestTurn) {
+      [state.overview, overviewOf] = [overview, workspace];
+      showSwitches();
+    }
+    return overview;
+  });
+  state.freshOverview = loading.catch(() => state.overview); // The page's own call reports the failure.
+  if (workspace !== overviewOf) await loading;
+}
+
+function showLinks() {
+  for (const page of PAGES) {
+    page.link.href = address(page.name);
+    page.link.ariaCurrent = page === currentPage() ? "page" : null;
   }
-  const options = app.overview.workspaces.map((value) => h("option", { value, selected: value === app.workspace }, value));
-  $("#workspace").replaceChildren(...options);
-  $("#workspace").onchange = ({ target }) => (location.hash = address(current, target.value));
+}
+
+function showSwitches() {
+  const { workspace, workspaces, projects } = state.overview;
+  const project = here().project ?? "";
+  const names = new Set(["", ...projects.map(({ name }) => name).sort(), project]);
+  fill($("#workspace"), workspaces.map((name) => new Option(name, name, false, name === workspace)));
+  fill($("#project"), [...names].map((name) => new Option(name || "All projects", name, false, name === project)));
+  $(".switches").hidden = false;
+}
+
+/** @param {unknown} error */
+function failure(error) {
+  if (error instanceof Refusal && error.status === 401) return signIn();
+  const again = h("a", { href: location.pathname }, "Start again");
+  return empty("That did not work", error instanceof Error ? error.message : String(error), again);
 }
 
 function signIn() {
   const token = h("input", { type: "password", required: true, autocomplete: "off" });
   const refused = sessionStorage.getItem("token") ? ["That token was refused."] : [];
   sessionStorage.removeItem("token");
+  overviewOf = null;
   function submit() {
     sessionStorage.setItem("token", token.value.trim());
-    return show();
+    return arrive();
   }
   return [
     heading("Sign in", "This server needs a token. It is kept in this tab only."),
-    ...notices(refused),
-    h("form.inline", { onsubmit: handling(submit) }, field("Token", token), h("button.primary", "Sign in")),
+    notices(refused),
+    h("form", { class: "inline", onsubmit: handling(submit) }, field("Token", token), h("button", "primary", "Sign in")),
   ];
 }
 
+async function arrive() {
+  if (location.hash.startsWith("#token=")) {
+    sessionStorage.setItem("token", location.hash.slice("#token=".length));
+    history.replaceState(null, "", location.pathname);
+  }
+  const { memory } = here();
+  dialog("question").close();
+  dialog("panel").close();
+  clearToast(); // Its Undo may belong to another workspace.
+  state.rowsShown = 0;
+  await show();
+  scrollTo(0, 0);
+  if (memory && overviewOf !== null) await openMemory(memory).catch(report);
+}
+
+/** @param {string} theme */
 function setTheme(theme) {
   localStorage.setItem("theme", (document.documentElement.dataset.theme = theme));
   $("#theme").textContent = `Theme: ${theme}`;
 }
 
-$("nav").append(...PAGES.map((page) => h("a", { href: `#page=${page.toLowerCase()}` }, page)));
-$("#theme").onclick = () => setTheme(THEMES[(THEMES.indexOf(localStorage.getItem("theme")) + 1) % THEMES.length]);
-$("dialog").onclose = () => document.body.append($("#toast"));
-addEventListener("hashchange", () => {
-  $("dialog").close();
-  show(true);
-});
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, textarea, select") && $("[type=search]")) {
-    event.preventDefault();
-    $("[type=search]").focus();
-  }
-});
-if (location.hash.startsWith("#token=")) {
-  sessionStorage.setItem("token", location.hash.slice("#token=".length));
-  history.replaceState(null, "", location.pathname);
-}
+/** @param {Event} event */
+const chosen = (event) => /** @type {HTMLSelectElement} */ (event.target).value;
+
+state.refresh = () => {
+  state.rowsShown = document.querySelectorAll("main .paged > li").length;
+  return show();
+};
+fill($("nav"), PAGES.map(({ link }) => link));
+$("#skip").onclick = () => $("main").focus();
+$("#workspace").onchange = (event) => (location.hash = address(currentPage().name, { workspace: chosen(event), project: "" }));
+$("#project").onchange = (event) =>
+  (location.hash = address(currentPage().name, { ...here(), project: chosen(event), conversation: "" }));
+$("#theme").onclick = () => setTheme(THEMES[(THEMES.indexOf(localStorage.getItem("theme") ?? "") + 1) % THEMES.length]);
+dialog("question").onclose = keepToastInReach;
+dialog("panel").onclose = () => {
+  if (!dialog("panel").open && here().memory) keepInAddress({ memory: "" });
+  keepToastInReach();
+};
+addEventListener("hashchange", arrive);
+addEventListener("keydown", onKey);
 setTheme(localStorage.getItem("theme") ?? "auto");
-show();
+arrive();

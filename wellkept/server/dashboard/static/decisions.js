@@ -1,72 +1,53 @@
-// Trying a question, and the decisions that agents got.
+// The decisions that agents got.
 
-const SCORES = {
-  semantic_score: "Meaning",
-  keyword_score: "Keywords",
-  recency_score: "Recency",
-  confidence_score: "Confidence",
-  usage_score: "Usage",
-  policy_score: "Overall",
-};
+import { change } from "./changes.js";
+import { button, writeButton } from "./controls.js";
+import { openMemory } from "./detail.js";
+import { h } from "./dom.js";
+import { paged, row } from "./lists.js";
+import { badge, empty, heading, moment, projectBadge } from "./parts.js";
+import { api } from "./server.js";
+import { state } from "./state.js";
 
-function verdict(decision) {
-  const scores = Object.entries(SCORES).filter(([name]) => name in decision.scores);
-  const opener = (memory, ...meta) =>
-    h("li", h("button.row", { type: "button", onclick: handling(() => openMemory(memory.id)) }, words(memory), h("span.meta", meta)));
-  const candidate = (one) =>
-    opener(one, bar(one.score), one.score.toFixed(2), one.differences.map((text) => badge(`Differs: ${text}`, "likely")));
+export async function decisionsPage() {
+  const nothing = () =>
+    state.overview.logs_decisions
+      ? empty("No decisions yet", "They appear here when an agent calls resolve_memory.")
+      : empty("The log is turned off", "WELLKEPT_DECISION_LOG is 0.");
   return [
-    ...notices(decision.warnings),
-    h(
-      "section.card.stack",
-      h("div.actions", badge(decision.action), h("span", decision.reason)),
-      scores.length &&
-        h("div.scores", scores.map(([name, label]) => [h("span.muted", label), bar(decision.scores[name]), h("span", decision.scores[name].toFixed(2))])),
-    ),
-    decision.candidates.length && [
-      h("h2", decision.action === "none" ? "Nearest answers, all too far" : "Stored answers"),
-      h("ul.list", decision.candidates.map(candidate)),
-    ],
-    decision.facts.length && [h("h2", "Facts that it recalls"), h("ul.list", decision.facts.map((fact) => opener(fact, day(fact.at))))],
+    heading("Decisions", "What agents asked lately, in every project, and what they were told at the time."),
+    await paged((offset) => api("decisions", { offset }), decisionRow, nothing),
   ];
 }
 
-app.pages.Ask = async () => {
-  const question = h("input", { required: true, placeholder: "How do I convert YAML to JSON?" });
-  const result = h("div", { "aria-live": "polite" });
-  const ask = async () => result.replaceChildren(h("div", ...verdict(await api("ask", { query: question.value }))));
-  return [
-    heading("Ask", "See what an agent would get for a question, and why. Nothing is counted or stored."),
-    h("form.inline", { onsubmit: handling(ask) }, field("Question", question), h("button.primary", "Ask")),
-    result,
-  ];
-};
-
-function decisionRow(decision) {
-  async function report() {
-    await api("report_outcome", { memory_ids: [decision.memory.id], helpful: false, query: decision.query });
-    await show();
-    toast("That answer will not replay for this question again.");
-  }
-  const when = new Date(decision.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  return h(
-    "li.row.split",
+/** @param {Decision} decision */
+function decisionRow({ query, action, reason, at, wrong, memory, told }) {
+  const edited = told?.id !== memory?.id;
+  // Only a replay can be wrong in itself, and a corrected answer should not pay for its earlier text.
+  const canBeWrong = action === "replay" && !edited && !wrong;
+  const reportWrong = () =>
+    change(
+      api("report_outcome", { memory_ids: [memory?.id], helpful: false, query }),
+      "That answer will not replay for this question again.",
+    );
+  return row(
     h(
       "div",
-      h("span.text.cue", decision.query),
-      decision.memory && h("span.text", `${decision.memory.query} → ${decision.memory.response}`),
-      h("div.meta", badge(decision.action), h("span", when), h("span", decision.reason)),
+      "row",
+      h("span", "text cue", query),
+      told && h("blockquote", "text", `${told.query} → ${told.response}`),
+      h(
+        "div",
+        "meta",
+        badge(action),
+        wrong && action === "replay" && badge("Reported wrong", "failure"),
+        edited && badge("Edited since", "likely"),
+        told && projectBadge(told),
+        h("span", "", moment(at)),
+        h("span", "", reason),
+      ),
     ),
-    decision.wrong ? badge("Reported wrong", "failure") : decision.memory && writeButton("This was wrong", report),
+    memory && canBeWrong && writeButton("This was wrong", reportWrong, "small"),
+    memory && button("Details", () => openMemory(memory.id), "small"),
   );
 }
-
-app.pages.Decisions = async () => {
-  const nothing = app.overview.logs_decisions
-    ? empty("No decisions yet", "They appear here when an agent calls resolve_memory.")
-    : empty("The log is turned off", "WELLKEPT_DECISION_LOG is 0.");
-  return [
-    heading("Decisions", "What agents asked lately, and what they were told."),
-    await paged("decisions", {}, h("ul.list"), decisionRow, nothing),
-  ];
-};

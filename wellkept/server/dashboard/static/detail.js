@@ -1,77 +1,102 @@
 // One memory: its text to edit, what can be done with it, and its timeline.
 
-const KINDS = { personal: "Fact", answer: "Answer", task: "Lesson", tool: "Tool", message: "Message" };
+import { change, setState, update } from "./changes.js";
+import { field, handling, openDialog, tagsIn, writeButton } from "./controls.js";
+import { h } from "./dom.js";
+import { askToForget } from "./forgetting.js";
+import { KINDS, badge, byline, day, section, subjectLink, words } from "./parts.js";
+import { address, keepInAddress } from "./route.js";
+import { api } from "./server.js";
+import { state } from "./state.js";
+
 const ENDINGS = { inferred: "Outdated", replaced: "Replaced", edited: "Edited", merged: "Merged" };
 
-async function openMemory(id) {
+/** @param {string} id */
+export async function openMemory(id) {
   const memory = await api("detail", { memory_id: id });
-  const dialog = $("dialog");
-  document.body.append($("#toast"));
-  dialog.replaceChildren(
-    h(
-      "div.heading",
-      h("div", h("h1", { id: "dialog-title" }, KINDS[memory.kind]), h("div.meta", about(memory), badge(memory.state))),
-      button("Close", () => dialog.close()),
-    ),
+  const hasTimeline = memory.timeline.length > 1 || memory.timeline[0].said_in.length > 0;
+  openDialog(
+    "panel",
+    KINDS[memory.kind],
     editor(memory),
-    h("h2", "Timeline"),
-    h("ol.timeline", memory.timeline.map(version)),
+    origins(memory),
+    hasTimeline && section("Timeline", "", h("ol", "timeline", memory.timeline.map(version))),
   );
-  dialog.showModal();
+  keepInAddress({ memory: id });
 }
 
-function about(memory) {
-  const lines = [day(memory.at), memory.speaker && `said by ${memory.speaker}`, memory.author && `written by ${memory.author}`];
-  return h("span", lines.filter(Boolean).join(" · "));
-}
-
+/** @param {Detail} memory */
 function editor(memory) {
-  const fixed = app.overview.read_only || memory.kind === "tool";
-  const inputs = {
-    query: ["answer", "task"].includes(memory.kind) && h("textarea", { required: true, readonly: fixed }, memory.query),
-    response: h("textarea", { required: true, readonly: fixed }, memory.response),
-    tags: h("input", { value: memory.tags.join(", "), readonly: app.overview.read_only }),
-  };
-  async function act(tool, body, done) {
-    const reply = await api(tool, { memory_id: memory.id, ...body });
-    $("dialog").close();
-    await show();
-    toast([done, ...(reply.warnings ?? [])].join(" "));
-  }
+  const { id } = memory;
+  const readonly = state.overview.read_only || memory.kind === "tool";
+  const query = h("textarea", { required: true, readonly }, memory.query);
+  const response = h("textarea", { required: true, readonly, class: "tall" }, memory.response);
+  const tags = h("input", { value: memory.tags.join(", "), readonly: state.overview.read_only });
+  /** A text area turns other line ends into its own. @param {HTMLInputElement | HTMLTextAreaElement} input */
+  const edited = (input) => (input.value === input.defaultValue.replace(/\r\n?/g, "\n") ? null : input.value);
   function save() {
-    const changes = {};
-    for (const [name, input] of Object.entries(inputs)) {
-      if (input && input.value !== input.defaultValue.replace(/\r\n?/g, "\n")) {
-        changes[name] = name === "tags" ? input.value.split(",") : input.value;
-      }
-    }
-    return act("update_memory", changes, "Saved.");
+    const fields = { query: edited(query), response: edited(response), tags: edited(tags) === null ? null : tagsIn(tags.value) };
+    return change(update(id, fields), "Saved.");
   }
-  const forget = () =>
-    confirm("Erase this memory and its earlier versions for good?") && act("forget_memory", {}, "Forgotten.");
+  const canBePinned = ["project", "personal"].includes(memory.kind) && memory.state === "active";
+  const pin = () => change(update(id, { pinned: !memory.pinned }), memory.pinned ? "Unpinned." : "Pinned.");
   return h(
-    "form.stack",
-    { onsubmit: handling(save) },
-    inputs.query && field(memory.kind === "task" ? "When to use" : "Question", inputs.query),
-    field("Text", inputs.response),
-    field("Tags", inputs.tags),
+    "form",
+    { class: "stack", onsubmit: handling(save) },
+    h("div", "meta", badge(memory.state), memory.pinned && badge("Pinned", "likely"), byline(memory)),
+    ["answer", "task"].includes(memory.kind) && field(memory.kind === "task" ? "When to use" : "Question", query),
+    field("Text", response),
+    field("Tags", tags),
     h(
-      "div.actions",
-      !app.overview.read_only && h("button.primary", "Save"),
+      "div",
+      "actions",
+      !state.overview.read_only && h("button", "primary", "Save"),
+      canBePinned && writeButton(memory.pinned ? "Unpin" : "Pin", pin),
       memory.state === "active"
-        ? writeButton("Archive", () => act("update_memory", { state: "archived" }, "Archived."))
-        : writeButton("Restore", () => act("update_memory", { state: "active" }, "Restored.")),
-      writeButton("Forget", forget, ".danger"),
+        ? writeButton("Archive", () => change(setState(id, "archived"), "Archived.", () => setState(id, "active")))
+        : writeButton(memory.state === "suggested" ? "Accept" : "Restore", () => restore(memory)),
+      writeButton("Forget", () => askToForget({ memory_ids: [id] }), "danger"),
     ),
   );
 }
 
+/** An edit is undone by taking its text back. Reviving the copy would make two memories of one. @param {Card} memory */
+async function restore(memory) {
+  if (memory.because !== "edited" || !memory.superseded_by) return change(setState(memory.id, "active"), "Restored.");
+  const { query, response } = await api("detail", { memory_id: memory.id });
+  return change(update(memory.superseded_by, { query, response }), "Restored.");
+}
+
+/** @param {Detail} memory */
+function origins(memory) {
+  const conversation = address("conversations", { conversation: memory.id });
+  /** @type {[string, Child][]} */
+  const lines = [
+    ["Project", memory.project && h("a", { href: address("project", { project: memory.project }) }, memory.project)],
+    ["Subjects", memory.subjects.length && h("div", "chips", memory.subjects.map(subjectLink))],
+    ["Files", memory.files.join(", ")],
+    ["Imported from", memory.origin],
+    ["Said in", memory.has_conversation && h("a", { href: conversation }, "Open the conversation")],
+    ["Id", h("code", "", memory.id)],
+  ];
+  return h("dl", "labelled spaced", lines.map(([label, value]) => value && [h("dt", "", label), h("dd", "", value)]));
+}
+
+/** @param {Sourced} memory */
 function version(memory) {
   const ending = memory.because && memory.valid_until && `${ENDINGS[memory.because]} on ${day(memory.valid_until)}`;
+  const undo = memory.because === "edited" ? "Use this text again" : "Undo: this still holds";
   return h(
-    `li.${memory.state}`,
+    "li",
+    memory.state,
     words(memory),
-    h("div.meta", about(memory), badge(ending || memory.state, memory.state)),
-    memory.said_in.map((text) => h("blockquote.text", `From the message: ${text}`)),
+    h(
+      "div",
+      "meta",
+      byline(memory),
+      badge(ending || memory.state, memory.state),
+      memory.state === "superseded" && writeButton(undo, () => restore(memory), "small"),
+    ),
+    memory.said_in.map((text) => h("blockquote", "text", `From the message: ${text}`)),
   );
 }

@@ -1,81 +1,92 @@
 // Browsing, searching and exporting.
 
-const filters = { query: "", kind: "", state: "active", tag: "" };
+import { openNewMemory } from "./adding.js";
+import { change, setState } from "./changes.js";
+import { button, choice, field, filter, searchBox, writeButton } from "./controls.js";
+import { h } from "./dom.js";
+import { memoryButton, paged, results, row } from "./lists.js";
+import { KINDS, countsInWords, empty, heading } from "./parts.js";
+import { address, here } from "./route.js";
+import { Selection } from "./selection.js";
+import { api, inProject, post } from "./server.js";
+import { state } from "./state.js";
 
-function memoryRow(memory, ...extras) {
-  const meta = extras.length ? extras : [badge(KINDS[memory.kind], memory.kind)];
-  return h(
-    "li",
-    h(
-      extras.length ? "button.row" : "button.row.brief",
-      { type: "button", "data-id": memory.id, onclick: handling(() => openMemory(memory.id)) },
-      words(memory),
-      h(
-        "span.meta",
-        meta,
-        memory.state !== "active" && badge(memory.state),
-        about(memory),
-        memory.tags.map((tag) => badge(`#${tag}`, "tag")),
-      ),
-    ),
-  );
-}
+const STATES = { active: "Active", archived: "Archived", superseded: "Superseded", suggested: "Suggested", expired: "Expired", any: "Any" };
 
-async function download(format, extension) {
-  const file = await (await post("export", { format })).blob();
-  const link = h("a", { href: URL.createObjectURL(file), download: `wellkept-${app.workspace}.${extension}` });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-}
-
-function firstSteps() {
-  return empty(
-    "Nothing is remembered here yet",
-    ["Connect a client with ", h("code", "wellkept install cursor"), " (or vscode, claude-desktop, claude-code)."],
-    "Then tell your agent: “Remember that I prefer tabs.” It will appear on this page.",
-    ["To look round first, run ", h("code", "wellkept demo --ui"), "."],
-  );
-}
-
-app.pages.Memories = async () => {
-  const { counts } = app.overview;
-  const held = Object.entries(KINDS).filter(([kind]) => counts[kind]);
-  const results = h("div", { "aria-live": "polite" });
-  let latest = 0;
-  async function search() {
-    const turn = ++latest;
-    const nothing = held.length || filters.state !== "active" ? empty("No memory matches", "Try fewer filters.") : firstSteps();
-    const found = await paged("memories", filters, h("ul.list"), (memory) => memoryRow(memory), nothing);
-    if (turn === latest) results.replaceChildren(found);
-  }
-  function control(name, element) {
-    element.value = filters[name];
-    element.addEventListener("input", () => {
-      filters[name] = element.value;
-      clearTimeout(control.timer);
-      control.timer = setTimeout(() => search().catch((error) => toast(error.message)), 150);
-    });
-    return element;
-  }
-  const choice = (options) => h("select", Object.entries(options).map(([value, label]) => h("option", { value }, label)));
-  const states = { active: "Active", archived: "Archived", superseded: "Superseded", expired: "Expired", "": "Any" };
-  const plural = (count, noun) => `${count.toLocaleString()} ${noun.toLowerCase()}${count === 1 ? "" : "s"}`;
+export async function memoriesPage() {
+  const exports = [button("", () => download("jsonl", "jsonl")), button("Export for reading", () => download("markdown", "md"))];
+  const { element, search } = results(() => {
+    exports[0].textContent = isNarrowed() ? "Export these" : "Export all";
+    return listed();
+  });
+  const counts = h("span", "", summary(state.overview));
+  state.freshOverview.then((overview) => (counts.textContent = summary(overview)));
   await search();
   return [
-    heading(
-      "Memories",
-      held.map(([kind, noun]) => plural(counts[kind], noun)).join(" · ") || "What your agents have stored",
-      button("Export", () => download("jsonl", "jsonl")),
-      button("Export for reading", () => download("markdown", "md")),
-    ),
+    heading("Memories", counts, exports, writeButton("New memory", openNewMemory, "primary")),
     h(
-      "div.filters",
-      { role: "search" },
-      field("Search", control("query", h("input", { type: "search", placeholder: "By meaning or by keyword. Press /" }))),
-      field("Kind", control("kind", choice({ "": "Any", ...KINDS }))),
-      field("State", control("state", choice(states))),
-      field("Tag", control("tag", h("input"))),
+      "div",
+      { class: "filters", role: "search" },
+      field("Search", filter("query", searchBox("Words, a tag or a meaning. Press /"), search)),
+      field("Kind", filter("kind", choice({ "": "All but messages", ...KINDS }), search)),
+      field("State", filter("state", choice(STATES), search, "active")),
+      field("Tag", filter("tag", h("input"), search)),
     ),
-    results,
+    element,
   ];
-};
+}
+
+function filters() {
+  const { query, kind, tag, state: chosen = "active" } = here();
+  return { ...inProject(), query, kind, tag: tag?.replace(/^#/, ""), state: chosen === "any" ? null : chosen };
+}
+
+const isFiltered = () => ["query", "kind", "state", "tag"].some((name) => here()[name]);
+const isNarrowed = () => isFiltered() || Boolean(here().project);
+
+/** @param {Overview} overview */
+function summary(overview) {
+  const project = overview.projects.find(({ name }) => name === here().project);
+  if (!project) return countsInWords(overview.counts) || "What your agents have stored";
+  return `${countsInWords(project.counts) || "Nothing"} in ${project.name}, and what belongs to no project`;
+}
+
+async function listed() {
+  const wanted = filters();
+  const selection = state.overview.read_only ? null : new Selection();
+  /** @param {Card} memory */
+  function draw(memory) {
+    const wasRetired = memory.state === "superseded" && memory.because !== "edited";
+    const undo = wasRetired && writeButton("Undo", () => change(setState(memory.id, "active"), "Restored."), "small");
+    return row([selection?.box(memory), memoryButton(memory)], undo);
+  }
+  const found = await paged((offset) => api("memories", { ...wanted, offset }), draw, nothing);
+  return [found.querySelector("li") && selection?.toolbar, found];
+}
+
+/** @param {Listing<Card>} reply */
+function nothing(reply) {
+  if (reply.store_is_empty && !isFiltered()) {
+    return empty(
+      "Nothing is remembered here yet",
+      ["Connect a client with ", h("code", "", "wellkept install cursor"), " (or vscode, claude-desktop, claude-code)."],
+      "Then tell your agent: “Remember that I prefer tabs.” It will appear on this page.",
+      ["To look round first, run ", h("code", "", "wellkept demo --ui"), "."],
+    );
+  }
+  const { query = "", kind } = here();
+  const ways = [
+    isFiltered() && h("a", { href: address("memories") }, "Clear the filters"),
+    !kind && h("a", { href: address("memories", { query, kind: "message" }) }, "Look in messages"),
+    !here().state && h("a", { href: address("memories", { ...here(), state: "any" }) }, "Look in every state"),
+  ];
+  return empty("No memory matches", h("span", "actions centred", ways));
+}
+
+/** @param {string} format @param {string} extension */
+async function download(format, extension) {
+  const file = await (await post("export", { format, ...filters(), only_listed: isNarrowed() })).blob();
+  const link = h("a", { href: URL.createObjectURL(file), download: `wellkept-${state.overview.workspace}.${extension}` });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

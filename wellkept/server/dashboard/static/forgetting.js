@@ -1,0 +1,58 @@
+// The question before forgetting, which shows all that would go.
+
+import { change } from "./changes.js";
+import { button, dialog, openDialog } from "./controls.js";
+import { h } from "./dom.js";
+import { KINDS, badge, counted, day, words } from "./parts.js";
+import { api } from "./server.js";
+
+/** @type {Record<string, string>} */
+const LOGS = { calls: "tool call", messages: "short-term message", decisions: "decision", subjects: "spelling" };
+
+/** @param {{memory_ids?: string[], about?: string}} what @param {() => void} [afterwards] */
+export async function askToForget(what, afterwards) {
+  const preview = await api("what_would_go", what);
+  const logs = Object.entries(preview.log_entries).map(([log, count]) => counted(count, LOGS[log] ?? "log line"));
+  const unlisted = preview.count - preview.memories.length;
+  const chosen = new Set(what.memory_ids);
+  const cancel = button("Cancel", () => dialog("question").close());
+  async function forget() {
+    const { count, remains } = await api("forget", what);
+    afterwards?.();
+    const warnings = remains.filter((line) => !preview.remains.includes(line));
+    await change(Promise.resolve({ warnings }), `Forgot ${counted(count, "memory", "memories")}.`);
+  }
+  openDialog(
+    "question",
+    `Forget ${counted(preview.count, "memory", "memories")}?`,
+    h(
+      "div",
+      "stack",
+      h("p", "", what.about && `These name “${what.about}”, in any project. `, "This cannot be undone."),
+      preview.count && scrolling("Memories that go", preview.memories.map((memory) => row(memory, chosen))),
+      unlisted && h("p", "", `${unlisted.toLocaleString()} more are not listed here.`),
+      preview.decisions.length && [
+        h("p", "", `From the log of decisions, ${counted(preview.decisions.length, "question")} will go too:`),
+        scrolling("Decisions that go", preview.decisions.map((question) => h("li", "row text", question))),
+      ],
+      logs.length && h("p", "", `From the logs, these will go too: ${logs.join(", ")}.`),
+      preview.memories.some(isDrawn) && h("p", "", "A fact's words are also cut from the conversation that it came from."),
+      preview.remains.map((line) => h("p", "muted", line)),
+      h("div", "actions end", cancel, button("Forget for good", forget, "danger solid")),
+    ),
+  );
+  cancel.focus();
+}
+
+/** @param {Card} memory */
+const isDrawn = (memory) => Boolean(memory.session_id) && memory.kind !== "message";
+
+/** @param {string} label @param {Child[]} rows */
+const scrolling = (label, rows) => h("ul", { class: "list scrolling", tabindex: 0, "aria-label": label }, rows);
+
+/** @param {Card} memory @param {Set<string>} chosen */
+function row(memory, chosen) {
+  const isEarlier = memory.state === "superseded" && !chosen.has(memory.id);
+  const labels = [badge(KINDS[memory.kind], memory.kind), isEarlier && badge("Earlier version", "likely")];
+  return h("li", "row brief", words(memory), h("span", "meta", labels, memory.project && badge(memory.project, "outline"), day(memory.at)));
+}

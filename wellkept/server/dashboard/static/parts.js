@@ -1,0 +1,74 @@
+// The small pieces that pages are made of.
+
+import { h } from "./dom.js";
+import { address, here } from "./route.js";
+
+/** @type {Record<Kind, string>} */
+export const KINDS = { project: "Note", personal: "Fact", answer: "Answer", task: "Lesson", tool: "Tool", message: "Message" };
+const BYTES_A_TOKEN = 3.5; // As the server counts them.
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} time */
+export const day = (time) => DAY.format(new Date(time));
+
+/** @param {string} time */
+export const moment = (time) => MOMENT.format(new Date(time));
+
+/** @param {number} count @param {string} one */
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${count === 1 ? one : many}`;
+
+/** @param {Counts} counts */
+export const countsInWords = (counts) =>
+  Object.entries(KINDS)
+    .map(([kind, noun]) => ({ count: counts[/** @type {Kind} */ (kind)] ?? 0, noun }))
+    .flatMap(({ count, noun }) => (count ? [counted(count, noun.toLowerCase())] : []))
+    .join(" · ");
+
+/** @param {string} text */
+export const badge = (text, tone = text) => h("span", `badge ${tone}`, text);
+
+/** Within one project, its name on every row would say nothing. @param {{project?: string | null}} memory */
+export const projectBadge = ({ project }) => project && project !== here().project && badge(project, "outline");
+
+/** @param {string} name */
+export const subjectLink = (name) => h("a", { class: "chip", href: address("subjects", { subject: name }) }, name);
+
+/** @param {string} title @param {Child[]} lines */
+export const empty = (title, ...lines) => h("div", "empty", h("h2", "", title), lines.map((line) => h("p", "", line)));
+
+/** @param {string[]} [warnings] */
+export const notices = (warnings = []) => warnings.map((warning) => h("p", "notice", warning));
+
+/** @param {Side} memory */
+export const words = (memory) => [
+  memory.query && h("span", "text cue", memory.query),
+  h("span", "text", memory.response ?? memory.content),
+];
+
+/** @param {Card} memory */
+export function byline(memory) {
+  const lines = [day(memory.at), memory.speaker && `said by ${memory.speaker}`, memory.author && `written by ${memory.author}`];
+  return h("span", "", lines.filter(Boolean).join(" · "));
+}
+
+/** @param {string} title @param {Child} subtitle @param {Child[]} actions */
+export const heading = (title, subtitle, ...actions) =>
+  h("div", "heading", h("div", "", h("h1", "", title), h("p", "muted", subtitle)), h("div", "actions", actions));
+
+/** @param {string} title @param {Child} hint @param {Child[]} content */
+export const section = (title, hint, ...content) =>
+  h("section", { "aria-label": title }, h("h2", "", title), hint && h("p", "muted hint", hint), content);
+
+/** @param {number} share */
+export function bar(share) {
+  const filled = h("span");
+  filled.style.width = `${100 * Math.min(1, Math.max(0, share))}%`;
+  return h("span", { class: "bar", "aria-hidden": "true" }, filled);
+}
+
+/** A text exactly as an agent gets it. @param {string} text */
+export const promptText = (text) => h("pre", { class: "prompt", tabindex: 0 }, text);
+
+/** @param {string} text */
+export const sizeInTokens = (text) => `about ${counted(Math.ceil(new Blob([text]).size / BYTES_A_TOKEN), "token")}`;

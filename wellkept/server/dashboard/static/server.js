@@ -1,0 +1,28 @@
+// Calling the server.
+
+import { here } from "./route.js";
+
+export class Refusal extends Error {
+  status = 0;
+}
+
+/** @param {string} name @param {Arguments} body */
+export async function post(name, body) {
+  const token = sessionStorage.getItem("token");
+  const response = await fetch(new URL(`../${name}`, import.meta.url), {
+    method: "POST",
+    headers: { "Content-Type": "application/json", ...(token ? { Authorization: `Bearer ${token}` } : {}) },
+    body: JSON.stringify({ workspace: here().workspace, ...body }),
+  }).catch(() => {
+    throw new Error("The server cannot be reached. Is it still running?");
+  });
+  if (response.ok) return response;
+  const reason = (await response.json().catch(() => ({}))).error ?? `The server answered ${response.status}.`;
+  throw Object.assign(new Refusal(reason), { status: response.status });
+}
+
+/** @template {keyof Views} Name @param {Name} name @param {Arguments} [body] @returns {Promise<Views[Name]>} */
+export const api = async (name, body = {}) => (await post(name, body)).json();
+
+/** The chosen project, as an argument. Without the star, the server's own default project would apply. */
+export const inProject = () => ({ project: here().project || "*" });

@@ -1,0 +1,26 @@
+// The one message that says what has just happened.
+
+import { $, fill, h } from "./dom.js";
+
+const box = $("#toast");
+let timer = 0;
+
+/** One that has `actions` stays until it is closed. @param {string} message @param {Child[]} [actions] */
+export function toast(message, actions = []) {
+  keepToastInReach();
+  clearTimeout(timer);
+  const close = h("button", { type: "button", class: "close", "aria-label": "Close this message", onclick: clearToast }, "×");
+  fill(box, h("div", "stack", h("span", "text", message), actions), close);
+  if (!actions.length) timer = setTimeout(clearToast, 4000 + 50 * message.length);
+}
+
+export const clearToast = () => fill(box);
+
+/** @param {unknown} error */
+export const report = (error) => toast(error instanceof Error ? error.message : String(error));
+
+/** All that is outside a modal dialog is inert. */
+export function keepToastInReach() {
+  const parent = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
+  if (box.parentElement !== parent) parent.append(box);
+}
