@@ -46,8 +46,9 @@ def recall(memory, query, **options):
         ("> I live in Rome.\nWho wrote that?", []),
     ],
 )
-def test_only_lasting_statements_about_the_speaker_become_facts(message, facts):
-    assert [one.text for one in observations(message, WEDNESDAY)] == facts
+def test_only_lasting_statements_about_the_speaker_become_facts(memory, message, facts):
+    drawn = memory.personal.record(messages=[{"content": message}], at=WEDNESDAY.isoformat()).memories
+    assert [fact.content for fact in drawn] == facts
 
 
 @pytest.mark.parametrize(

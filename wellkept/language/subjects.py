@@ -43,9 +43,11 @@ def named_in(text: str) -> list[str]:
 
 
 def maybe_named_in(text: str) -> list[str]:
-    """Such as "the data team". It is a subject only if another text has it too."""
+    """Such as "the data team", or a word of a longer name. It counts only if another text has it too."""
     pairs = _AFTER_AN_ARTICLE.findall(text[:_LONGEST_TEXT])
-    return list(dict.fromkeys(pair for pair in pairs if not _NEVER_NAMES & set(pair.lower().split())))
+    found = [pair for pair in pairs if not _NEVER_NAMES & set(pair.lower().split())]
+    found += [word for name in named_in(text) if " " in name for word in name.split() if word[0].isupper()]
+    return list(dict.fromkeys(found))
 
 
 def spellings_in(text: str) -> Iterator[str]:
@@ -56,3 +58,9 @@ def spellings_in(text: str) -> Iterator[str]:
             if last > first and not _JOINS.fullmatch(text, words[last - 1].end(), words[last].start()):
                 break
             yield text[start.start() : words[last].end()]
+
+
+def opening_word(text: str) -> str:
+    """What a note opens with is often what it is about: "basalt scales to zero at night"."""
+    word = next(iter(regex.findall(r"^\p{L}{3,}(?![\w/-])", text[:80])), "")
+    return "" if word.lower() in _NEVER_NAMES else word

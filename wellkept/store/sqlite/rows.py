@@ -35,6 +35,8 @@ CURRENT_STATE = "iif(m.state = 'active' AND m.expires_at <= :now, 'expired', m.s
 
 
 def encode(value: Any) -> Any:
+    if type(value) is str:  # Most values are, and asking whether one is a pydantic model is slow.
+        return value
     if isinstance(value, datetime):
         return (value - _EPOCH) // _MICROSECOND
     if isinstance(value, Details):
@@ -49,7 +51,7 @@ def decode_time(microseconds: int | None) -> datetime | None:
 
 
 def to_row(model: BaseModel) -> Parameters:
-    return {name: encode(value) for name, value in model}
+    return {name: value if type(value) is str else encode(value) for name, value in vars(model).items()}
 
 
 def decode(columns: Iterable[str], row: Sequence[Any]) -> Parameters:

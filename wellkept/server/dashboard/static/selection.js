@@ -11,6 +11,7 @@ export class Selection {
   /** In the order of the list. @type {{memory: Card, box: HTMLInputElement}[]} */
   #rows = [];
   #lastTicked = -1;
+  /** @type {HTMLInputElement} */
   #all = h("input", { type: "checkbox", onclick: () => this.#tick(0, this.#rows.length, this.#all.checked) });
   #count = h("span", { class: "muted", "aria-live": "polite" });
   #archive = button("Archive", () => this.#move("archived", "Archived"), "small");
