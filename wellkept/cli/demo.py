@@ -3,10 +3,13 @@
 import json
 import tempfile
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from wellkept.cli import serve
 from wellkept.cli.common import Flag, StoreOptions
+from wellkept.cli.demo_project import project_tour
 from wellkept.memory.facade import Memory
 
 _QUESTIONS = [
@@ -18,7 +21,7 @@ _QUESTIONS = [
 
 
 def demo(*, ui: Flag = False, port: int = 8003) -> None:
-    """Fill a scratch store, and show the four decisions, a changed fact, a lesson and a guideline.
+    """Fill a scratch store, and show four decisions, a changed fact, a lesson, a guideline and a project.
 
     Args:
         ui: Then open the dashboard on it.
@@ -26,7 +29,7 @@ def demo(*, ui: Flag = False, port: int = 8003) -> None:
     with tempfile.TemporaryDirectory() as folder:
         store = StoreOptions(data_dir=folder, workspace="demo")
         with store.open() as memory:
-            for line in tour(memory):
+            for line in chain(tour(memory), project_tour(memory, Path(folder))):
                 print(line, flush=True)
         if ui:
             serve.ui(port=port, store=store)
