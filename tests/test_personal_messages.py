@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 from helpers import Stdio, call, files_holding, run_json
-from wellkept.memory.facts.extract import observations
 
 from wellkept import InvalidInputError, Memory
 from wellkept.language.timeframes import timeframes
