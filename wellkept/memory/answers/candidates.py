@@ -84,10 +84,11 @@ def _candidate(
 ) -> Candidate:
     same = comparison.sameness > 0
     score = _SAME + (1 - _SAME) * comparison.sameness if same or hit is None else _relatedness(hit)
-    if comparison.look_alike and score > _CLOSE:  # A rewording, even an unproven one, is of more use.
+    differs = comparison.look_alike or comparison.opposite
+    if differs and score > _CLOSE:  # A rewording, even an unproven one, is of more use.
         score = (score + _CLOSE) / 2
-    if comparison.look_alike and score > _CLOSE and not _holds_every_word(record.cue, query):
-        score = (score + _CLOSE) / 2  # "Turn off" is of less use for "turn on" than "turn on, on Linux".
+        if not _holds_every_word(record.cue, query):
+            score = (score + _CLOSE) / 2  # For "turn on", "turn off" is of less use than "turn on, on Linux".
     result = RetrievalResult(
         entry=MemoryEntry.of(record),
         semantic_score=score,

@@ -10,6 +10,7 @@ from wellkept.language.wording import Word, plain_form, split
 from wellkept.memory.answers.contrasts import against, case_changes, contrasts, quoted_changes
 
 _LONGEST = 1500  # Characters. The judge cannot read two longer questions whole.
+_OPPOSITE = 0.95
 _SURE = 0.9  # One question must entail the other at least this surely.
 
 
@@ -18,6 +19,7 @@ class Comparison(NamedTuple):
     differences: Sequence[str] = ()
     look_alike: bool = False
     judged: bool = False
+    opposite: bool = False  # The judge holds that it asks the contrary.
 
 
 def compare(stored: str, asked: str, get_judge: Callable[[], Judge | None]) -> Comparison:
@@ -60,7 +62,10 @@ def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word
     spelt = {word.key: word.text for word in old}
     first, second = (_sentence([spelt.get(word.key, word.text) for word in words]) for words in (old, new))
     needed = _needed_in_return(old, new)
-    forth = judge.weigh(first, second).entailment
+    verdict = judge.weigh(first, second)
+    if verdict.contradiction >= _OPPOSITE:
+        return Comparison(differences=differences, judged=True, opposite=True)
+    forth = verdict.entailment
     back = judge.weigh(second, first).entailment if forth >= needed else 0.0
     if max(forth, back) < _SURE or min(forth, back) < needed:
         return Comparison(differences=differences, judged=True)

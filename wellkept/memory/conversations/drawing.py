@@ -14,7 +14,7 @@ from wellkept.memory.facts.evidence import sentence_key, without
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.storing import store_once
 from wellkept.memory.projects.registry import register
-from wellkept.models import cancelling
+from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.links import Link, Relation
 from wellkept.models.records import LogFilter, Record
@@ -70,7 +70,7 @@ def _was_dismissed(space: Workspace, draft: Record) -> bool:
 
 
 def _draft(space: Workspace, message: Record, observation: Observation) -> Record:
-    said = message.at.astimezone(space.engine.zone)
+    said = clock.on_clock(message.at, space.engine.zone)
     draft = new_fact(
         space,
         _with_its_dates(observation.text, said.date()),
