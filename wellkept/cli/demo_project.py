@@ -18,9 +18,9 @@ _NOTES = [
     "Prices are stored as whole cents, never as floats.",
 ]
 _CONVERSATION = [
-    ("user", "The nightly import drops orders that have no postcode. Can you find out why?"),
+    ("user", "Can you find out why last night's import dropped 14 orders?"),
     ("assistant", "`parse_address` raises on an empty postcode, and the batch loop swallows the error."),
-    ("user", "Fix it and add a test. I'd rather see the failing test first."),
+    ("user", "Fix it and add a test. Don't add comments to the tests."),
     ("assistant", "The new test failed, and now passes. Orders with no postcode are kept and flagged."),
 ]
 _TASK = "Who owns the order-importer?"

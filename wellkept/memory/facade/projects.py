@@ -18,10 +18,13 @@ class Projects(Part):
         """The last changed first."""
         return manage.listed(self._space)
 
+    def names(self) -> list[str]:
+        """In alphabetical order. Unlike `all`, it counts no memories, so it is quick in a large store."""
+        return manage.names(self._space)
+
     @checked
     def get(self, project: Text) -> Project:
-        name = manage.existing(self._space, project)
-        return next(one for one in self.all() if one.name == name)
+        return manage.described(self._space, manage.existing(self._space, project))
 
     @checked
     def rename(self, project: Text, name: Name) -> None:

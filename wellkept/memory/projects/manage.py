@@ -26,11 +26,12 @@ _KEPT_ONCE = (MemoryKind.PROJECT, MemoryKind.ANSWER, MemoryKind.TASK)
 
 def listed(space: Workspace) -> list[Project]:
     """The last changed first."""
-    keys: dict[str, list[str]] = {}
-    for entry in space.store.read_log(LogFilter(space.name, "projects")):
-        keys.setdefault(entry.topic, []).append(entry.id)
-    projects = [_described(space, name, own) for name, own in keys.items()]
+    projects = [described(space, name) for name in names(space)]
     return sorted(projects, key=lambda one: one.updated_at.timestamp() if one.updated_at else 0, reverse=True)
+
+
+def names(space: Workspace) -> list[str]:
+    return sorted({entry.topic for entry in space.store.read_log(LogFilter(space.name, "projects"))})
 
 
 def existing(space: Workspace, given: str) -> str:
@@ -92,7 +93,8 @@ def keep_the_later(space: Workspace, project: str) -> None:
                 space.save(later)
 
 
-def _described(space: Workspace, name: str, keys: list[str]) -> Project:
+def described(space: Workspace, name: str) -> Project:
+    keys = [entry.id for entry in space.store.read_log(LogFilter(space.name, "projects", name))]
     counts: Counter[str] = Counter()
     for group in space.store.tally(space.own(projects=[name], states=ACTIVE)):
         counts[group.kind.value] += group.records

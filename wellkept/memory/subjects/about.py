@@ -51,7 +51,13 @@ def _neighbours(space: Workspace, graph: Graph, own: str, records: list[Record])
         count = len(graph.naming(spelt[key], where, int(common) + 20))
         if count < common and (certain[key] or count > 1):
             neighbours.append(Neighbour(name=spelt[key], memory_ids=shared[key], memories=max(count, 1)))
+    neighbours = [one for one in neighbours if not any(_is_only_part_of(one, other) for other in neighbours)]
     return sorted(neighbours, key=lambda one: (-len(one.memory_ids), -one.memories))[:_MOST_NEIGHBOURS]
+
+
+def _is_only_part_of(one: Neighbour, other: Neighbour) -> bool:
+    """As "Data" is of "Data Platform", where no memory has it otherwise."""
+    return one is not other and one.name in other.name.split() and one.memory_ids == other.memory_ids
 
 
 def _latest_first(records: dict[str, Record]) -> list[MemoryEntry]:

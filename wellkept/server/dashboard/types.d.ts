@@ -52,7 +52,8 @@ interface Project {
 interface Overview {
   workspace: string;
   workspaces: string[];
-  projects: Project[];
+  projects: string[];
+  project: Project | null;
   counts: Counts;
   warnings: string[];
   read_only: boolean;
@@ -108,6 +109,7 @@ interface Views {
   conversations: Listing<Card>;
   conversation: Listing<Card>;
   tools: Listing<Card & { calls: Call[] }>;
+  projects: { projects: Project[] };
   project: { briefing: string; pinned: Card[]; to_check: (Card & { check: string })[]; warnings: string[] };
   subjects: { subjects: string[] };
   subject: { name: string; spellings: string[]; memories: Card[]; history: Card[]; neighbours: Neighbour[] };

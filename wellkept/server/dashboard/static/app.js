@@ -13,7 +13,7 @@ import { empty, heading, notices } from "./parts.js";
 import { projectPage } from "./project.js";
 import { reviewPage } from "./review.js";
 import { address, here, keepInAddress } from "./route.js";
-import { Refusal, api } from "./server.js";
+import { Refusal, api, inProject } from "./server.js";
 import { state } from "./state.js";
 import { subjectsPage } from "./subjects.js";
 import { suggestionsPage } from "./suggestions.js";
@@ -66,7 +66,7 @@ async function show() {
 /** Only a workspace's first page waits for it. @param {number} turn */
 async function loadOverview(turn) {
   const workspace = here().workspace ?? "";
-  const loading = api("overview").then((overview) => {
+  const loading = api("overview", inProject()).then((overview) => {
     if (turn === latestTurn) {
       [state.overview, overviewOf] = [overview, workspace];
       showSwitches();
@@ -87,7 +87,7 @@ function showLinks() {
 function showSwitches() {
   const { workspace, workspaces, projects } = state.overview;
   const project = here().project ?? "";
-  const names = new Set(["", ...projects.map(({ name }) => name).sort(), project]);
+  const names = new Set(["", ...projects, project]);
   fill($("#workspace"), workspaces.map((name) => new Option(name, name, false, name === workspace)));
   fill($("#project"), [...names].map((name) => new Option(name || "All projects", name, false, name === project)));
   $(".switches").hidden = false;

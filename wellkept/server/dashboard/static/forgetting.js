@@ -15,6 +15,7 @@ export async function askToForget(what, afterwards) {
   const logs = Object.entries(preview.log_entries).map(([log, count]) => counted(count, LOGS[log] ?? "log line"));
   const unlisted = preview.count - preview.memories.length;
   const chosen = new Set(what.memory_ids);
+  const earlier = preview.memories.filter((memory) => isEarlier(memory, chosen)).length;
   const cancel = button("Cancel", () => dialog("question").close());
   async function forget() {
     const { count, remains } = await api("forget", what);
@@ -28,7 +29,13 @@ export async function askToForget(what, afterwards) {
     h(
       "div",
       "stack",
-      h("p", "", what.about && `These name “${what.about}”, in any project. `, "This cannot be undone."),
+      h(
+        "p",
+        "",
+        what.about && `These name “${what.about}”, in any project. `,
+        earlier && `That includes ${counted(earlier, "earlier version")}. `,
+        "This cannot be undone.",
+      ),
       preview.count && scrolling("Memories that go", preview.memories.map((memory) => row(memory, chosen))),
       unlisted && h("p", "", `${unlisted.toLocaleString()} more are not listed here.`),
       preview.decisions.length && [
@@ -36,7 +43,7 @@ export async function askToForget(what, afterwards) {
         scrolling("Decisions that go", preview.decisions.map((question) => h("li", "row text", question))),
       ],
       logs.length && h("p", "", `From the logs, these will go too: ${logs.join(", ")}.`),
-      preview.memories.some(isDrawn) && h("p", "", "A fact's words are also cut from the conversation that it came from."),
+      preview.memories.some(isFact) && h("p", "", "If one was drawn from a message, its words are cut from that conversation too."),
       preview.remains.map((line) => h("p", "muted", line)),
       h("div", "actions end", cancel, button("Forget for good", forget, "danger solid")),
     ),
@@ -44,15 +51,17 @@ export async function askToForget(what, afterwards) {
   cancel.focus();
 }
 
+/** @param {Card} memory @param {Set<string>} chosen */
+const isEarlier = (memory, chosen) => memory.state === "superseded" && !chosen.has(memory.id);
+
 /** @param {Card} memory */
-const isDrawn = (memory) => Boolean(memory.session_id) && memory.kind !== "message";
+const isFact = (memory) => ["project", "personal"].includes(memory.kind);
 
 /** @param {string} label @param {Child[]} rows */
 const scrolling = (label, rows) => h("ul", { class: "list scrolling", tabindex: 0, "aria-label": label }, rows);
 
 /** @param {Card} memory @param {Set<string>} chosen */
 function row(memory, chosen) {
-  const isEarlier = memory.state === "superseded" && !chosen.has(memory.id);
-  const labels = [badge(KINDS[memory.kind], memory.kind), isEarlier && badge("Earlier version", "likely")];
+  const labels = [badge(KINDS[memory.kind], memory.kind), isEarlier(memory, chosen) && badge("Earlier version", "likely")];
   return h("li", "row brief", words(memory), h("span", "meta", labels, memory.project && badge(memory.project, "outline"), day(memory.at)));
 }

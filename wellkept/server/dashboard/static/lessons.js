@@ -10,7 +10,7 @@ export async function lessonsPage() {
   const nothing = () => empty("No lessons yet", "They appear here when an agent calls record_task_trajectory.");
   return [
     heading("Lessons", "What earlier runs taught, and how often it has helped."),
-    await paged((offset) => api("memories", { ...wanted, offset }), lessonRow, nothing),
+    await paged((offset) => api("memories", { ...wanted, offset }), lessonRow, nothing, "list whole"),
   ];
 }
 

@@ -19,7 +19,7 @@ export async function memoriesPage() {
     exports[0].textContent = isNarrowed() ? "Export these" : "Export all";
     return listed();
   });
-  const counts = h("span", "", summary(state.overview));
+  const counts = h("span", "", (state.overview.project?.name ?? "") === (here().project ?? "") ? summary(state.overview) : "Counting…");
   state.freshOverview.then((overview) => (counts.textContent = summary(overview)));
   await search();
   return [
@@ -45,11 +45,7 @@ const isFiltered = () => ["query", "kind", "state", "tag"].some((name) => here()
 const isNarrowed = () => isFiltered() || Boolean(here().project);
 
 /** @param {Overview} overview */
-function summary(overview) {
-  const project = overview.projects.find(({ name }) => name === here().project);
-  if (!project) return countsInWords(overview.counts) || "What your agents have stored";
-  return `${countsInWords(project.counts) || "Nothing"} in ${project.name}, and what belongs to no project`;
-}
+const summary = ({ project, counts }) => countsInWords(project?.counts ?? counts) || "What your agents have stored";
 
 async function listed() {
   const wanted = filters();

@@ -43,7 +43,7 @@ export const notices = (warnings = []) => warnings.map((warning) => h("p", "noti
 /** @param {Side} memory */
 export const words = (memory) => [
   memory.query && h("span", "text cue", memory.query),
-  h("span", "text", memory.response ?? memory.content),
+  h("span", "text", (memory.response ?? memory.content)?.replace(/\n\s*\n/g, "\n")),
 ];
 
 /** @param {Card} memory */

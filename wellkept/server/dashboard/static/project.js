@@ -14,15 +14,15 @@ export async function projectPage() {
   const name = here().project;
   if (!name) return everyProject();
   const unpinned = { ...inProject(), kind: "project", state: "active", pinned: false };
-  const [{ briefing, pinned, to_check, warnings }, notes] = await Promise.all([
+  const [{ briefing, pinned, to_check, warnings }, notes, { project }] = await Promise.all([
     api("project", inProject()),
     paged(
       (offset) => api("memories", { ...unpinned, offset }),
       noteRow,
       () => h("p", "none", "There are none yet. Agents add them with record_project_memory."),
     ),
+    state.freshOverview,
   ]);
-  const project = state.overview.projects.find((one) => one.name === name);
   return [
     heading(name, project?.locations.join(" · ") || "Known only by its name", writeButton("New note", openNewMemory, "primary")),
     notices(project?.excluded ? [...warnings, "Nothing is captured from this project's conversations."] : warnings),
@@ -61,7 +61,7 @@ function checkRow(note) {
 }
 
 async function everyProject() {
-  const { projects } = await state.freshOverview;
+  const { projects } = await api("projects");
   /** @param {Project} project */
   const link = ({ name, locations, counts, excluded, updated_at }) =>
     h(

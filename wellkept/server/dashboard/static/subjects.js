@@ -21,7 +21,7 @@ export async function subjectsPage() {
     h("form", { class: "inline", onsubmit: handling(open) }, field("Subject", name), h("button", "primary", "Look up")),
     subjects.length
       ? section("Named lately", "", h("div", "chips card", subjects.map(subjectLink)))
-      : empty("No subjects yet", "They come from the names, files and tags in notes, facts, answers and lessons."),
+      : empty("No subjects yet", "They come from the names, files and tags in notes, facts and answers."),
   ];
 }
 

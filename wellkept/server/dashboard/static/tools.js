@@ -9,6 +9,7 @@ import { here } from "./route.js";
 import { api, inProject } from "./server.js";
 
 const WINDOW = 10; // Calls, over which success is averaged.
+const FEWEST_PLOTTED = 3;
 const FEWEST_BARS = 12;
 
 export async function toolsPage() {
@@ -18,7 +19,7 @@ export async function toolsPage() {
   });
   await search();
   return [
-    heading("Tools", "Each tool's guideline, from its last 200 calls."),
+    heading("Tools", "Each tool's guideline, from its last 200 calls. The most used come first."),
     h("div", { class: "inline", role: "search" }, field("Search", filter("query", searchBox("A tool or an error. Press /"), search))),
     element,
   ];
@@ -35,8 +36,8 @@ function toolCard(tool) {
     "li",
     "card stack",
     h("div", "split", h("h2", "text flush", tool.query), projectBadge(tool), button("Details", () => openMemory(tool.id), "small")),
-    h("p", "text", tool.response),
-    tool.calls.length > 1 && h("div", "pair", successPlot(tool.calls), timePlot(tool.calls)),
+    h("p", "text", tool.response.replace(`${tool.query}: `, "")),
+    tool.calls.length >= FEWEST_PLOTTED && h("div", "pair", successPlot(tool.calls), timePlot(tool.calls)),
   );
 }
 
@@ -61,7 +62,7 @@ function successPlot(calls) {
 function timePlot(calls) {
   const times = calls.map((call) => call.seconds ?? 0);
   const sorted = times.filter(Boolean).sort((a, b) => a - b);
-  if (!sorted.length) return h("div", "", h("p", "muted", "No times were recorded."));
+  if (!sorted.length) return null;
   // The scale follows the usual calls. A much slower one is cut off and marked, or it would flatten the rest.
   const slowest = sorted[sorted.length - 1];
   const top = Math.min(slowest, 2 * sorted[Math.floor(0.9 * (sorted.length - 1))]);

@@ -13,6 +13,7 @@ VIEWS = {
         memories.conversations,
         memories.conversation,
         memories.tools,
+        projects.projects,
         projects.project,
         projects.subjects,
         projects.subject,

@@ -50,5 +50,8 @@ def decisions(memory: Memory, offset: Count = 0) -> Reply:
 def _shared_words(query: str, text: str) -> list[str]:
     """The query's words that the keyword search counts, and that the text has in some form."""
     held = set(terms(text))
-    words = dict.fromkeys(re.findall(r"\w+(?:[-./]\w+)*", query))
-    return [word for word in words if held.intersection(terms(word))][:_MOST_SHARED_WORDS]
+    shared = []
+    for name in re.findall(r"\w+(?:[-./]\w+)*", query):
+        words = [name] if held.issuperset(terms(name)) else re.findall(r"\w+", name)
+        shared += [word for word in words if held.intersection(terms(word))]
+    return list(dict.fromkeys(shared))[:_MOST_SHARED_WORDS]

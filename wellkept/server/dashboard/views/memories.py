@@ -7,22 +7,24 @@ from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.arguments import Count, Name, Query
+from wellkept.models.entries import MemoryEntry, Page
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import NotFoundError
 from wellkept.server.dashboard.views.cards import PAGE, card, listing
 from wellkept.tools.definition import Reply, tool
 
-_MOST_SUBJECTS = 12
+_MOST_SUBJECTS, _TOOLS_ON_A_PAGE = 12, 20
 _LONG_TEXT = 4000  # Characters of a text that is there to be read, and not only to be recognised.
 
 
-@tool("reads")
+@tool("reads", takes_project=True)
 def overview(memory: Memory) -> Reply:
-    status = memory.status()
+    status, names, chosen = memory.status(), memory.projects.names(), memory.project.name
     return {
         "workspace": memory.workspace,
         "workspaces": sorted({memory.workspace, *memory.workspaces()}),
-        "projects": [project.model_dump(mode="json") for project in memory.projects.all()],
+        "projects": names,
+        "project": memory.projects.get(chosen).model_dump(mode="json") if chosen in names else None,
         "counts": status.counts,
         "warnings": status.warnings,
         "read_only": memory.read_only,
@@ -45,7 +47,7 @@ def memories(
     holds_any = page.memories or any(
         everything.browse(kind=one, limit=1).memories for one in (None, MemoryKind.MESSAGE)
     )
-    return listing(memory, page) | {"store_is_empty": not holds_any}
+    return listing(memory, page, _LONG_TEXT if kind is MemoryKind.TASK else 400) | {"store_is_empty": not holds_any}
 
 
 @tool("reads", takes_project=True)
@@ -96,7 +98,15 @@ def conversation(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
 
 @tool("reads", takes_project=True)
 def tools(memory: Memory, query: Query | None = None, offset: Count = 0) -> Reply:
-    page = memory.browse(query, kind=MemoryKind.TOOL, state=MemoryState.ACTIVE, limit=20, offset=offset)
+    found: list[MemoryEntry] = []
+    page = Page(memories=[], more=True)
+    while page.more:
+        page = memory.browse(query, kind="tool", state=MemoryState.ACTIVE, limit=PAGE, offset=len(found))
+        found += page.memories
+    if not query:  # Most programs are run once or twice, and would bury the rest.
+        calls_of = {one.tool_name: one.statistics.calls for one in memory.tools.guidelines()}
+        found.sort(key=lambda entry: calls_of.get(entry.query, 0), reverse=True)
+    page.memories, page.more = found[offset:][:_TOOLS_ON_A_PAGE], len(found) > offset + _TOOLS_ON_A_PAGE
     reply = listing(memory, page, _LONG_TEXT)
     for entry, shown in zip(page.memories, reply["memories"], strict=True):
         calls = memory.in_project(entry.project or "*").tools.calls(entry.query)

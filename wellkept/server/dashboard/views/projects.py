@@ -10,6 +10,11 @@ from wellkept.tools.definition import Reply, tool
 _MOST_SUBJECTS = 60
 
 
+@tool("reads")
+def projects(memory: Memory) -> Reply:
+    return {"projects": [one.model_dump(mode="json") for one in memory.projects.all()]}
+
+
 @tool("reads", takes_project=True)
 def project(memory: Memory) -> Reply:
     briefing = memory.as_trial().recall()
@@ -31,7 +36,7 @@ def project(memory: Memory) -> Reply:
 def subjects(memory: Memory) -> Reply:
     latest = [
         entry.id
-        for kind in (MemoryKind.PROJECT, MemoryKind.PERSONAL, MemoryKind.ANSWER, MemoryKind.TASK)
+        for kind in (MemoryKind.PROJECT, MemoryKind.PERSONAL, MemoryKind.ANSWER)
         for entry in memory.list(limits.TOP_K, kind=kind)
     ]
     return {"subjects": memory.subjects.named_in(latest)[:_MOST_SUBJECTS]}
