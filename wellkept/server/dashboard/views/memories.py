@@ -47,7 +47,9 @@ def memories(
     holds_any = page.memories or any(
         everything.browse(kind=one, limit=1).memories for one in (None, MemoryKind.MESSAGE)
     )
-    return listing(memory, page, _LONG_TEXT if kind is MemoryKind.TASK else 400) | {"store_is_empty": not holds_any}
+    return listing(memory, page, _LONG_TEXT if kind is MemoryKind.TASK else 400) | {
+        "store_is_empty": not holds_any
+    }
 
 
 @tool("reads", takes_project=True)
