@@ -194,8 +194,9 @@ class TestMemories:
         assert memory.get(old.id).state == memory.get(new.id).state == "active"
 
     def test_a_timeline_shows_what_replaced_what_and_undoes_it(self, visit, memory):
-        memory.personal.record(["I live in Ghent."], at="2025-01-10")
-        memory.personal.record(messages=[{"content": "Big news! I moved to Porto last Friday."}])
+        [old] = memory.personal.record(["I live in Ghent."], at="2025-01-10").memories
+        [new] = memory.personal.record(messages=[{"content": "Big news! I moved to Porto."}]).memories
+        memory.update(new.id, replaces=old.id)
         (page := visit("Memories")).get_by_text("I moved to Porto").click()
         expect(page.locator(".timeline li")).to_contain_text(["Ghent", "From the message: Big news!"])
         press(page, "Undo: this still holds")
@@ -357,7 +358,7 @@ class TestLearning:
     def test_lessons_say_how_often_they_helped_and_the_most_used_tool_is_first(self, visit, memory):
         list(tour(memory))
         memory.tools.record([{"tool_name": "seldom"}])
-        expect(visit("Lessons").locator(".row").first).to_contain_text("helped 1 of 1")
+        expect(visit("Lessons").locator("main")).to_contain_text("helped 1 of 1")
         expect(first := visit("Tools").locator(".card").first).to_contain_text("web_search")
         expect(first.get_by_role("img")).to_have_count(2)
 

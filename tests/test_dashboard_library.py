@@ -55,7 +55,8 @@ def test_a_filtered_export_can_be_imported_with_its_project(memory, tmp_path):
     for state, text in (("active", "We use pnpm."), ("superseded", "We use npm.")):
         with (tmp_path / "part.jsonl").open("w", encoding="utf-8") as file:
             assert api.export_matching(file, state=state) == 1
-        (other := memory.in_workspace(memory.workspace + state)).import_file(tmp_path / "part.jsonl")
+        other = memory.in_workspace(memory.workspace + state)
+        memory.import_file(tmp_path / "part.jsonl", workspace=other.workspace)
         assert (texts(other.browse()), other.projects.names()) == ([text], ["api"])
 
 

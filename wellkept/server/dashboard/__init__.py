@@ -55,7 +55,8 @@ def is_static(path: str) -> bool:
 
 @functools.cache
 def _files() -> dict[str, str]:
-    return {file.name: file.read_text("utf-8") for file in (resources.files(__name__) / "static").iterdir()}
+    files = (resources.files(__name__) / "static").iterdir()
+    return {file.name: file.read_text("utf-8") for file in files if not file.name.startswith(".")}
 
 
 def _static(request: Request) -> Response:

@@ -94,6 +94,12 @@ def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameter
     return f"{column} = ANY(%({name})s::text[])"
 
 
+def _in_any_case(text: str) -> str:
+    """As a regular expression. What the server takes for a letter's other case depends on its locale."""
+    cases = ("".join({one, one.lower()[0], one.upper()[0]}) for one in text)
+    return "".join(f"[{one}]" if len(one) > 1 else re.escape(one) for one in cases)
+
+
 def spaces(where: Filter, table: str) -> tuple[str, Parameters]:
     """A condition on a table's `workspace` and `kind`."""
     parameters: Parameters = {}
@@ -138,8 +144,8 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     if where.pinned is not None:
         clauses.append("m.pinned" if where.pinned else "NOT m.pinned")
     for number, start in enumerate(where.word_starts):
-        parameters[f"word{number}"] = f"(^|[^a-z0-9]){re.escape(encode(start))}"
-        clauses.append(f"concat_ws(' ', m.cue, m.body, array_to_string(m.tags, ' ')) ~* %(word{number})s")
+        parameters[f"word{number}"] = f"(^|[^a-zA-Z0-9]){_in_any_case(encode(start))}"
+        clauses.append(f"concat_ws(' ', m.cue, m.body, array_to_string(m.tags, ' ')) ~ %(word{number})s")
     if where.positions is not None:
         parameters["threads"], parameters["positions"] = (
             [encode(x[n]) for x in where.positions] for n in (0, 1)

@@ -9,8 +9,8 @@ import { api } from "./server.js";
 /** @type {Record<string, string>} */
 const LOGS = { calls: "tool call", messages: "short-term message", decisions: "decision", subjects: "spelling" };
 
-/** @param {{memory_ids?: string[], about?: string}} what @param {() => void} [afterwards] */
-export async function askToForget(what, afterwards) {
+/** @param {{memory_ids?: string[], about?: string}} what */
+export async function askToForget(what) {
   const preview = await api("what_would_go", what);
   const logs = Object.entries(preview.log_entries).map(([log, count]) => counted(count, LOGS[log] ?? "log line"));
   const unlisted = preview.count - preview.memories.length;
@@ -18,8 +18,8 @@ export async function askToForget(what, afterwards) {
   const earlier = preview.memories.filter((memory) => isEarlier(memory, chosen)).length;
   const cancel = button("Cancel", () => dialog("question").close());
   async function forget() {
-    const { count, remains } = await api("forget", what);
-    afterwards?.();
+    // Closed after a failure too, so that another try starts from a fresh list.
+    const { count, remains } = await api("forget", what).finally(() => dialog("question").close());
     const warnings = remains.filter((line) => !preview.remains.includes(line));
     await change(Promise.resolve({ warnings }), `Forgot ${counted(count, "memory", "memories")}.`);
   }

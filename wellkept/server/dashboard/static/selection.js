@@ -1,7 +1,7 @@
 // Ticking several memories, and acting on them at once.
 
 import { change } from "./changes.js";
-import { button, dialog, field, handling, openDialog, tagsIn, writeButton } from "./controls.js";
+import { button, dialog, field, handling, openDialog, tagsIn } from "./controls.js";
 import { h } from "./dom.js";
 import { askToForget } from "./forgetting.js";
 import { counted } from "./parts.js";
@@ -22,7 +22,7 @@ export class Selection {
     button("Tag", () => this.#askForTags(), "small"),
     this.#archive,
     this.#restore,
-    writeButton("Forget", () => askToForget({ memory_ids: ids(this.#chosen()) }), "small danger"),
+    button("Forget", () => askToForget({ memory_ids: ids(this.#chosen()) }), "small danger"),
   );
   toolbar = h("div", "toolbar", h("label", "tick", this.#all, "Select all shown"), this.#count, this.#actions);
 
