@@ -51,5 +51,5 @@ def _checked_entry(fields: Any) -> LogEntry:
     elif entry.log == "messages":
         Message.model_validate({"content": entry.text} | entry.data)
     elif entry.log == "decisions":
-        LoggedDecision.of(entry, None, wrong=False)
+        LoggedDecision.of(entry, None, None, wrong=False)
     return entry

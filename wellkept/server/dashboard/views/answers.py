@@ -52,6 +52,6 @@ def _shared_words(query: str, text: str) -> list[str]:
     held = set(terms(text))
     shared = []
     for name in re.findall(r"\w+(?:[-./]\w+)*", query):
-        words = [name] if held.issuperset(terms(name)) else re.findall(r"\w+", name)
+        words = [name] if name.casefold() in text.casefold() else re.findall(r"\w+", name)
         shared += [word for word in words if held.intersection(terms(word))]
     return list(dict.fromkeys(shared))[:_MOST_SHARED_WORDS]
