@@ -25,6 +25,7 @@ from wellkept.models.entries import (
     Imported,
     MemoryEntry,
     Page,
+    Retired,
     SearchResults,
     Status,
 )
@@ -98,6 +99,7 @@ __all__ = [
     "Recollection",
     "Recorded",
     "RemeObjects",
+    "Retired",
     "RetrievalResult",
     "SearchResults",
     "Settings",
