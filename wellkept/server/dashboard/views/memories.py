@@ -111,6 +111,9 @@ def tools(memory: Memory, query: Query | None = None, offset: Count = 0) -> Repl
     page.memories, page.more = found[offset:][:_TOOLS_ON_A_PAGE], len(found) > offset + _TOOLS_ON_A_PAGE
     reply = listing(memory, page, _LONG_TEXT)
     for entry, shown in zip(page.memories, reply["memories"], strict=True):
-        calls = memory.in_project(entry.project or "*").tools.calls(entry.query)
+        own = memory.in_project(entry.project or "*").tools
+        calls = own.calls(entry.query)
+        # The stored text may be behind its calls, as after an import.
+        shown["response"] = shorten(own.guidelines([entry.query])[0].text, _LONG_TEXT)
         shown["calls"] = [{"success": call.success, "seconds": call.time_cost} for call in calls]
     return reply
