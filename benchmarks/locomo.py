@@ -18,8 +18,8 @@ from statistics import mean
 from unittest.mock import patch
 
 from wellkept import Memory
-from wellkept.memory.recall import query as question
-from wellkept.memory.recall import statements as recall
+from wellkept.memory.recall import query as recall
+from wellkept.memory.recall import question
 from wellkept.memory.recall import turns as ranking
 
 FULL = ranking.WEIGHTS

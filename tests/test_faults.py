@@ -142,7 +142,7 @@ def test_doctor_names_a_bad_row_and_makes_no_store(folder, no_models):
     assert doctor()[1]["store"]["state"] == "absent" and not folder.exists()
     entry = run_json("remember", "Which pet do I have?", "A tortoise.")
     with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
-        connection.execute("UPDATE memories SET details = '{x'")
+        connection.execute("UPDATE records SET details = '{x'")
     assert entry["id"] in run("list").stderr and entry["id"] in doctor()[1]["store"]["detail"]
 
 

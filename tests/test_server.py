@@ -76,6 +76,7 @@ def test_the_oldest_revision_gets_instructions_hints_and_the_unlisted_name(folde
         "update_memory",
         "archive_memory",
         "forget_memory",
+        "forget_memories",
     ]
     assert server.process.returncode == 0
 

@@ -111,10 +111,10 @@ def test_markdown_is_split_into_notes_and_answers(memory, tmp_path):
     (tmp_path / "a.md").write_text(text, "utf-8")
     import_file(memory, tmp_path)
     assert [(e.query, e.response, e.tags) for e in memory.list()][::-1] == [
-        ("", "One\n  - nested", ["Home"]),
-        ("", "Two", ["Home"]),
-        ("", "To buy:\n\n- milk", ["Home"]),
-        ("Who pays?", "Zoë.\n\nAlways.", ["Home"]),
+        ("", "One\n- nested", ["x", "Home"]),
+        ("", "Two", ["x", "Home"]),
+        ("", "To buy:\n\n- milk", ["x", "Home"]),
+        ("Who pays?", "Zoë.\n\nAlways.", ["x", "Home"]),
     ]
 
 
