@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
@@ -51,6 +52,11 @@ class Server:
 
     def megabytes(self):
         return psutil.Process(self.process.pid).memory_info().rss / 1e6
+
+    def peak_megabytes(self):
+        """On Linux."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def __enter__(self):
         return self

@@ -17,6 +17,7 @@ from wellkept.inference.statements import Statement, statements
 OUTDATES_SURE, OUTDATES_UNSURE = 0.9, 0.03
 LASTING_SURE, LASTING_UNSURE = 0.97, 0.5
 _MAX_TOKENS = 384
+_REMEMBERED = 512
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # More than the tokens can hold; spares the tokenizer the rest.
 
 
@@ -28,9 +29,11 @@ class Verdict(NamedTuple):
 
 class Judge:
     def __init__(self, files: ModelFiles) -> None:
-        self._tokenizer, self._session = load(files)
+        self.tokenizer, self._session = load(files)
         self._change, self._keeping = Reader("change"), Reader("keeping")
         self._unadapted = neutral_adapter(self._change.adapter)
+        # A stored answer is set against the same later notes each time that it is used.
+        self._outdates: dict[tuple[int, ...], float] = {}
 
     def weigh(self, premise: str, hypothesis: str) -> Verdict:
         """Probabilities. A pair too long to be read whole is neutral: the cut part might differ."""
@@ -45,7 +48,11 @@ class Judge:
         """
         if not (older.strip() and newer.strip() and (ids := self._pair_ids(older, newer))):
             return 0.0
-        _, changed = self._change.classify(self._run("tokens", ids, self._change.adapter)[0])
+        if (changed := self._outdates.get(key := tuple(ids))) is None:
+            _, changed = self._change.classify(self._run("tokens", ids, self._change.adapter)[0])
+            if len(self._outdates) >= _REMEMBERED:
+                self._outdates.clear()
+            self._outdates[key] = changed
         return changed
 
     def lasting(self, message: str) -> list[Statement]:
@@ -67,18 +74,16 @@ class Judge:
 
     def knows(self, word: str) -> bool:
         """Whether the word is in the model's vocabulary, which serves as a dictionary of English."""
-        return self._tokenizer.token_to_id(f"▁{word}") is not None
+        return self.tokenizer.token_to_id(f"▁{word}") is not None
 
     def _text_ids(self, text: str) -> list[int]:
-        encoded = self._tokenizer.encode(
-            _valid(text), add_special_tokens=False, padding=None, truncation=None
-        )
+        encoded = self.tokenizer.encode(_valid(text), add_special_tokens=False, padding=None, truncation=None)
         return list(encoded.ids)
 
     def _pair_ids(self, first: str, second: str) -> list[int] | None:
         if len(first) + len(second) > _MAX_CHARACTERS:
             return None
-        ids = list(self._tokenizer.encode((_valid(first), _valid(second)), padding=None, truncation=None).ids)
+        ids = list(self.tokenizer.encode((_valid(first), _valid(second)), padding=None, truncation=None).ids)
         return ids if len(ids) <= _MAX_TOKENS else None
 
     def _run(self, output: str, ids: list[int], adapter: dict[str, Vector]) -> Vector:

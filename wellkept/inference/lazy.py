@@ -15,6 +15,12 @@ Model = TypeVar("Model")
 _RETRY_SECONDS = 30
 
 
+def return_freed_memory() -> None:
+    """glibc keeps it unless it is asked."""
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
+
+
 class LazyModel(Generic[Model]):
     def __init__(
         self,
@@ -63,6 +69,11 @@ class LazyModel(Generic[Model]):
                     self._fail(error)
             return self._model
 
+    @property
+    def if_loaded(self) -> Model | None:
+        """This neither loads it nor counts as a use."""
+        return self._model
+
     def fetch(self) -> None:
         """Download the files if they are missing and that is allowed. A failure shows in `problem`."""
         with self._fetching:
@@ -101,8 +112,7 @@ class LazyModel(Generic[Model]):
         while self._model and (left := self._used_at + idle_seconds - time.monotonic()) > 0:
             time.sleep(left)
         self.close()
-        if sys.platform == "linux":  # glibc keeps freed memory unless it is asked for it.
-            getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
+        return_freed_memory()
 
     def _fail(self, error: ModelError) -> None:
         self._failure, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS

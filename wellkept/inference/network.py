@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept.inference.files import ModelFiles
+from wellkept.inference.lazy import return_freed_memory
 from wellkept.inference.linked_weights import linked_weights
 from wellkept.models.errors import ModelError
 
@@ -21,7 +22,7 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     """The model's tokenizer and its graph."""
     import onnxruntime
 
-    tokenizer, options = load_tokenizer(files), onnxruntime.SessionOptions()
+    options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
     options.intra_op_num_threads = 1
@@ -30,14 +31,19 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))
     with _damage_named(files), linked_weights(options, graph, files.folder):
-        return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    # Both need much more while they load than afterwards, so their peaks must not add up.
+    return_freed_memory()
+    return load_tokenizer(files), session
 
 
 def load_tokenizer(files: ModelFiles) -> Any:
     from tokenizers import Tokenizer
 
     with _damage_named(files):
-        return Tokenizer.from_file(files.folder / "tokenizer.json").compile()
+        tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
+    return_freed_memory()
+    return tokenizer
 
 
 @contextmanager

@@ -52,9 +52,11 @@ def lazy_embedder(
     return LazyModel(files, load, offline=settings.offline, progress=progress)
 
 
-def lazy_judge(settings: Settings, *, progress: bool = False) -> LazyModel[Judge]:
+def lazy_judge(
+    settings: Settings, load: Callable[[ModelFiles], Judge] = Judge, *, progress: bool = False
+) -> LazyModel[Judge]:
     files, idle = PinnedFiles(JUDGE, settings.model_dir), settings.judge_idle_seconds
-    return LazyModel(files, Judge, offline=settings.offline, progress=progress, idle_seconds=idle)
+    return LazyModel(files, load, offline=settings.offline, progress=progress, idle_seconds=idle)
 
 
 class Engine:
@@ -72,8 +74,8 @@ class Engine:
         self._background = role in ("library", "server")  # Otherwise only reads embed.
         self._progress = progress = role == "command" and sys.stderr.isatty()
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
-        self.readers = lazy_judge(settings, progress=progress)
-        self.english = English(self.readers.files)
+        self.readers = lazy_judge(settings, self._load_judge, progress=progress)
+        self.english = English(self.readers, settings.judge_idle_seconds)
         self.judge: LazyModel[Any] = supplied_judge(judge) if judge else self.readers
         self.chat: Endpoint | None = None
         if settings.llm_base_url and settings.llm_model:
@@ -105,6 +107,10 @@ class Engine:
         if self._supplied and name == self._supplied.name:
             return self._supplied
         return lazy_embedder(self.settings, name, progress=self._progress)
+
+    def _load_judge(self, files: ModelFiles) -> Judge:
+        self.english.close()
+        return Judge(files)
 
     def warm_up_soon(self) -> None:
         """Fetch both models and load the embedder. The judge is large, and loads when it is needed."""
@@ -176,3 +182,4 @@ class Engine:
         self.store.close()
         self._embedder.close()
         self.readers.close()
+        self.english.close()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import takewhile
 
 from wellkept.language.chunks import PASSAGE_CHARACTERS
 from wellkept.language.terms import terms
@@ -17,7 +18,7 @@ from wellkept.memory.recall.linked import follow_links
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.recap import IN_TIME
 from wellkept.memory.recall.revisions import revisions_first
-from wellkept.memory.recall.timeline import STATES, Timeline, latest_figures_first
+from wellkept.memory.recall.timeline import STATES, Timeline, has_a_figure, latest_figures_first
 from wellkept.memory.recall.turns import TurnHits
 from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.links import Relation
@@ -64,23 +65,27 @@ class _Ranking:
         self._revised = revisions_first(ranked, wanted, query)
         strengths = {hit.id: hit.strength for turn in wanted for hit in turn.hits}
         found: dict[str, Candidate] = {}
-        for start in range(0, len(wanted), top_k + _FACT_CANDIDATES):
-            batch = wanted[start : start + top_k + _FACT_CANDIDATES]
-            self._load([hit for turn in batch for hit in turn.hits])
-            for turn in batch:
-                if len(found) >= top_k and turn.hits[0].thread:  # Further facts may hold a later figure.
-                    break
-                for candidate in self._candidates(turn, strengths):
-                    if self._has_room_for(candidate.record, found.values()):
-                        found.setdefault(candidate.record.id, candidate)
-            if len(found) >= top_k:
-                break
-        if (
-            query.period and query.intent is Intent.RECAP
-        ):  # Their words matter little, and their date is right.
-            for candidate in found.values():
+        rest = wanted
+        while rest and len(found) < top_k:
+            missing = top_k - len(found)
+            self._take(rest[:missing], strengths, found)
+            rest = rest[missing:]
+        if any(has_a_figure(one.text) for one in found.values()):  # A further fact may hold a later one.
+            facts = takewhile(lambda turn: not turn.hits[0].thread, rest[:_FACT_CANDIDATES])
+            self._take([turn for turn in facts if has_a_figure(turn.hits[0].passage)], strengths, found)
+        if query.period and query.intent is Intent.RECAP:
+            for candidate in found.values():  # Their words matter little, and their date is right.
                 candidate.relevance = IN_TIME
         return latest_figures_first(list(found.values()), query)[:top_k]
+
+    def _take(
+        self, batch: Sequence[TurnHits], strengths: dict[str, float], found: dict[str, Candidate]
+    ) -> None:
+        self._load([hit for turn in batch for hit in turn.hits])
+        for turn in batch:
+            for candidate in self._candidates(turn, strengths):
+                if self._has_room_for(candidate.record, found.values()):
+                    found.setdefault(candidate.record.id, candidate)
 
     def _has_room_for(self, record: Record, found: Iterable[Candidate]) -> bool:
         """One long transcript must not fill the results."""

@@ -86,9 +86,15 @@ class Timeline:
         return sorted(filter(self.holds, current), key=valid_from, reverse=True)
 
 
+def has_a_figure(text: str) -> bool:
+    return bool(_FIGURE.search(text))
+
+
 def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Candidate]:
     """Facts that differ only in their figures swap positions, unless the query names a figure or a time."""
-    if query.period or query.question.wants_history or _FIGURE.search(query.text):
+    if query.period or query.question.wants_history or has_a_figure(query.text):
+        return candidates
+    if sum(has_a_figure(one.text) for one in candidates) < 2:
         return candidates
     series: dict[object, list[Candidate]] = {}
     keys = [

@@ -1,0 +1,106 @@
+"""What a working day costs: hooks against a bare Python start, recall against search, and peak memory.
+
+    uv run python benchmarks/hooks.py [--sentences FILE]
+
+The store has 2,000 memories: facts, project notes, answers and messages in equal parts.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from corpus import sentences
+from servers import Wellkept
+
+from wellkept import Memory
+
+EACH_KIND, QUERIES, HOOK_RUNS, SLOW_RUNS = 500, 150, 15, 5
+WELLKEPT = Path(sys.executable).with_name("wellkept")
+
+
+def fill(folder, project, texts):
+    """Through files, since an import does not set each note against its neighbours."""
+    facts, notes, answers, said = (texts[n * EACH_KIND : (n + 1) * EACH_KIND] for n in range(4))
+    files = {
+        "facts.json": json.dumps([{"content": text} for text in facts]),
+        "AGENTS.md": "\n\n".join(notes),
+        "answers.json": json.dumps([{"question": text, "answer": "See the manual."} for text in answers]),
+        "said.jsonl": transcript("said", project, said),
+    }
+    with Memory(folder) as memory:
+        for name, text in files.items():
+            Path(project, name).write_text(text, "utf-8")
+            memory.import_file(Path(project, name))
+        memory.finish_indexing()
+        memory.finish_reading()
+
+
+def transcript(session_id, project, texts, at="2026-01-05T09:00:00Z"):
+    """As Claude Code writes one. The user has every tenth turn."""
+    lines = []
+    for number, text in enumerate(texts):
+        role = "assistant" if number % 10 else "user"
+        where = {"sessionId": session_id, "cwd": project, "timestamp": at, "uuid": f"{session_id}-{number}"}
+        lines.append(json.dumps(where | {"type": role, "message": {"role": role, "content": text}}) + "\n")
+    return "".join(lines)
+
+
+def milliseconds(function, *arguments, **keywords):
+    began = time.perf_counter()
+    function(*arguments, **keywords)
+    return 1000 * (time.perf_counter() - began)
+
+
+def time_hooks(folder, project, names, prompts):
+    """Each hook's median, as a multiple of the bare starts that are run between the hooks."""
+    call = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    fields = {
+        "PostToolUse": call | {"tool_response": {"stdout": "41 passed"}},
+        "Stop": {"transcript_path": str(Path(project, "said.jsonl"))},
+        "UserPromptSubmit": {},
+        "PostToolUseFailure": call | {"error": "Exit code 2\nmake: *** No rule to make target 'test'."},
+    }
+    run = {"env": os.environ | {"WELLKEPT_DIR": folder}, "check": True, "stdout": subprocess.DEVNULL}
+    for name in names:
+        bare, times = [], []
+        for prompt in prompts:
+            event = {"hook_event_name": name, "session_id": "s", "cwd": project, "prompt": prompt}
+            content = json.dumps(event | fields[name]).encode()
+            bare.append(milliseconds(subprocess.run, [sys.executable, "-c", "pass"], **run))
+            times.append(milliseconds(subprocess.run, [WELLKEPT, "hook"], input=content, **run))
+        print(f"  {name:<20}{median(times):5.0f} ms, {median(times) / median(bare):.1f} times", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sentences")
+    texts = sentences(parser.parse_args().sentences)
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as project:
+        fill(folder, project, texts)
+        print("With no server")
+        time_hooks(folder, project, ["PostToolUse", "Stop"], texts[-HOOK_RUNS:])
+        time_hooks(folder, project, ["UserPromptSubmit", "PostToolUseFailure"], texts[-SLOW_RUNS:])
+        with Wellkept(None, folder) as server:
+            server.finish_indexing()
+            search, recall = [], []
+            for one, other in zip(texts[-QUERIES:], texts[-2 * QUERIES : -QUERIES], strict=True):
+                search.append(milliseconds(server.search, "default", one, 10))
+                recall.append(milliseconds(server.call, "recall_memory", query=other, project=project))
+            print(f"Search {median(search):.1f} ms, recall {median(recall):.1f} ms\nWith a server")
+            prompts = texts[-2 * QUERIES - HOOK_RUNS : -2 * QUERIES]
+            time_hooks(folder, project, ["UserPromptSubmit", "PostToolUseFailure"], prompts)
+            server.call("record_personal_memory", messages=[{"role": "user", "content": "I live in Ghent."}])
+            server.write("default", "I moved to Porto.")
+            server.call("remember_memory", query="How do I list open ports?", response="ss -tln")
+            server.call("resolve_memory", query="What shows me the ports that are open?")
+            print(f"Peak memory, with every model loaded: {server.peak_megabytes():.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
