@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
@@ -19,6 +20,7 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?:\n]\s*)$")
 _NEVER_NAMES = FUNCTION_WORDS | {*MONTHS, *WEEKDAYS}
 
 
+@lru_cache(4096)
 def key_of(spelling: str) -> str:
     """Equal for auth-service, AuthService and "the auth services"."""
     words = _WORD.findall(spelling.casefold())

@@ -18,6 +18,8 @@ _APART = "="  # Before the key of a spelling that was parted from those like it.
 class Graph:
     def __init__(self, space: Workspace) -> None:
         self._space = space
+        self._keys: dict[str, set[str]] = {}
+        self._letters: dict[str, str] = {}
 
     def key(self, spelling: str) -> str:
         """Equal for the spellings of one subject."""
@@ -44,14 +46,20 @@ class Graph:
         return subjects
 
     def keys_in(self, text: str) -> set[str]:
-        return set(map(self.key, spellings_in(text)))
+        """A recall asks this of the same few texts for each of their subjects."""
+        if text not in self._keys:
+            self._keys[text] = set(map(self.key, spellings_in(text)))
+        return self._keys[text]
 
     def names(self, record: Record, spelling: str) -> bool:
         """Whether the record names that subject, in any of its spellings."""
         text = "\n".join([record.cue, record.body, *_labels(record), record.speaker or ""])
-        letters, key = "".join(re.findall(r"\w|[+#]", text.casefold())).replace("_", ""), self.key(spelling)
-        if not any(key_of(one) in letters for one in self.spellings(spelling)):  # Most are ruled out here.
+        if text not in self._letters:
+            self._letters[text] = re.sub(r"[^\w+#]+|_", "", text.casefold())
+        spellings = self.spellings(spelling) if self._settled else [spelling]
+        if not any(key_of(one) in self._letters[text] for one in spellings):  # Most are ruled out here.
             return False
+        key = self.key(spelling)
         return key in self.keys_in(text) or (
             key_of(spelling) == key and spelling.casefold() in exact_names(text)
         )
