@@ -59,3 +59,16 @@ def test_changes_are_noticed_and_true_facts_stay(store):
     assert mean(retired["replaces"]) >= 0.34
     assert mean(retired["coexists"]) <= 0.02
     assert mean(newer_first) >= 0.8
+
+
+def test_a_task_finds_its_project_notes_and_other_prompts_find_none(store):
+    found, silent = [], []
+    for number, row in enumerate(rows_of("projects.jsonl")[:2]):
+        memory, texts = store.in_project(f"project {number}"), {n["id"]: n["text"] for n in row["notes"]}
+        memory.project.record(list(texts.values()))
+        for ask in row["asks"]:
+            recalled = {one.content for one in memory.recall(ask["ask"], top_k=5).memories}
+            found += [texts[need] in recalled for need in ask["needs"]]
+            silent += [] if ask["needs"] else [not recalled]
+    assert mean(found) >= 0.8
+    assert mean(silent) >= 0.75

@@ -114,7 +114,11 @@ def store(space: Workspace, batch: Batch, stored: Stored) -> None:
     fresh = [key for key in batch.calls if key not in repeats]
     logged = log.append(space, (entry for key in fresh for entry in batch.entries[key]), project)
     for key, finding in batch.findings.items():
-        if key not in repeats and (lesson := counting.store_finding(space, finding, project, batch.session)):
+        last = batch.calls.get(finding.calls[-1])
+        at = (last and last.create_time) or clock.now()
+        if key not in repeats and (
+            lesson := counting.store_finding(space, finding, project, batch.session, at)
+        ):
             stored.lessons.append(lesson)
             logged.setdefault(finding.tool, [])
     counting.drop_warnings(space, batch.outdated_warnings, project)

@@ -1,19 +1,21 @@
 """Storing what sessions show, and counting how often each cure worked."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tasks.findings import Finding
 from wellkept.memory.tool_use.cures import label_of, with_tally
-from wellkept.models import clock
 from wellkept.models.details import CureTally
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.links import Relation
 from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record, fingerprint
 
 
-def store_finding(space: Workspace, finding: Finding, project: str | None, session: str) -> Record | None:
+def store_finding(
+    space: Workspace, finding: Finding, project: str | None, session: str, at: datetime
+) -> Record | None:
     """Inside a transaction. Returns the lesson, if there is one to show for it."""
     # A lesson that was archived stays so, however often it is seen again.
     known = _lessons(space, [finding.key], project, [*ACTIVE, MemoryState.ARCHIVED])
@@ -34,7 +36,7 @@ def store_finding(space: Workspace, finding: Finding, project: str | None, sessi
         else:
             tally.failed += 1
         record.body = with_tally(record.body, tally)
-    record.at = clock.now()
+    record.at = max(record.at, at) if known else at
     space.save(record, index=not known or finding.is_cure)
     if finding.replaces and finding.worked:
         for warning in _lessons(space, [finding.replaces], project, ACTIVE):
