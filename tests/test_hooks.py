@@ -197,3 +197,10 @@ def test_a_suggestion_is_offered_once_and_is_recalled_only_when_accepted(memory)
     assert suggestion.id in offers[0] and offers[1] == ""
     memory.update(suggestion.id, state="active")
     assert memory.recall("How do we merge?").memories[0].id == suggestion.id
+
+
+def test_cursors_prompt_hook_gives_notes_and_lets_the_prompt_go_on(folder):
+    run("personal", "record", "I am allergic to peanuts.")
+    event = {"hook_event_name": "beforeSubmitPrompt", "prompt": "Can I eat peanuts?"}
+    reply = json.loads(run("hook", stdin=json.dumps(event)).stdout)
+    assert reply["continue"] and "allergic" in reply["additional_context"]

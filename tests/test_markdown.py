@@ -140,3 +140,14 @@ def test_a_note_about_a_project_stays_out_of_the_profile(memory, tmp_path, note)
     (tmp_path / "a.md").write_text(f"- {note}\n")
     import_file(memory, tmp_path / "a.md")
     assert (memory.count(), memory.personal.profile()) == (1, "")
+
+
+def test_one_line_under_opposite_headings_is_two_notes(memory, tmp_path):
+    root = repository(tmp_path / "mono")
+    for name, heading in (("web", "Always"), ("api", "Never")):
+        (root / name).mkdir()
+        (root / name / "CLAUDE.md").write_text(f"## {heading}\n- Use default exports.\n")
+    assert import_file(memory, root).added == {"project": 2}
+    briefing = memory.in_project(root).as_author("x", client="claude-code").recall().prompt_context
+    assert "Always" in briefing and "Never" in briefing
+    assert len(memory.in_project(root).recall("default exports").memories) == 2

@@ -260,3 +260,20 @@ def test_the_commands_work_in_the_repository_that_they_are_run_in(folder, tmp_pa
     assert run("projects").stdout.startswith("* shop  (1 project)")
     assert "--yes" in run("projects", "forget", "shop").stderr
     assert len(run_json("projects", "forget", "shop", "--yes")["erased"]) == 1
+
+
+@pytest.mark.parametrize(("remote", "same"), [("other/game", False), ("new-owner/billing", True)])
+def test_a_folder_with_another_repository_in_it_is_another_project(memory, shop, tmp_path, remote, same):
+    git(tmp_path / "shop", "remote", "add", "origin", "https://example.com/acme/billing")
+    shop.project.record(["Deploy with make deploy-prod."], pinned=True)
+    git(tmp_path / "shop", "remote", "set-url", "origin", f"https://example.com/{remote}")
+    shop.project.record(["We use tabs."])
+    assert ("deploy-prod" in shop.recall().prompt_context) is same
+
+
+def test_a_subjects_new_value_is_still_tied_to_its_files(shop, tmp_path):
+    (tmp_path / "shop/ports.toml").write_text("port = 1")
+    shop.project.record(["Staging is on port 1."], about="staging port", files=["ports.toml"])
+    shop.project.record(["Staging is on port 2."], about="staging port")
+    (tmp_path / "shop/ports.toml").write_text("port = 300")
+    assert "ports.toml changed" in shop.recall("Which port is staging on?").memories[0].check

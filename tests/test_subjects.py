@@ -166,6 +166,26 @@ def test_a_forgotten_subject_is_nowhere_and_the_rest_is_unchanged(folder, seed):
 def test_the_commands_show_a_subject_and_ask_before_forgetting_it(folder):
     run("personal", "record", "My doctor is Dr Varga.", "I keep bees.")
     assert "My doctor is Dr Varga." in run("about", "Varga").stdout
-    assert "Would erase 1 memories" in run("forget", "--about", "Varga").stdout
+    assert "Would erase 1 memory" in run("forget", "--about", "Varga").stdout
     assert len(run_json("forget", "--about", "Varga", "--yes")["memory_ids"]) == 1
     assert run_json("list")["total"] == 1
+
+
+def test_ids_that_the_other_filters_rule_out_are_refused(memory):
+    [note] = memory.in_project("shop").project.record(["Heron owns billing."]).memories
+    memory.in_project("blog").project.record(["We use Hugo."])
+    assert call(memory, "forget_memories", about="Heron")["memories"][0]["project"] == "shop"
+    for filters in ({"project": "blog"}, {"kinds": ["answer"]}):
+        with pytest.raises(InvalidInputError, match="is not of the project"):
+            call(memory, "forget_memories", memory_ids=[note.id], **filters)
+    assert memory.count() == 2
+
+
+def test_confirming_part_of_a_preview_erases_only_that_and_says_so(memory):
+    memory.personal.record(["Kestrel is my dentist.", "The Kestrel account is overdue."])
+    memory.short_term().add({"content": "Ring Kestrel."})
+    shown = memory.forget_memories(about="Kestrel")
+    memory.short_term().add({"content": "Kestrel rang back."})
+    done = memory.forget_memories(shown.memory_ids[:1], about="Kestrel")
+    assert (done.memory_ids, memory.short_term().count()) == (shown.memory_ids[:1], 2)
+    assert any("Only these ids" in line for line in done.remains)

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from helpers import call, files_holding, repository, run, run_json
-from transcripts import ERROR, a_days_work, claude_code, write
+from transcripts import ERROR, a_days_work, claude_code, edit, shell, write
 
 from wellkept import InvalidInputError, Memory, import_file
 
@@ -230,3 +230,73 @@ def test_a_clients_transcripts_are_found(folder, root, tmp_path):
     assert "no transcripts in" in run("import", "--from", "codex", **home).stderr
     write(tmp_path / ".claude/projects/shop/first.jsonl", claude_code("first", root, a_days_work(root)))
     assert run_json("import", "--from", "claude-code", **home)["conversations"] == 1
+
+
+def digest_of(memory, session="first"):
+    [digest] = [one for one in memory.list(kind="message", type="summary") if one.session_id == session]
+    return digest.response
+
+
+def test_a_digest_is_masked_before_it_is_cut_and_has_no_private_span(memory, root, tmp_path):
+    url = "postgres://admin:quuxpass9quuxpass9quuxpass9quuxpass9@db.example/shop"
+    to_do = {"todos": [{"content": "Ring <private>quuxtodo</private>", "status": "pending"}]}
+    turns = [
+        (
+            "user",
+            "Fix the <error-message>declined</error-message> tag <private><private>a</private>quux</private>",
+        ),
+        *shell(1, f"alembic-run upgrade --to-the-head {url}", "Exit code 1\nerror: refused", failed=True),
+        *shell(2, 'git commit -m "Fix for <private>quuxcommit</private>"', "1 file changed"),
+        ("assistant", [{"type": "tool_use", "id": "t3", "name": "TodoWrite", "input": to_do}]),
+        ("user", [{"type": "tool_result", "tool_use_id": "t3", "content": "ok"}]),
+    ]
+    import_file(memory, write(tmp_path / "a.jsonl", claude_code("first", root, turns)))
+    digest = digest_of(memory)
+    assert "quux" not in digest
+    assert all(part in digest for part in ("declined", "alembic-run", "Fix for", "Ring"))
+
+
+def test_the_calls_of_a_forgotten_turn_do_not_come_back_when_the_transcript_grows(memory, root, tmp_path):
+    turns = [
+        ("user", "Write the Globex importer."),
+        *edit(1, f"{root}/globex.py", "x"),
+        ("assistant", "Done."),
+    ]
+    import_file(memory, write(tmp_path / "a.jsonl", claude_code("first", root, turns)))
+    memory.forget_memories(memory.forget_memories(about="Globex").memory_ids)
+    turns += [("user", "Now tidy the footer, please."), ("assistant", "It is tidy.")]
+    import_file(memory, write(tmp_path / "a.jsonl", claude_code("first", root, turns)))
+    assert "footer" in digest_of(memory) and "globex" not in digest_of(memory).lower()
+
+
+def test_a_resumed_conversation_keeps_its_task(memory, root, day, tmp_path):
+    import_file(memory, day)
+    turns = [*a_days_work(root), ("user", "ok go on"), ("assistant", "Expired cards are refused.")]
+    import_file(memory, write(tmp_path / "b.jsonl", claude_code("second", root, turns, ids="first")))
+    assert all(
+        part in digest_of(memory, "second") for part in ("gift card field", "checkout.ts", "are refused")
+    )
+
+
+def test_a_failure_stays_until_the_same_thing_has_worked(memory, root, tmp_path):
+    turns = [
+        ("user", "Merge main and run the tests."),
+        *shell(1, "git merge main", "Exit code 1\nCONFLICT (content): Merge conflict in a.py", failed=True),
+        *shell(2, "git add a.py && git commit --no-edit", "done"),
+        *shell(3, "pytest tests/test_orders.py", "Exit code 1\n1 failed", failed=True),
+        *shell(4, "pytest tests/test_cart.py", "3 passed"),
+    ]
+    import_file(memory, write(tmp_path / "a.jsonl", claude_code("first", root, turns)))
+    assert "test_orders" in digest_of(memory) and "git merge" not in digest_of(memory)
+
+
+def test_a_queued_reply_does_not_stand_for_a_later_turn(folder, root, tmp_path):
+    turns = [("user", "Run the whole test suite."), ("assistant", "All done.")]
+    path = write(tmp_path / "a.jsonl", claude_code("first", root, turns))
+    stop = {"hook_event_name": "Stop", "transcript_path": str(path), "last_assistant_message": "All done."}
+    run("hook", stdin=json.dumps(stop))
+    turns += [("user", "Now migrate the orders table."), ("assistant", "Half of it is applied.")]
+    write(path, claude_code("first", root, turns))
+    with Memory() as memory:
+        memory.read_spool()
+        assert "Half of it" in digest_of(memory)

@@ -117,10 +117,10 @@ def read_objects(path: str, key: str) -> list[Any]:
 
 @contextmanager
 def progress_bar(label: str, *, quiet: bool) -> Iterator[Callable[[int, int], None]]:
-    """On stderr. What it yields takes the number done and the total."""
+    """On stderr, if that is a terminal. What it yields takes the number done and the total."""
     from tqdm import tqdm
 
-    with tqdm(desc=label, unit="", disable=quiet, leave=False) as bar:
+    with tqdm(desc=label, unit="", disable=quiet or None, leave=False) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

@@ -25,6 +25,6 @@ def doctor(*, dry_run: Flag = False, project: Flag = False, options: Options = D
     findings += check_clients(None)
     if project:
         findings += check_clients(project_at(Path.cwd())[0])
-    options.show({"findings": findings}, [f"{f.state:<7} {f.part:<9} {f.detail}" for f in findings])
+    options.show({"findings": findings}, [f"{f.state:<7} {f.part:<14} {f.detail}" for f in findings])
     if any(finding.state == "broken" for finding in findings):
         sys.exit(1)

@@ -120,6 +120,7 @@ def forget(
         result = memory.forget_memories(memory_ids, dry_run=dry_run or not memory_ids, **filters)
         lines = [
             f"{one.id}  {one.kind:<8}  {one_line(one.query, one.response, size=70)}"
+            + (f"  (in {one.project})" if one.project else "")
             for one in result.memories
         ]
         anything = result.memory_ids or result.log_entries
@@ -143,7 +144,9 @@ def forget(
 
 
 def _counted(result: Erasure) -> str:
-    return f"{len(result.memory_ids)} memories and {sum(result.log_entries.values())} log entries"
+    memories, entries = len(result.memory_ids), sum(result.log_entries.values())
+    words = ("memory" if memories == 1 else "memories", "log entry" if entries == 1 else "log entries")
+    return f"{memories} {words[0]} and {entries} {words[1]}"
 
 
 def _agrees(lines: list[str], options: Options) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
+_PRIVATE = re.compile(r"(</?private>)", re.IGNORECASE)
 _HOLDS_CONTENTS = re.compile(r"(?i)content|string|text|body|message|prompt|source|patch|diff|edit|plan")
 _COMMANDS = ("command", "cmd")
 _QUOTATION = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
@@ -12,8 +12,18 @@ LEFT_OUT = "<text>"
 
 
 def without_private(text: str) -> str:
-    """A span that is never closed runs to the end."""
-    return _PRIVATE.sub("", text) if "<" in text else text
+    """Spans may be nested, and one that is never closed runs to the end."""
+    if "<" not in text:
+        return text
+    kept, depth = [], 0
+    for part in _PRIVATE.split(text):
+        if part.lower() == "<private>":
+            depth += 1
+        elif depth and part.lower() == "</private>":
+            depth -= 1
+        elif not depth:
+            kept.append(part)
+    return "".join(kept)
 
 
 def without_contents(arguments: Any, name: str = "", depth: int = 0) -> Any:

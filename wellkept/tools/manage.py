@@ -189,6 +189,7 @@ def forget_memories(
             "state": one.state.value,
             "content": shorten(f"{one.query}\n{one.response}".strip(), 200),
         }
+        | ({"project": one.project} if one.project else {})
         for one in result.memories
     )
     reply = replies.plain(result.model_copy(update={"memories": []})) | {"count": len(result.memory_ids)}

@@ -48,7 +48,7 @@ def plan(
 ) -> list[Change]:
     """What would change. Nothing is written, so one bad file stops them all."""
     if hooks and client not in EVENTS:
-        raise InvalidInputError(f"--hooks: is for {', '.join(EVENTS)}.")
+        raise InvalidInputError(f"--hooks: this client has none. They exist in {', '.join(EVENTS)}.")
     config = locations.server_file(client, project)
     server = partial(without_server, client=client) if undo else partial(with_server, client=client, env=env)
     edits: dict[Path, list[Edit]] = {config: [server]}

@@ -16,6 +16,7 @@ _MOST_PREVIEWS = 10
 _OUT_OF_REACH = (
     "Clients' own transcripts, your exports and backups, and files that were imported are not changed."
 )
+_ONLY_THESE = "Only these ids go. Logs and other memories that name the subject stay."
 _NOT_SHOWN = "Nothing was erased, as this had not been shown yet. Send the same call again to erase it."
 
 
@@ -52,9 +53,12 @@ class Forgetting(Views):
         key = (space.name, space.author, about, tuple(tags or ()), tuple(wanted), space.named_project)
         erasing = bool(memory_ids) if dry_run is None else not dry_run
         if memory_ids:
-            chosen = self._shown_with(memory_ids) or select(
-                space, memory_ids, about, tags or (), wanted or None
-            )
+            chosen = select(space, memory_ids, about, tags or (), wanted or None)
+            shown = self._shown_with(memory_ids)
+            if shown and len(shown.records) == len(set(memory_ids)):
+                chosen = shown  # Its log entries were shown too, and go with them.
+            elif about or (shown and shown.entries):
+                chosen.remains.append(_ONLY_THESE)
         elif erasing and key in self._previews:
             chosen = self._previews[key]
         else:
@@ -67,8 +71,8 @@ class Forgetting(Views):
         erased, remains = forget(space, chosen)
         for stale in [
             one
-            for one, shown in list(self._previews.items())
-            if shown is chosen or shown.records.keys() & erased
+            for one, preview in list(self._previews.items())
+            if preview is chosen or preview.records.keys() & erased
         ]:
             self._previews.pop(stale, None)
         return _erasure(chosen, erased, remains)
@@ -76,9 +80,9 @@ class Forgetting(Views):
     aforget_memories = in_thread(forget_memories)
 
     def _shown_with(self, ids: list[str]) -> Selection | None:
-        """The preview that had exactly these memories. Its log entries were shown too, and go with them."""
+        """The latest preview that had all of these memories."""
         for shown in reversed(list(self._previews.values())):
-            if shown.records.keys() == set(ids) and shown.records[ids[0]].workspace == self.workspace:
+            if shown.records.keys() >= set(ids) and shown.records[ids[0]].workspace == self.workspace:
                 return shown
         return None
 

@@ -79,13 +79,16 @@ def retire_same_subject(space: Workspace, record: Record) -> list[Record]:
 
 
 def _inherit(space: Workspace, old: Record, new: Record) -> None:
-    """A new value keeps its subject and its pin."""
+    """A new value keeps its subject and its pin. One for the same subject keeps its files too."""
     gains_subject = bool(old.fact.about and not new.fact.about)
     if gains_subject:
         set_subject(new, old.fact.about)
-    if gains_subject or (old.pinned and not new.pinned):
+    if gains_files := bool(old.fact.about and old.fact.files and not new.fact.files):
+        new.fact.files = dict(old.fact.files)
+        confirm_files(space, new)
+    if gains_subject or gains_files or (old.pinned and not new.pinned):
         new.pinned = new.pinned or old.pinned
-        space.save(new, index=gains_subject)
+        space.save(new, index=gains_subject or gains_files)
 
 
 def _may_share_a_subject(one: Record, other: Record) -> bool:

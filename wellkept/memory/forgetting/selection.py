@@ -11,6 +11,7 @@ from wellkept.memory.tool_use.log import calls_of
 from wellkept.memory.tool_use.upkeep import refresh
 from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
+from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record
 
 
@@ -35,15 +36,17 @@ def select(
     project = space.named_project
     only_about = not (tags or kinds or project)
 
+    def fits(record: Record) -> bool:
+        return (
+            record.kind in (kinds or MemoryKind)
+            and set(tags) <= set(record.tags)
+            and project in (None, record.project)
+        )
+
     def consider(item: Record | LogEntry) -> None:
         cancelling.check()
         if isinstance(item, Record):
-            fits = (
-                item.kind in (kinds or MemoryKind)
-                and set(tags) <= set(item.tags)
-                and project in (None, item.project)
-            )
-            if fits and not ids and mentions and _names_it(item, mentions):
+            if fits(item) and mentions and _names_it(item, mentions):
                 chosen.records[item.id] = item
         elif mentions and _is_in_reach(item, kinds, tags, project) and mentions.in_entry(item):
             if item.log != "projects":
@@ -53,13 +56,21 @@ def select(
                     f"The project {item.topic!r} has it in its name or path. See `wellkept projects`."
                 )
 
-    if mentions:
+    if mentions and not ids:
         space.store.dump([space.name], consider)
         chosen.records |= _replies(space, list(chosen.records.values()))
     elif not ids:
         where = space.own(kinds=kinds, tags=tags, projects=[project] if project else None)
         chosen.records = {record.id: record for record in space.store.find(where)}
     named = [space.get_own(memory_id) for memory_id in ids]
+    if stray := [record.id for record in named if not fits(record)]:
+        raise InvalidInputError(
+            f"memory_ids: {stray[0]} is not of the project, kinds or tags that were given."
+        )
+    if space.also_read:
+        chosen.remains.append(
+            f"Workspaces that are only read from here are not changed: {', '.join(space.also_read)}."
+        )
     chosen.records = erase.with_what_goes_too(
         space, [*named, *chosen.records.values()], with_facts=bool(named) and not about
     )

@@ -19,8 +19,8 @@ from wellkept.models.projects import CurrentProject
 from wellkept.models.records import LogEntry, LogFilter
 
 EVERY_PROJECT = "*"
-FOLDER, NAME, EXCLUDED = "folder:", "name:", "excluded:"
-LOCATIONS = (FOLDER, "remote:")
+FOLDER, REMOTE, NAME, EXCLUDED = "folder:", "remote:", "name:", "excluded:"
+LOCATIONS = (FOLDER, REMOTE)
 _PATH = re.compile(r"[/\\]|~(?:$|[/\\])|\.\.?(?:$|[/\\])|[A-Za-z]:[/\\]")
 _LONGEST_PATH = 4096
 
@@ -149,11 +149,23 @@ def _by_folder(space: Workspace, path: PurePosixPath, folder: Path | None, named
     return _by_keys(space, (keys[0],), path.name, folder, named)
 
 
+def _is_another_repository(space: Workspace, keys: tuple[str, ...], found: LogEntry) -> bool:
+    """A folder may be used again.
+
+    A repository that has only moved to another host or owner keeps its name.
+    """
+    if not keys[0].startswith(REMOTE) or found.id == keys[0]:
+        return False
+    own = space.store.read_log(LogFilter(found.workspace, "projects", found.topic))
+    names = {entry.id.rpartition("/")[2] for entry in own if entry.id.startswith(REMOTE)}
+    return bool(names) and keys[0].rpartition("/")[2] not in names
+
+
 def _by_keys(
     space: Workspace, keys: tuple[str, ...], name: str, root: Path | None, named: bool
 ) -> CurrentProject:
     found = sorted(entries(space, keys), key=lambda entry: keys.index(entry.id))
-    if found:
+    if found and not _is_another_repository(space, keys, found[0]):
         known = {entry.id for entry in found if entry.workspace == space.name} == set(keys)
         return CurrentProject(found[0].topic, keys, root, named, known)
     every = entries(space)

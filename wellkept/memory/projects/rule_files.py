@@ -58,7 +58,9 @@ def is_read_by(client: str | None, record: Record) -> bool:
     name = client.lower()
     name = "cursor" if name.startswith("cursor") else name  # It calls itself cursor-vscode.
     files = [label.removeprefix(LABEL) for label in record.targets(Relation.IMPORTED_FROM)]
-    return any(reader in name for file in files for reader in _readers(file))
+    # One in a subfolder is read only once the agent works there.
+    at_the_top = [file for file in files if folder_of_rules(Path(file)) == Path() or Path(file).is_absolute()]
+    return any(reader in name for file in at_the_top for reader in _readers(file))
 
 
 def _readers(file: str) -> tuple[str, ...]:

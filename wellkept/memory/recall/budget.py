@@ -110,7 +110,8 @@ class _Block:
             remarks.append(f"id {memory.id}")
         speaker = f"{memory.speaker}: " if memory.speaker else ""
         heading = "" if title in self.sections else f"\n\n### {title}"
-        return f"{heading}\n" + quote(f"- {speaker}{memory.content} ({', '.join(remarks)})")
+        gap = "\n" if memory.content.endswith(("```", "|")) else " "  # Or it would spoil a block or a table.
+        return f"{heading}\n" + quote(f"- {speaker}{memory.content}{gap}({', '.join(remarks)})")
 
     def _recalled(self, candidate: Candidate) -> RecalledMemory:
         record, check = candidate.record, candidate.check

@@ -37,7 +37,7 @@ def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     for candidate in candidates:
         record = candidate.record
         # "Yes." answers many questions, but a sentence says the same under any of them.
-        text = " ".join(candidate.text.casefold().rstrip(". ").split())
+        text = " ".join(record.details.in_context(candidate.text).casefold().rstrip(". ").split())
         key = (text, record.project, record.speaker, record.cue if len(text) < 20 else "")
         turn = (record.workspace, record.thread, record.position)
         if key in seen or (record.kind is MemoryKind.MESSAGE and turn in sources):

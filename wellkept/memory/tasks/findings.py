@@ -20,6 +20,7 @@ _NO_SUCH_FLAG = re.compile(
 )
 _FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
 _TEST_RUNNER = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+|[:-][\w:-]+)?")
+_SUITE = re.compile(r"tests?[:-]([\w:-]+)$")
 _USUAL_TEST_COMMAND = re.compile(r"(?:p?npm|yarn|bun)(?: run)? test")
 _TASK_RUNNERS = ("make", "just", "task", "mise", "rake", "npm", "pnpm", "yarn", "bun")
 _LONGEST_COMMAND = 160
@@ -89,7 +90,7 @@ def _cure(remedy: Remedy, reason: str) -> Finding | None:
         failure.signature,
         is_cure=True,
         worked=remedy.worked,
-        tentative=remedy.tentative,
+        tentative=remedy.tentative or _is_a_slip_with_git(old, failure),
         tool=old.program,
         replaces=warning.key if (warning := _dead_end(failure)) else "",
     )
@@ -148,7 +149,13 @@ def _dead_end(attempt: Attempt) -> Finding | None:
         f"Before running `{command.action}`",
         f"{_failure(command, attempt)}\n{advice}",
         attempt.signature,
+        tentative=_is_a_slip_with_git(command, attempt),
     )
+
+
+def _is_a_slip_with_git(command: Command, attempt: Attempt) -> bool:
+    """Its flags are the same in every project, so a wrong one is worth a lesson only if it is tried again."""
+    return command.program == "git" and bool(_NO_SUCH_FLAG.search(attempt.error))
 
 
 def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
@@ -168,11 +175,13 @@ def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
     for action, (attempt, command) in passed.items():
         runner = command.script or action
         example = "" if command.text == runner else f", as in {_shown(command)}"
+        suite = _SUITE.search(action)
+        tests = f"{suite[1]} tests" if suite else "tests"
         yield Finding(
             fingerprint("tests", action),
             (attempt.key,),
-            "When running this project's tests",
-            f"Tests are run here with `{without_home(runner)}`{example}.",
+            f"When running this project's {tests}",
+            f"{tests.capitalize()} are run here with `{without_home(runner)}`{example}.",
             tentative=True,
         )
 

@@ -25,14 +25,18 @@ _INJECTED = elements(
         r"(?:local-)?command-\w+",
         r"bash-\w+",
         r"ide_\w+",
-        r"[\w-]+-(?:notification|hook|message)",
+        r"(?:task|teammate|(?:sub)?agent)-(?:notification|message)",
+        r"[\w-]+-hook",
     ]
 )
 _COMMAND = re.compile(
     r"<command-name>(.{1,200}?)</command-name>.*?<command-args>(.*?)</command-args>", re.DOTALL
 )
 _INTERRUPTED = "[Request interrupted by user"
-_REFUSAL = re.compile(r"The user doesn't want to proceed.{0,400}?the user said:\s*(.+)", re.DOTALL)
+# The client also writes sentences of its own there, which speak of "the user".
+_REFUSAL = re.compile(
+    r"The user doesn't want to proceed.{0,400}?the user said:\s*+(?!The user )(.+)", re.DOTALL
+)
 
 
 def fits(line: dict[str, Any]) -> bool:

@@ -1,17 +1,20 @@
 """A conversation's digest: what was asked, what was touched, what failed and what was left open."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
 from wellkept.language.actions import acts
 from wellkept.language.chunks import sentences, shorten
 from wellkept.language.errors import telling_line
-from wellkept.memory.tool_use.commands import action_of, command_of
+from wellkept.memory.tool_use.commands import action_of, command_of, commands_of
 from wellkept.memory.transcripts.events import Called
 from wellkept.models.details import Digest
 from wellkept.models.tool_calls import ToolCall
 
+# It masks credentials and drops private spans. It comes before any cut, which could hide a secret's form.
+Clean = Callable[[str], str]
 _FIRST_REQUEST, _LATER_REQUEST, _REPLY = 340, 150, 480  # Characters.
 _MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 30, 6, 2
 _LEAST_WORDS = 4  # A shorter request, such as "yes, go on", says nothing by itself.
@@ -21,6 +24,7 @@ _COMMIT = re.compile(
     r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
 )
 _FENCED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
+_FILE = re.compile(r"[\w./-]*\w\.[a-z]{1,4}\b")
 _MARKUP = re.compile(r"\*\*|^#+ |^[ \t]*[-*] |^\s*(?:-{3,}|={3,})\s*$", re.MULTILINE)
 
 
@@ -49,19 +53,21 @@ def note_reply(digest: Digest, text: str) -> None:
     digest.last_reply = f"{opening} … {' '.join(ending) or shorten(parts[-1], _REPLY // 2)}"
 
 
-def note_call(digest: Digest, call: Called, folder: str) -> None:
-    """For a call that is not known to have failed.
+def note_call(digest: Digest, call: Called, folder: str, clean: Clean) -> bool:
+    """For a call that is not known to have failed. Returns whether any of its words were taken.
 
     It has its contents still, which name files and commits.
     """
     arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
     texts = [_as_text(arguments.get(name)) for name in ("command", "cmd", "input", "patch")]
     paths = [path for text in texts for path in _PATCHED.findall(text)]
-    if acts(call.tool) and any(name not in (*_PATH_ARGUMENTS, "offset", "limit") for name in arguments):
+    has_contents = any(name not in (*_PATH_ARGUMENTS, "offset", "limit") for name in arguments)
+    if acts(call.tool) and (has_contents or "delete" in call.tool.lower()):
         paths += [arguments[name] for name in _PATH_ARGUMENTS if isinstance(arguments.get(name), str)]
-    for path in filter(None, (_within(folder, path) for path in paths)):
+    for path in filter(None, (_within(folder, clean(path)) for path in paths)):
         digest.files = [*(other for other in digest.files if other != path), path][-_MOST_FILES:]
-    for commit in filter(None, map(_COMMIT.search, texts)):
+    commits = [found for text in texts if "git commit" in text and (found := _COMMIT.search(clean(text)))]
+    for commit in commits:
         subject = shorten(next(filter(None, commit.groups())).strip(), _LATER_REQUEST)
         if any(map(str.isalpha, subject)):
             digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
@@ -71,17 +77,31 @@ def note_call(digest: Digest, call: Called, folder: str) -> None:
             for item in items
             if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")
         ]
-        digest.to_do = [shorten(str(item.get("content") or item.get("step")), 80) for item in left[:4]]
+        digest.to_do = [shorten(clean(str(item.get("content") or item.get("step"))), 80) for item in left[:4]]
+    return bool(paths or commits or isinstance(items, list))
 
 
-def note_outcome(digest: Digest, call: ToolCall) -> None:
-    """A command counts as failed until the same program has worked."""
+def note_outcome(digest: Digest, call: ToolCall, clean: Clean) -> bool:
+    """A command counts as failed until it has worked. Returns whether any of its words were taken."""
     if not (command := command_of(call)) or not acts(action := action_of(call)):
-        return
-    digest.failed.pop(action, None)
+        return False
+    for failed, shown in list(digest.failed.items()):
+        if call.success and _settles(call, action, failed, shown):
+            del digest.failed[failed]
     if not call.success:
-        digest.failed[action] = f"`{shorten(command, 70)}`: {shorten(telling_line(call.output), 110)}"
+        digest.failed.pop(action, None)
+        error = telling_line(clean(str(call.output)))
+        digest.failed[action] = f"`{shorten(clean(command), 70)}`: {shorten(error, 110)}"
         digest.failed = dict(list(digest.failed.items())[-_MOST_OF_OTHERS:])
+    return not call.success
+
+
+def _settles(call: ToolCall, action: str, failed: str, shown: str) -> bool:
+    """Other tests passing settles nothing, while a commit ends a merge or a rebase that had a conflict."""
+    if failed in ("git merge", "git rebase", "git pull", "git cherry-pick") and failed != action:
+        return any(one.action in ("git commit", "git push") for one in commands_of(call))
+    before, now = (set(_FILE.findall(text)) for text in (shown.partition("`: ")[0], command_of(call)))
+    return failed == action and not (before and now and before.isdisjoint(now))
 
 
 def as_text(digest: Digest) -> str:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use import upkeep
@@ -18,6 +18,14 @@ from wellkept.models.records import LogEntry, LogFilter, fingerprint
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 1500, 200_000, 8_000_000  # In one part.
 _MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
+
+
+class LastReply(NamedTuple):
+    text: str
+    size: int | None  # Of the transcript at that time. A prompt beyond it begins a later turn.
+
+
+_NO_REPLY = LastReply("", None)
 
 
 def import_sources(
@@ -56,7 +64,7 @@ def read_source(
     *,
     dry_run: bool = False,
     folder: str = "",
-    last_reply: str = "",
+    last_reply: LastReply = _NO_REPLY,
 ) -> None:
     """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet."""
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
@@ -94,7 +102,7 @@ def _read_lines(
     intake: Intake,
     bookmark: "_Bookmark",
     totals: Totals,
-    last_reply: str,
+    last_reply: LastReply,
 ) -> None:
     events: list[Event] = []
     text, part_start = 0, file.tell()
@@ -110,12 +118,14 @@ def _read_lines(
             continue
         if any(isinstance(event, Said) and event.by_user for event in found):
             bookmark.move(offset, session.model_copy(update={"chain": chain}))
+            if last_reply.size and offset >= last_reply.size:
+                last_reply = _NO_REPLY
         events += found
         text += sum(len(event.text) for event in found if isinstance(event, Said))
         if len(events) >= _MOST_EVENTS or text >= _MOST_TEXT or offset - part_start >= _MOST_BYTES:
             intake.take(session, events)
             events, text, part_start = [], 0, offset
-    intake.take(session, events, last_reply)
+    intake.take(session, events, last_reply.text)
 
 
 class _Bookmark:

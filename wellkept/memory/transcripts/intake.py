@@ -51,6 +51,8 @@ class Intake:
         self._base, self._totals, self._dry_run = space, totals, dry_run
         self._time = written
         self._awaited: dict[str, Called] = {}
+        self._noted: set[str] = set()  # Calls that a digest has had words from. They may have been forgotten.
+        self._newly_noted: list[str] = []
         self._masker = space.masker()
 
     def take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
@@ -58,22 +60,15 @@ class Intake:
         if space.project and registry.is_excluded(space, space.project.name):
             self._totals.excluded.add(space.project.name)
             return
-        keys = {
-            event.id: fingerprint("line", _whole(event.id)) for event in events if isinstance(event, Said)
-        }
-        seen = (
-            {entry.id for entry in space.store.read_log(self._seen(list(keys.values())))} if keys else set()
-        )
-        self._totals.already_there += len(seen)
-        digest = self._digest(space, name)
+        keys = {event.id: _key_of(event) for event in events if not isinstance(event, Returned)}
+        seen = {entry.id for entry in space.store.read_log(self._seen([*keys.values()]))} if keys else set()
+        repeated = [keys[one.id] for one in events if isinstance(one, Said) and keys[one.id] in seen]
+        self._totals.already_there += len(repeated)
+        self._noted |= seen
+        digest = self._digest(space, name, repeated)
         before = digest.model_copy(deep=True)
-        messages, calls = self._read(
-            space,
-            session,
-            name,
-            digest,
-            [x for x in events if not isinstance(x, Said) or keys[x.id] not in seen],
-        )
+        new = [one for one in events if not isinstance(one, Said) or keys[one.id] not in seen]
+        messages, calls = self._read(space, session, name, digest, new)
         if last_reply:
             digests.note_reply(digest.said.digest or Digest(), self._clean(last_reply))
         if messages:
@@ -85,7 +80,13 @@ class Intake:
         if calls:
             self._totals.calls += record_calls(space, calls, self._totals.warnings).total()
         if messages or (last_reply and digest != before):
-            self._store(space, messages, digest, [key for key in keys.values() if key not in seen])
+            self._store(
+                space,
+                messages,
+                digest,
+                [*(keys[one.id] for one in new if isinstance(one, Said)), *self._newly_noted],
+            )
+            self._newly_noted = []
         self._totals.warnings[:] = dict.fromkeys(self._totals.warnings + self._masker.warnings)
 
     def _read(
@@ -116,7 +117,7 @@ class Intake:
                 ):
                     messages[-1].body += f"\n\n{text}"  # What it says between its calls is one reply.
                     continue
-                key = fingerprint("line", _whole(event.id))
+                key = _key_of(event)
                 messages.append(
                     self._message(
                         space,
@@ -132,7 +133,7 @@ class Intake:
 
     def _await(self, call: Called, digest: Digest, folder: str) -> None:
         if call.at is None:  # Such a format has no results either.
-            digests.note_call(digest, call, folder)
+            self._note(call, None, digest, folder)
             return
         self._awaited[call.id] = call
         if len(self._awaited) > _MOST_AWAITED:
@@ -147,8 +148,6 @@ class Intake:
             return None
         output = as_text(result.output)
         failed = is_error(result.output) if result.failed is None else result.failed
-        if not failed:
-            digests.note_call(digest, called, folder)
         call = ToolCall.model_construct(
             tool_name=_whole(called.tool)[: limits.NAME],
             input=_whole(without_contents(called.arguments or {})),
@@ -161,9 +160,18 @@ class Intake:
             call_id=_whole(called.id)[: limits.NAME],
             session_id=name,
         )
-        if not was_stopped(call.output):
-            digests.note_outcome(digest, call.model_copy(update={"success": succeeded(call)}))
+        self._note(called, call, digest, folder)
         return call
+
+    def _note(self, called: Called, outcome: ToolCall | None, digest: Digest, folder: str) -> None:
+        if (key := _key_of(called)) in self._noted:
+            return
+        taken = (not outcome or outcome.success) and digests.note_call(digest, called, folder, self._clean)
+        if outcome and not was_stopped(outcome.output):
+            judged = outcome.model_copy(update={"success": succeeded(outcome)})
+            taken = digests.note_outcome(digest, judged, self._clean) or taken
+        if taken:
+            self._newly_noted.append(key)
 
     def _store(self, space: Workspace, messages: list[Record], digest: Record, keys: Sequence[str]) -> None:
         state = self._masker.json(_whole((digest.said.digest or Digest()).model_dump()))
@@ -189,12 +197,22 @@ class Intake:
             if digest.body and space.engine.settings.keep_messages and not forgotten:
                 space.save(digest, index=True)
 
-    def _digest(self, space: Workspace, name: str) -> Record:
+    def _digest(self, space: Workspace, name: str, repeated: Sequence[str]) -> Record:
+        """A conversation that repeats the messages of another has resumed it, and goes on from its digest."""
         if stored := space.store.find(space.own(ids=[key := fingerprint("digest", name)])):
             return stored[0]
         record = self._message(space, name, key, "", type=MemoryType.SUMMARY, position=-1)
         earlier = space.store.find(space.own(threads=[record.thread or ""]), 1)  # Its digest was forgotten.
-        record.said.digest = Digest(messages=(earlier[0].position or 0) + 1 if earlier else 0)
+        known = space.store.find(space.own(ids=repeated[-20:]), 1) if repeated else []
+        resumed = (
+            space.store.find(
+                space.own(ids=[fingerprint("digest", one.details.session_id or "") for one in known])
+            )
+            if known
+            else []
+        )
+        record.said.digest = (resumed[0].said.digest if resumed else None) or Digest()
+        record.said.digest.messages = (earlier[0].position or 0) + 1 if earlier else 0
         return record
 
     def _message(self, space: Workspace, name: str, key: str, text: str, **fields: object) -> Record:
@@ -218,6 +236,10 @@ class Intake:
     def _clean(self, text: str) -> str:
         # Masked before it is cut, or a cut could leave half a secret that no rule knows.
         return _ends(self._masker.text(_whole(without_private(text))), _LONGEST_MESSAGE).strip()
+
+
+def _key_of(event: Said | Called) -> str:
+    return fingerprint("line" if isinstance(event, Said) else "call", _whole(event.id))
 
 
 def _ends(text: str, size: int) -> str:

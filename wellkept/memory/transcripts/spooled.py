@@ -35,6 +35,7 @@ class Item(BaseModel):
     call: dict[str, Any] | None = None
     transcript: str = ""
     last_reply: str = ""
+    size: int | None = None  # Of the transcript, when that reply was the last.
 
 
 def drain(engine: Engine, seconds: float = math.inf) -> None:
@@ -97,6 +98,12 @@ def _keep(engine: Engine, run: Sequence[tuple[Path, Item]]) -> None:
     from wellkept.memory.transcripts.intake import Totals
 
     if source := sources.recognise(Path(item.transcript)):
-        importing.read_source(space, source, Totals(), folder=item.folder, last_reply=item.last_reply)
+        importing.read_source(
+            space,
+            source,
+            Totals(),
+            folder=item.folder,
+            last_reply=importing.LastReply(item.last_reply, item.size),
+        )
         engine.index_soon()
         engine.worker.wake()

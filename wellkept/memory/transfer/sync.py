@@ -143,11 +143,12 @@ def _stored_already(
             stored[_text(record)].append(record)
     pairs, new = [], []
     for line in lines:
-        # "Allergic to nuts" under two names is two facts. A rule is the same under any heading.
+        # "Allergic to nuts" under two names is two facts, and so is a rule under "Always" and "Never".
         same = [
             x
             for x in stored[_text(line)]
-            if document.holds_project_notes or _heading(x) in (None, _heading(line))
+            if _heading(x) in (None, _heading(line))
+            or (document.holds_project_notes and not (_heading(x) and _heading(line)))
         ]
         if same:
             pairs.append((line, same[0]))

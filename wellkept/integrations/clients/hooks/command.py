@@ -80,12 +80,13 @@ class _Hook:
     def _queue_transcript(self, event: Event) -> None:
         if not (path := event.text("transcript_path")):
             return
-        last_reply = ""
+        file, last_reply = Path(path).expanduser().absolute(), ""
         if event.text("last_assistant_message", "prompt_response"):
             from wellkept.integrations.clients.hooks.queueing import last_reply_of
 
             last_reply = last_reply_of(event, _masker())
-        self._queue(event, transcript=str(Path(path).expanduser().absolute()), last_reply=last_reply)
+        size = file.stat().st_size if file.is_file() else None
+        self._queue(event, transcript=str(file), last_reply=last_reply, size=size)
 
     def _queue(self, event: Event, **fields: Any) -> None:
         if _setting("CAPTURE").lower() not in _OFF:

@@ -9,6 +9,7 @@ _KINDS = {
     "sessionstart": START,
     "userpromptsubmit": PROMPT,
     "beforeagent": PROMPT,
+    "beforesubmitprompt": PROMPT,
     "posttooluse": CALL,
     "aftertool": CALL,
     "posttoolusefailure": FAILURE,
@@ -35,7 +36,7 @@ class Event(NamedTuple):
         if not notes:
             return {}
         if self.name[:1].islower():  # Cursor's names begin in lower case.
-            return {"additional_context": notes}
+            return {"additional_context": notes} | ({"continue": True} if self.kind == PROMPT else {})
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": notes}}
 
 
