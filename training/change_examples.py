@@ -14,7 +14,7 @@ from training import sources
 from training.base import embedder
 
 # A note that is only partly outdated, or perhaps outdated, should be marked and not retired.
-_TARGETS = {"+": 1.0, "~": 0.5, "-": 0.0}
+TARGETS = {"+": 1.0, "~": 0.5, "-": 0.0}
 _PERSONAL = re.compile(r"\b(I|[Mm]y|[Uu]ser)\b")
 _QUESTIONS = ["{}?", "What should I know about {}?", "remind me, {}?", "how does it work with {}?"]
 
@@ -48,9 +48,14 @@ def cases(held_out: bool) -> list[Case]:
         Case(note, [(replacing, 1.0), *((other, 0.0) for other in coexisting)])
         for note, replacing, *coexisting in sources.written_rows("changes.tsv", held_out)
     ]
-    for note, *fields in sources.written_rows("change_cases.tsv", held_out):
+    return found + marked_cases("change_cases.tsv", held_out)
+
+
+def marked_cases(name: str, held_out: bool) -> list[Case]:
+    found = []
+    for note, *fields in sources.written_rows(name, held_out):
         marked = {field[0]: field[1:] for field in fields}
-        later = [(field[1:], _TARGETS[field[0]]) for field in fields if field[0] in _TARGETS]
+        later = [(field[1:], TARGETS[field[0]]) for field in fields if field[0] in TARGETS]
         found.append(Case(note, later, marked.get("?", ""), marked.get("=", "")))
     return found
 
@@ -61,10 +66,7 @@ def epoch(outside: Path, random: Random) -> list[Pair]:
     pairs = [pair for case in written for pair in _variations(case, written, random)]
     pairs += [_from_frames(frames, random) for frames in sources.all_rows("frames.tsv") for _ in range(12)]
     pairs += [_from_additions(row, random) for row in sources.all_rows("additions.tsv") for _ in range(14)]
-    pairs = [
-        Pair(_restyled(older, random), _restyled(newer, random), target) for older, newer, target in pairs
-    ]
-    return pairs + _real_negatives(outside, random)
+    return [restyled(pair, random) for pair in pairs] + _real_negatives(outside, random)
 
 
 def revision(outside: Path, random: Random) -> list[Pair]:
@@ -114,7 +116,7 @@ def _question_about(note: str, random: Random) -> str:
 def _from_additions(row: list[str], random: Random) -> Pair:
     """Things of which one can have many. Only the end of the same thing is a change."""
     having, ending, things = row
-    thing, other = _two(things, random)
+    thing, other = two(things, random)
     frames, named, target = random.choices(
         [(having, other, 0.0), (having, thing, 0.0), (ending, other, 0.0), (ending, thing, 1.0)],
         weights=[4, 1, 2, 3],
@@ -126,8 +128,8 @@ def _from_additions(row: list[str], random: Random) -> Pair:
 def _from_frames(row: list[str], random: Random) -> Pair:
     """Sentences of one shape. Only a new value for the same subject is a change."""
     subjects, values, question, *frames = row
-    subject, other_subject = _two(subjects, random)
-    value, other_value = _two(values, random)
+    subject, other_subject = two(subjects, random)
+    value, other_value = two(values, random)
     frame = random.choice(frames)
     older = frame.format(s=subject, v=value)
     if random.random() < 0.25:
@@ -146,7 +148,7 @@ def _from_frames(row: list[str], random: Random) -> Pair:
     return Pair(older, frame.format(s=newer_subject, v=newer_value), target)
 
 
-def _two(choices: str, random: Random) -> list[str]:
+def two(choices: str, random: Random) -> list[str]:
     """Two different fillers, from a|b|c, a range such as 1..9, or * for made-up labels."""
     if choices == "*":
         label = random.sample(string.ascii_lowercase, random.randint(3, 6))
@@ -159,6 +161,10 @@ def _two(choices: str, random: Random) -> list[str]:
         second = random.choice([first + 1, random.randint(first + 1, high)])
         return random.sample([str(first), str(second)], 2)
     return random.sample(choices.split("|"), 2)
+
+
+def restyled(pair: Pair, random: Random) -> Pair:
+    return Pair(_restyled(pair.older, random), _restyled(pair.newer, random), pair.target)
 
 
 def _restyled(note: str, random: Random) -> str:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training import change_examples, keeping_examples, language
+from training import change_examples, keeping_examples, language, plain_examples
 from training.base import model_files, pair_ids
 from training.deberta import WIDTH, Deberta
 
@@ -32,6 +32,10 @@ def change_epoch(outside: Path, random: Random) -> list[Example]:
 
 def change_revision(outside: Path, random: Random) -> list[Example]:
     return [_pair_example(*pair) for pair in change_examples.revision(outside, random)]
+
+
+def change_plain(outside: Path, random: Random) -> list[Example]:
+    return [_pair_example(*pair) for pair in plain_examples.epoch(outside, random)]
 
 
 def _pair_example(older: str, newer: str, target: float) -> Example:
@@ -71,12 +75,14 @@ class Stage(NamedTuple):
     new_head: Callable[[Deberta], dict[str, Tensor]] | None  # None carries on from the stage before.
     dropout: float = 0.0
     pace: float = 1.0  # Scales the learning rates.
+    halfway: bool = False  # Average the result with the weights that it started from.
 
 
 RECIPES = {
     "change": [
         Stage(change_epoch, 7, change_head, dropout=0.1),
-        Stage(change_revision, 2, None, dropout=0.1, pace=0.4),
+        Stage(change_revision, 2, None, dropout=0.1, pace=0.4, halfway=True),
+        Stage(change_plain, 3, None, dropout=0.1, pace=0.6),
     ],
     "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }
@@ -142,7 +148,7 @@ def train(stage: Stage, outside: Path, target: Path) -> None:
                 f"{target.stem} {number}/{len(steps)}: loss {np.mean(losses[-100:]):.3f}, {seconds:.0f} s",
                 flush=True,
             )
-    _save(weights, target, halfway=not stage.new_head)
+    _save(weights, target, stage.halfway)
 
 
 def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
