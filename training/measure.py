@@ -89,6 +89,13 @@ def held_out_change(report: Report, outside: Path) -> None:
     plain = [pair for case in change_examples.marked_cases("plain_cases.tsv", True) for pair in case.pairs()]
     report.pairs("stale plain notes", [pair[:2] for pair in plain if pair.target == 1], stale=True)
     report.pairs("true plain notes", [pair[:2] for pair in plain if pair.target == 0], stale=False)
+    brief = [
+        pair._replace(older=case.answers()[-1])
+        for case in change_examples.marked_cases("closing_cases.tsv", True)
+        for pair in case.pairs()
+    ]
+    report.pairs("stale brief answers", [pair[:2] for pair in brief if pair.target == 1], stale=True)
+    report.pairs("true brief answers", [pair[:2] for pair in brief if pair.target == 0], stale=False)
     strangers = change_examples.near_strangers(held_out=True)
     report.pairs("unrelated neighbours", [pair[:2] for pair in strangers], stale=False)
     report.lines("rule file lines", sources.rule_neighbours(outside, True, _NEIGHBOURS))

@@ -51,6 +51,28 @@ def epoch(outside: Path, random: Random) -> list[Pair]:
     return pairs + random.sample(earlier, len(earlier) // 2) + random.sample(strangers, 750)
 
 
+def closing(outside: Path, random: Random) -> list[Pair]:
+    """Most of an epoch, with more changes in other words, since the plain pairs make the reader timid."""
+    pairs = epoch(outside, random)
+    pairs = random.sample(pairs, len(pairs) * 3 // 4)
+    written = [pair for case in change_examples.cases(held_out=False) for pair in case.pairs()]
+    pairs += random.sample([pair for pair in written if pair.target == 1], 600)
+    for case in change_examples.marked_cases("closing_cases.tsv", held_out=False):
+        pairs += 2 * case.pairs()
+        pairs += [pair._replace(older=answer) for answer in case.answers() for pair in case.pairs()]
+    return pairs + [_namesake(random) for _ in range(200)]
+
+
+def _namesake(random: Random) -> Pair:
+    """Two people whose names differ by a letter or so."""
+    values, frames = random.choice(_rows("attributes.tsv")[:8])
+    names = random.sample(_pick("namesake", random).split("/"), 2)
+    slots, state, same = _values(values, random), random.choice(frames["="]), random.random() < 0.3
+    older = _filled(state, slots | _third_person(names[0]))
+    newer = _filled(state.replace("{v}", "{w}"), slots | _third_person(names[0 if same else 1]))
+    return Pair(older, newer, float(same))
+
+
 def _attribute(random: Random) -> Pair:
     """Something of which a person has one at a time."""
     rows = _rows("attributes.tsv")

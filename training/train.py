@@ -38,6 +38,10 @@ def change_plain(outside: Path, random: Random) -> list[Example]:
     return [_pair_example(*pair) for pair in plain_examples.epoch(outside, random)]
 
 
+def change_closing(outside: Path, random: Random) -> list[Example]:
+    return [_pair_example(*pair) for pair in plain_examples.closing(outside, random)]
+
+
 def _pair_example(older: str, newer: str, target: float) -> Example:
     return Example(pair_ids(older, newer), [(slice(0, 1), [1 - target, target])])
 
@@ -82,7 +86,8 @@ RECIPES = {
     "change": [
         Stage(change_epoch, 7, change_head, dropout=0.1),
         Stage(change_revision, 2, None, dropout=0.1, pace=0.4, halfway=True),
-        Stage(change_plain, 3, None, dropout=0.1, pace=0.6),
+        Stage(change_plain, 3, None, dropout=0.1, pace=0.6, halfway=True),
+        Stage(change_closing, 1, None, dropout=0.1, pace=0.25),
     ],
     "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }
@@ -152,7 +157,7 @@ def train(stage: Stage, outside: Path, target: Path) -> None:
 
 
 def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
-    """A revision alone makes the reader timid, so it is averaged with the weights that it started from."""
+    """A later stage alone makes the reader timid, which averaging it with where it started undoes."""
     trained = {name: tensor.detach().half() for name, tensor in weights.items()}
     if halfway:
         earlier = load_weights(target)
