@@ -46,6 +46,8 @@ def test_the_weights_fit_their_budget():
     ("older", "newer"),
     [
         ("I live in Ghent.", "I moved to Porto."),
+        ("I live in Ghent.", "I live in Lyon."),
+        ("I work at Harbour Books.", "I now work for Northwind."),
         ("I love Thai food.", "I hate Thai food."),
         ("The queue runs on RabbitMQ.", "We replaced RabbitMQ with SQS."),
         ("the budget is 500", "make it 800"),
@@ -53,6 +55,14 @@ def test_the_weights_fit_their_budget():
 )
 def test_a_change_is_sure(judge, older, newer):
     assert judge.outdates(older, newer) >= OUTDATES_SURE
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [("I live in Ghent and have two cats.", "I moved to Porto."), ("We use npm.", "We use pnpm.")],
+)
+def test_a_partial_or_possible_change_is_unsure(judge, older, newer):
+    assert OUTDATES_UNSURE <= judge.outdates(older, newer) < OUTDATES_SURE
 
 
 def test_a_stored_answer_is_doubted(judge):
@@ -64,6 +74,9 @@ def test_a_stored_answer_is_doubted(judge):
     ("older", "newer"),
     [
         ("I have a goldfish.", "I have a pony."),
+        ("I have a dog.", "I left my dog with my neighbour."),
+        ("My son is 7.", "My youngest son is 3."),
+        ("We use Postgres.", "We use Redis."),
         ("I enjoy sailing.", "I enjoy baking."),
         ("I live in Ghent.", "My aunt moved to Porto."),
         ("I live in Ghent.", "I might move to Porto one day."),

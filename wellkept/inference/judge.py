@@ -14,7 +14,7 @@ from wellkept.inference.readable import readable
 from wellkept.inference.reader import Reader, neutral_adapter, softmax
 from wellkept.inference.statements import Statement, statements
 
-OUTDATES_SURE, OUTDATES_UNSURE = 0.9, 0.03
+OUTDATES_SURE, OUTDATES_UNSURE = 0.9, 0.05
 LASTING_SURE, LASTING_UNSURE = 0.97, 0.5
 _MAX_TOKENS = 384
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # More than the tokens can hold; spares the tokenizer the rest.
