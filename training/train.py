@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training import change_examples, keeping_examples, language
+from training import change_examples, keeping_examples, language, plain_examples
 from training.base import model_files, pair_ids
 from training.deberta import WIDTH, Deberta
 
@@ -32,6 +32,14 @@ def change_epoch(outside: Path, random: Random) -> list[Example]:
 
 def change_revision(outside: Path, random: Random) -> list[Example]:
     return [_pair_example(*pair) for pair in change_examples.revision(outside, random)]
+
+
+def change_plain(outside: Path, random: Random) -> list[Example]:
+    return [_pair_example(*pair) for pair in plain_examples.epoch(outside, random)]
+
+
+def change_closing(outside: Path, random: Random) -> list[Example]:
+    return [_pair_example(*pair) for pair in plain_examples.closing(outside, random)]
 
 
 def _pair_example(older: str, newer: str, target: float) -> Example:
@@ -71,12 +79,15 @@ class Stage(NamedTuple):
     new_head: Callable[[Deberta], dict[str, Tensor]] | None  # None carries on from the stage before.
     dropout: float = 0.0
     pace: float = 1.0  # Scales the learning rates.
+    halfway: bool = False  # Average the result with the weights that it started from.
 
 
 RECIPES = {
     "change": [
         Stage(change_epoch, 7, change_head, dropout=0.1),
-        Stage(change_revision, 2, None, dropout=0.1, pace=0.4),
+        Stage(change_revision, 2, None, dropout=0.1, pace=0.4, halfway=True),
+        Stage(change_plain, 3, None, dropout=0.1, pace=0.6, halfway=True),
+        Stage(change_closing, 1, None, dropout=0.1, pace=0.25),
     ],
     "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }
@@ -142,11 +153,11 @@ def train(stage: Stage, outside: Path, target: Path) -> None:
                 f"{target.stem} {number}/{len(steps)}: loss {np.mean(losses[-100:]):.3f}, {seconds:.0f} s",
                 flush=True,
             )
-    _save(weights, target, halfway=not stage.new_head)
+    _save(weights, target, stage.halfway)
 
 
 def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
-    """A revision alone makes the reader timid, so it is averaged with the weights that it started from."""
+    """A later stage alone makes the reader timid, which averaging it with where it started undoes."""
     trained = {name: tensor.detach().half() for name, tensor in weights.items()}
     if halfway:
         earlier = load_weights(target)
