@@ -202,5 +202,5 @@ def test_a_suggestion_is_offered_once_and_is_recalled_only_when_accepted(memory)
 def test_cursors_prompt_hook_gives_notes_and_lets_the_prompt_go_on(folder):
     run("personal", "record", "I am allergic to peanuts.")
     event = {"hook_event_name": "beforeSubmitPrompt", "prompt": "Can I eat peanuts?"}
-    reply = json.loads(run("hook", stdin=json.dumps(event)).stdout)
+    reply = json.loads(run("hook", input=json.dumps(event)).stdout)
     assert reply["continue"] and "allergic" in reply["additional_context"]

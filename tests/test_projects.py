@@ -277,3 +277,9 @@ def test_a_subjects_new_value_is_still_tied_to_its_files(shop, tmp_path):
     shop.project.record(["Staging is on port 2."], about="staging port")
     (tmp_path / "shop/ports.toml").write_text("port = 300")
     assert "ports.toml changed" in shop.recall("Which port is staging on?").memories[0].check
+
+
+def test_in_a_projects_answer_it_may_stand_for_the_project(shop):
+    for question, action in (("How do I deploy it?", "replay"), ("Yes, deploy it", "restore")):
+        shop.remember(question, "make deploy", scope="project")
+        assert shop.resolve(question).action == action

@@ -56,7 +56,7 @@ def test_changes_are_noticed_and_true_facts_stay(store):
         if row["relation"] == "replaces":
             found = personal.retrieve(row["ask"], now="2025-10-01").memories
             newer_first.append([fact.content for fact in found[:1]] == [row["new"]])
-    assert mean(retired["replaces"]) >= 0.34
+    assert mean(retired["replaces"]) >= 0.6
     assert mean(retired["coexists"]) <= 0.02
     assert mean(newer_first) >= 0.8
 

@@ -294,7 +294,7 @@ def test_a_queued_reply_does_not_stand_for_a_later_turn(folder, root, tmp_path):
     turns = [("user", "Run the whole test suite."), ("assistant", "All done.")]
     path = write(tmp_path / "a.jsonl", claude_code("first", root, turns))
     stop = {"hook_event_name": "Stop", "transcript_path": str(path), "last_assistant_message": "All done."}
-    run("hook", stdin=json.dumps(stop))
+    run("hook", input=json.dumps(stop))
     turns += [("user", "Now migrate the orders table."), ("assistant", "Half of it is applied.")]
     write(path, claude_code("first", root, turns))
     with Memory() as memory:

@@ -124,7 +124,7 @@ def _veto(
         return "But this answer was reported as wrong for this question."
     if record.project and record.scope is MemoryScope.PROJECT and not space.project:
         return f"But it holds only in the project {record.project!r}."
-    if needs_context(question):
+    if needs_context(question, about_a_project=record.scope is MemoryScope.PROJECT and bool(record.project)):
         return "But the text depends on its conversation, so it may mean something else now."
     if longest is not None and len(record.body) > longest:
         return "But the answer is too long to return whole."

@@ -84,8 +84,11 @@ def caution(record: Record, zone: tzinfo | None) -> str:
     return ""
 
 
-def needs_context(question: str) -> bool:
-    """Whether the text means something only inside its conversation, as "yes, do that" does."""
+def needs_context(question: str, *, about_a_project: bool = False) -> bool:
+    """Whether the text means something only inside its conversation, as "yes, do that" does.
+
+    In "How do I build it?", kept with the scope of a project, "it" is that project.
+    """
     if MASK_START in question:  # Two different credentials look alike once masked.
         return True
     if len(question) > 300 or "\n" in question:  # It carries what it refers to.
@@ -100,6 +103,8 @@ def needs_context(question: str) -> bool:
         return False
     if _EARLIER.search(text) or _ASSENT.match(text) or (_FOLLOW_UP.match(text) and len(content) <= 3):
         return True
+    if about_a_project and len(content) == 1 and re.fullmatch(r"(?i)how .* (?:it|this)\W*", text):
+        return False
     return len(content) <= 3 and any(_points_outside(said, position) for position in range(len(said)))
 
 

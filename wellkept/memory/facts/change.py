@@ -1,6 +1,7 @@
 """Which stored facts a new one puts out of date. Outside a transaction: this is where the reader runs."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -14,18 +15,29 @@ from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
 from wellkept.models.records import ASSISTANT, Hit, Record
 
-NEAR = 0.25  # Cosine. Below it, a note hardly ever outdates another.
 _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
+_LOOSE = 0.4  # Below it, a mark takes more than a slight doubt.
 LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
+_ONE_OCCASION = timedelta(hours=1)
 _CANDIDATES, _MOST_READ = 6, 3
-_AS_NEAR = 0.03
-_BEHIND_THE_NEAREST = 0.2  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
+_BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
+
+
+class _Gate(NamedTuple):
+    near: float  # Cosine. Below it, a note hardly ever outdates another.
+    as_near: float  # Of loosely related notes, those within this of the nearest are read too.
+    doubt: float  # The probability from which a loosely related note is marked.
+
+
+# A personal fact is so short that a new value moves it far: "I live in Ghent", "I moved to Porto".
+_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2, 0.3), MemoryKind.PROJECT: _Gate(0.3, 0.03, 0.5)}
 
 
 class Effect(IntEnum):
     NONE = 0
-    MAYBE = 1  # Both stay. The older is marked, and the pair is listed for the agent to settle.
-    CHANGE = 2  # The older is retired.
+    LATER = 1  # Both seem to hold. Where a query fits them about as well, the newer is read first.
+    MAYBE = 2  # Both stay. The older is marked, and the pair is listed for the agent to settle.
+    CHANGE = 3  # The older is retired.
 
 
 class Pair(NamedTuple):
@@ -42,42 +54,48 @@ def takes_part(fact: Record) -> bool:
 def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable[[], Judge]) -> list[Pair]:
     """`get_reader` is called only if the fact has a near neighbour."""
     pairs = []
-    for other in _neighbours(space, fact):
+    for other, cosine in _neighbours(space, fact):
         cancelling.check()
         older, newer = sorted((fact, other), key=in_order)
-        pairs.append(Pair(older, newer, _effect(get_reader(), older, newer)))
+        doubt = _GATES[fact.kind].doubt if cosine < _LOOSE else OUTDATES_UNSURE
+        effect = _effect(get_reader(), older, newer, doubt)
+        if not effect and not pairs and newer.at - older.at > _ONE_OCCASION:
+            effect = Effect.LATER
+        pairs.append(Pair(older, newer, effect))
     return pairs
 
 
-def _neighbours(space: Workspace, fact: Record) -> list[Record]:
+def _neighbours(space: Workspace, fact: Record) -> list[tuple[Record, float]]:
     if not takes_part(fact) or len(fact.body) > LONGEST:
         return []
     states = [MemoryState.ACTIVE, MemoryState.SUPERSEDED]
     where = space.own(kinds=[fact.kind], projects=[fact.project], states=states)
-    problems: list[str] = []
+    gate, problems = _GATES[fact.kind], list[str]()
     hits = space.search(fact.details.in_context(fact.body), where, _CANDIDATES, problems, for_write=True)
     if problems:
         raise ModelError(problems[0])
     near = [
         hit
         for hit in hits
-        if hit.id != fact.id and (hit.similarity or 0) >= NEAR and _same_person(space, hit, fact)
+        if hit.id != fact.id and (hit.similarity or 0) >= gate.near and _same_person(space, hit, fact)
     ]
     found = [(hit, other) for hit, other in space.load(near[:_CANDIDATES]) if _may_change(fact, other)]
     nearest = max(
         (hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE), default=0
     )
-    least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - _AS_NEAR, _CLOSE))
+    least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - gate.as_near, _CLOSE))
     found = [(hit, other) for hit, other in found if (hit.similarity or 0) >= least]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
-        latest
-        for _, other in found[:1]
+        (hit, latest)
+        for hit, other in found[:1]
         for latest in history.successors(space, other)[-1:]
         if _may_change(fact, latest)
     ]
     found.sort(key=lambda pair: pair[1].state is not MemoryState.ACTIVE)
-    return list({other.id: other for other in current + [other for _, other in found]}.values())[:_MOST_READ]
+    return list({other.id: (other, hit.similarity or 0) for hit, other in current + found}.values())[
+        :_MOST_READ
+    ]
 
 
 def _may_change(fact: Record, other: Record) -> bool:
@@ -97,9 +115,9 @@ def _same_person(space: Workspace, hit: Hit, fact: Record) -> bool:
     return len(set(space.store.speakers([space.name])) - {ASSISTANT}) == 1
 
 
-def _effect(reader: Judge, older: Record, newer: Record) -> Effect:
+def _effect(reader: Judge, older: Record, newer: Record, doubt: float) -> Effect:
     texts = [fact.details.in_context(fact.body) for fact in (older, newer)]
-    if not all(map(reader.reads, texts)) or (probability := reader.outdates(*texts)) < OUTDATES_UNSURE:
+    if not all(map(reader.reads, texts)) or (probability := reader.outdates(*texts)) < doubt:
         return Effect.NONE
     return Effect.CHANGE if probability >= OUTDATES_SURE and not _is_doubtful(older, newer) else Effect.MAYBE
 

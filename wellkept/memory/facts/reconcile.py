@@ -46,8 +46,13 @@ def _apply(space: Workspace, pairs: Sequence[Pair], result: Recorded) -> None:
             continue
         if pair.effect is Effect.CHANGE:
             _retire(space, older, newer, result)
-        elif older.state is newer.state is MemoryState.ACTIVE:
+        elif not older.state is newer.state is MemoryState.ACTIVE:
+            continue
+        elif pair.effect is Effect.MAYBE:
             _mark(space, older, newer, result)
+        else:
+            older.link(Relation.FOLLOWED_BY, newer.id)
+            space.store.save(older)
 
 
 def _retire(space: Workspace, older: Record, newer: Record, result: Recorded) -> None:
