@@ -53,7 +53,7 @@ def takes_part(fact: Record) -> bool:
 
 def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable[[], Judge]) -> list[Pair]:
     """`get_reader` is called only if the fact has a near neighbour."""
-    pairs = []
+    pairs: list[Pair] = []
     for other, cosine in _neighbours(space, fact):
         cancelling.check()
         older, newer = sorted((fact, other), key=in_order)
