@@ -202,7 +202,7 @@ def test_a_projects_own_test_command_is_kept_once_two_sessions_have_used_it(memo
     memory.tools.record(session("monday", *steps))
     assert lessons(memory) == []
     memory.tools.record(session("tuesday", *steps))
-    assert lessons(memory) == ["Tests are run here with `make test-unit`."]
+    assert lessons(memory) == ["Unit tests are run here with `make test-unit`."]
 
 
 def test_another_tool_is_cured_by_the_argument_that_changed(memory):

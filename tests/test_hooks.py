@@ -204,3 +204,8 @@ def test_cursors_prompt_hook_gives_notes_and_lets_the_prompt_go_on(folder):
     event = {"hook_event_name": "beforeSubmitPrompt", "prompt": "Can I eat peanuts?"}
     reply = json.loads(run("hook", input=json.dumps(event)).stdout)
     assert reply["continue"] and "allergic" in reply["additional_context"]
+
+
+def test_a_result_that_describes_a_failure_elsewhere_is_a_success(folder):
+    hook("PostToolUse", tool_name="mcp__ci__get_build", tool_response={"status": "failed", "log": "quuxlog"})
+    assert "1 of 1" in run("tools", "guidelines").stdout and files_holding(folder, "quuxlog") == []

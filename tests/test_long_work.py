@@ -79,3 +79,27 @@ def test_a_server_drops_a_call_that_nobody_waits_for(folder, no_models, ending):
             assert server.call("memory_status")["counts"]["project"] == 0
     with Memory() as memory:
         assert memory.count() == 0
+
+
+def test_forgetting_reaches_what_a_failed_import_had_staged(backend, no_models, crates):
+    with Memory(role="command") as memory:
+        with pytest.raises(ZeroDivisionError):
+            import_file(memory, crates, progress=lambda *_: 1 / 0)
+        memory.forget_memories(about="Crate")
+        assert passages(memory) == 0
+
+
+def test_a_workspace_that_waits_for_the_next_is_not_taken_for_dead(backend, no_models, crates, tmp_path):
+    with Memory(role="command") as memory:
+        for name in ("a", "b"):
+            import_file(memory.in_workspace(name), crates)
+        with (tmp_path / "all.jsonl").open("w", encoding="utf-8") as file:
+            memory.export(file, all_workspaces=True)
+    with Memory(tmp_path / "new", role="command") as memory, time_machine.travel(clock.now()) as traveller:
+
+        def sweep_later(*_):
+            if not memory.in_workspace("a").count():
+                traveller.shift(7)
+                sweep(memory.in_workspace("a")._space)
+
+        assert import_file(memory, tmp_path / "all.jsonl", progress=sweep_later).added == {"personal": 4000}

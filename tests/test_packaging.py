@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from helpers import ROOT, UV, Stdio, home_variables
 from scripted_llm import scripted_llm
+from transcripts import a_days_work, claude_code, write
 
 import wellkept
 
@@ -102,6 +103,13 @@ def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, install
             assert_stores_and_recalls(server)
             server.call("record_personal_memory", messages=[{"role": "user", "content": "I live in Oslo."}])
     assert bool(llm.requests) == ("[llm]" in origin), "the extras were not kept"
+    transcript = write(
+        tmp_path / "a.jsonl", claude_code("a", tmp_path / "shop", a_days_work(tmp_path / "shop"))
+    )
+    subprocess.run([*command, "import", transcript, "--wait"], cwd=tmp_path, env=env, check=True)
+    start = json.dumps({"hook_event_name": "SessionStart", "cwd": str(tmp_path / "shop")})
+    briefing = subprocess.check_output([*command, "hook"], input=start, cwd=tmp_path, env=env, text=True)
+    assert "expired cards" in briefing and "### Project notes" in briefing, "a note needs the trained readers"
     if installer == "pip":
         page = "from wellkept.server import dashboard; assert dashboard.is_static('/ui/static/app.js')"
         subprocess.run([tmp_path / "env/bin/python", "-c", page], cwd=tmp_path, check=True)

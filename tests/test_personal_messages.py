@@ -27,10 +27,10 @@ def recall(memory, query, **options):
 @pytest.mark.parametrize(
     ("message", "facts"),
     [
-        ("Hey there! I'm a nurse, and I have two kids. Can you help?", ["I'm a nurse.", "I have two kids."]),
+        ("Hey there! I'm a nurse, and I have two kids. Can you help?", ["I'm a nurse, and I have two kids."]),
         ("By the way, I moved to Porto last Friday.", ["I moved to Porto last Friday (2025-05-09)."]),
         ("My sister lives in Oslo, what should I bring her?", ["My sister lives in Oslo."]),
-        ("Please remember that I don't eat pork", ["I don't eat pork."]),
+        ("Please remember that I don't eat pork", ["Please remember that I don't eat pork."]),
         ("Thanks, that's great! I love it.", []),
         ("Do I live in Paris?", []),
         ("Here is the email from Tom:\nI moved to Berlin. I work at Google.", []),

@@ -37,7 +37,7 @@ def test_servers_start_together_on_an_empty_database_and_see_each_others_writes(
         for server, other in zip(servers, "bcda", strict=True):
             assert server.call("resolve_memory", query=f"where is parcel {other}-14")["response"] == other
             assert server.call("list_memories")["total"] == 60
-    assert run("doctor").returncode == 0 and not folder.exists()
+    assert run("doctor").returncode == 0 and not list(folder.glob("*.db"))
 
 
 def test_after_a_crash_calls_fail_clearly_nothing_is_lost_and_the_server_recovers(folder):

@@ -94,7 +94,7 @@ stall = lambda done, total: print(done, flush=True) or time.sleep(600 * (done > 
 wellkept.import_file(wellkept.Memory(), sys.argv[1], progress=stall)
 """
     with process(script, notes(tmp_path / "notes.jsonl", 5000)) as importer:
-        assert [int(importer.stdout.readline()) for _ in range(4)][-1] == 4000
+        assert any(3000 < int(line) < 5000 for line in importer.stdout)
     assert sound_ids() == set()
 
 

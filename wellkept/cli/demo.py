@@ -55,7 +55,7 @@ def _changed_fact(memory: Memory) -> Iterator[str]:
     memory.personal.record(earlier, at="2025-01-10")
     said = [
         {"content": "Big news! I moved to Porto last Friday."},
-        {"content": "I work at Harbour Books now."},
+        {"content": "I have left Northwind, and work at Harbour Books now."},
     ]
     memory.personal.record(messages=said, at="2025-08-20")
     yield "\nA fact that changed: where do I live?"

@@ -55,6 +55,12 @@ class Batch:
             released = time.monotonic()
             advance(len(part))
 
+    def keep_alive(self) -> None:
+        """Outside a transaction, while it waits for other batches to be filled."""
+        if self._open:
+            with self._space.writing(index=False):
+                self._show_life()
+
     def publish(self) -> None:
         """Inside a transaction."""
         if self._open:
@@ -78,7 +84,7 @@ class Batch:
             cancelling.check()
             sweep(space)
             with space.writing(index=False):
-                if not space.store.count_log(LogFilter(space.name, "batches")):
+                if not is_under_way(space):
                     self._open = bool(
                         space.store.append([self._entry.model_copy(update={"at": clock.now()})])
                     )
@@ -104,10 +110,20 @@ def sweep(space: Workspace) -> None:
                 continue
             store.trim_log(own)
             store.append([seen.model_copy(update={"role": _ABANDONED})])
-        while left := store.find(space.own(batch=seen.id), _SLICE // 10):
+        while left := store.find(space.own(batch=seen.id), _SLICE // 2):
             store.delete(space.own(batch=seen.id, ids=[record.id for record in left]))
             time.sleep(_PAUSE_SECONDS)
         store.trim_log(own)
+        store.scrub()
+
+
+def sweep_everywhere(space: Workspace) -> None:
+    for name in space.store.workspaces():
+        sweep(Workspace(space.engine, name))
+
+
+def is_under_way(space: Workspace) -> bool:
+    return bool(space.store.count_log(LogFilter(space.name, "batches")))
 
 
 def _slices(records: Sequence[Record]) -> Iterator[list[tuple[Record, list[Passage]]]]:

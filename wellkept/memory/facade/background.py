@@ -7,7 +7,7 @@ from datetime import timedelta
 from filelock import FileLock, Timeout
 
 from wellkept.memory.conversations.reading import Reading
-from wellkept.memory.core.batches import sweep
+from wellkept.memory.core.batches import sweep_everywhere
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models import cancelling, clock
@@ -30,7 +30,7 @@ class Background:
         drain(engine, _TURN_SECONDS)
         if time.monotonic() >= self._tidy_at and not self._space.read_only:
             self._tidy_at = time.monotonic() + _TIDY_SECONDS
-            sweep(self._space)
+            sweep_everywhere(self._space)
             drop_old_messages(self._space)
         workspaces = engine.store.waiting_workspaces()
         if not (workspaces or engine.store.unembedded(1)):

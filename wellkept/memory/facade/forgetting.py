@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from wellkept.memory.core.batches import sweep
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
 from wellkept.memory.forgetting.selection import Selection, forget, select
@@ -49,6 +50,7 @@ class Forgetting(Views):
             existing(space, space.named_project)
         if not space.read_only:
             drain(space.engine)
+            sweep(space)
         wanted = [MemoryKind(kind) for kind in kinds or ()]
         key = (space.name, space.author, about, tuple(tags or ()), tuple(wanted), space.named_project)
         erasing = bool(memory_ids) if dry_run is None else not dry_run

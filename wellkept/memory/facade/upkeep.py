@@ -9,6 +9,7 @@ from typing import TextIO
 from wellkept.inference.endpoint import Endpoint
 from wellkept.memory.conversations.reading import Reading
 from wellkept.memory.core import doctor, export
+from wellkept.memory.core.batches import sweep_everywhere
 from wellkept.memory.core.engine import lazy_embedder, lazy_judge
 from wellkept.memory.core.status import import_offers, status
 from wellkept.memory.core.tokens import Tokens
@@ -63,6 +64,8 @@ class Upkeep(Views):
 
     def finish_indexing(self, progress: Progress | None = None) -> None:
         """Embed what is waiting now, and do not leave it to a thread or to the next search."""
+        if not self._base.read_only:
+            sweep_everywhere(self._base)  # What a failed import has left needs no vectors.
         self._base.engine.finish_indexing(progress or _quietly)
 
     def read_spool(self, seconds: float = 5) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from wellkept.memory.core.batches import is_under_way
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.forgetting import erase
 from wellkept.memory.forgetting.mentions import Mentions
@@ -66,6 +67,10 @@ def select(
     if stray := [record.id for record in named if not fits(record)]:
         raise InvalidInputError(
             f"memory_ids: {stray[0]} is not of the project, kinds or tags that were given."
+        )
+    if is_under_way(space):
+        chosen.remains.append(
+            "An import is under way, and what it holds is not reached. Try again when it ends."
         )
     if space.also_read:
         chosen.remains.append(

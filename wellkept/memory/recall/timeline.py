@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from wellkept.language.identifiers import exact_names, share_named
 from wellkept.memory.core import history
 from wellkept.memory.facts.records import valid_from
 from wellkept.memory.recall.candidates import Candidate
@@ -35,11 +36,15 @@ class Timeline:
         self._followed.update(version.id for version in versions)
         for version in filter(self.holds, reversed(versions)):
             later = self._later(version, hit.strength, strengths)
-            yield from (Candidate.of(hit, fact) for fact in later)
+            names = exact_names(self._query.question.keywords) if later and hit.exact == 1 else []
+            # The note that has the query's identifier goes before one that has only its look-alike.
+            behind = [fact for fact in later if names and share_named(names, fact.body) < 1]
+            yield from (Candidate.of(hit, fact) for fact in later if fact not in behind)
             candidate = Candidate.of(hit, version)
             doubts = version.targets(Relation.MAYBE_OUTDATED_BY)
             candidate.maybe_outdated_by = next((fact.id for fact in later if fact.id in doubts), None)
             yield candidate
+            yield from (Candidate.of(hit, fact) for fact in behind)
 
     def holds(self, record: Record) -> bool:
         """Whether it was true at the time in question."""

@@ -45,12 +45,18 @@ def restore(
     )  # So that two imports cannot wait for each other.
     with ExitStack() as staging, ExitStack() as transaction:
         batches = [staging.enter_context(Batch(space)) for space, _ in contents]
+
+        def advance_all(count: int) -> None:
+            for waiting in batches if len(batches) > 1 else ():
+                waiting.keep_alive()
+            advance(count)
+
         for batch, (space, items) in zip(batches, contents, strict=True):
             records = [item for item in items if isinstance(item, Record)]
             _break_rings(records)
             _name_projects(space, items)
             if in_batches and not dry_run and is_large(records):
-                batch.add(_without_rivals(space, records), advance)
+                batch.add(_without_rivals(space, records), advance_all)
         for space, _ in contents if not dry_run else ():
             transaction.enter_context(space.writing(index=False))
         for batch, (space, items) in zip(batches, contents, strict=True):

@@ -30,9 +30,10 @@ def call_of(event: Event, masker: Masker) -> dict[str, Any] | None:
         next(filter(None, map(fields.get, ("error", "error_message", "tool_response", "tool_output"))), "")
     )
     # Clients that have no event for a failure give a command's exit code in its text.
-    may_tell = isinstance(output, dict) or (
-        event.client not in ("claude-code", "cursor") and _runs_a_command(arguments)
-    )
+    if event.client not in ("claude-code", "cursor"):
+        may_tell = isinstance(output, dict) or _runs_a_command(arguments)
+    else:  # {"status": "failed"} may only describe what the tool was asked about.
+        may_tell = isinstance(output, dict) and (_runs_a_command(arguments) or output.get("isError") is True)
     failed = event.kind == FAILURE or (may_tell and is_error(output))
     text, milliseconds = as_text(output), fields.get("duration_ms", fields.get("duration"))
     call = {
