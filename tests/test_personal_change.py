@@ -274,3 +274,12 @@ def test_moving_back_is_news(memory, years):
         memory.personal.record(messages=[message], at=f"{year}-01-10")
     assert recall(memory, "Where do I live?") == ["I live in Ghent."]
     assert recall(memory, "Where do I live?", as_of="2023-01-01") == ["I live in Porto."]
+
+
+def test_a_change_is_noticed_after_many_versions_and_among_many_facts(memory):
+    memory.personal.record(
+        [f"I keep the {thing} in the shed." for thing in ("saw", "rake", "hose", "tent", "sled", "oar")]
+    )
+    for year, town in enumerate(["Ghent", "Lyon", "Porto", "Oslo", "Leeds", "Turin", "Graz"], 2015):
+        say(memory, f"I live in {town}.", f"{year}-01-10")
+    assert [text for text in recall(memory, "Where do I live?") if "live" in text] == ["I live in Graz."]

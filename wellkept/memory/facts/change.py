@@ -20,6 +20,8 @@ _LOOSE = 0.4  # Below it, a mark takes more than a slight doubt.
 LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
 _ONE_OCCASION = timedelta(hours=1)
 _CANDIDATES, _MOST_READ = 6, 3
+_CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
+_STANDS_OUT, _PLAINLY_NEAR = 0.15, 0.8  # Cosines. With them, most writes to a large store need no reader.
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
 
 
@@ -79,11 +81,10 @@ def _neighbours(space: Workspace, fact: Record) -> list[tuple[Record, float]]:
         for hit in hits
         if hit.id != fact.id and (hit.similarity or 0) >= gate.near and _same_person(space, hit, fact)
     ]
-    found = [(hit, other) for hit, other in space.load(near[:_CANDIDATES]) if _may_change(fact, other)]
-    nearest = max(
-        (hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE), default=0
+    found = [(hit, other) for hit, other in space.load(near) if _may_change(fact, other)]
+    least = _least_cosine(
+        [hit.similarity or 0 for hit, other in found if other.state is MemoryState.ACTIVE], gate
     )
-    least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - gate.as_near, _CLOSE))
     found = [(hit, other) for hit, other in found if (hit.similarity or 0) >= least]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
@@ -96,6 +97,13 @@ def _neighbours(space: Workspace, fact: Record) -> list[tuple[Record, float]]:
     return list({other.id: (other, hit.similarity or 0) for hit, other in current + found}.values())[
         :_MOST_READ
     ]
+
+
+def _least_cosine(cosines: list[float], gate: _Gate) -> float:
+    """In a large store something is always near. A note that is outdated stands out from that crowd."""
+    nearest, *others = sorted(cosines, reverse=True) or [0.0]
+    above_the_crowd = min(others[_CROWD - 2] + _STANDS_OUT, _PLAINLY_NEAR) if len(cosines) >= _CROWD else 0
+    return max(nearest - _BEHIND_THE_NEAREST, min(nearest - gate.as_near, _CLOSE), above_the_crowd)
 
 
 def _may_change(fact: Record, other: Record) -> bool:
