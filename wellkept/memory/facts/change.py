@@ -19,7 +19,7 @@ _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loos
 _LOOSE = 0.4  # Below it, a mark takes more than a slight doubt.
 LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
 _ONE_OCCASION = timedelta(hours=1)
-_CANDIDATES, _MOST_READ = 6, 3
+_CANDIDATES, _MOST_READ = 9, 3
 _CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
 _STANDS_OUT, _PLAINLY_NEAR = 0.15, 0.8  # Cosines. With them, most writes to a large store need no reader.
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
