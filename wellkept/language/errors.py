@@ -38,11 +38,13 @@ _LABELLED = re.compile(
     r"(?i)(?:^|: |^\S+ )(?:error|fatal|panic)(?: ?\[?[A-Z]*\d+\]?)?: *\S"
     r"|(?-i:^(?:\S+ )?(?:ERROR|FATAL|ERR!|ERR_\w+|error) +\S|^CONFLICT \()| panicked at "
 )
+_NO_SUCH = r"(?:unknown|unrecognized|invalid|illegal|no such|unexpected)"
+NO_SUCH_FLAG = re.compile(rf"(?i){_NO_SUCH} (?:option|flag|arg)")
 # The fixed words of shells, the C library, argument parsers and module loaders.
 _SYSTEM = re.compile(
     r"(?i)command not found|: not found$|is not recognized as|no such file or directory|permission denied"
     r"|no module named|cannot find (?:module|package)|connection refused|address already in use"
-    r"|(?:unknown|unrecognized|invalid|illegal|no such|unexpected) (?:option|flag|argument|(?:sub)?command)"
+    rf"|{_NO_SUCH} (?:option|flag|argument|(?:sub)?command)"
     r"|(?-i:\bE(?:NOENT|ACCES|PERM|ADDRINUSE|CONNREFUSED|RESOLVE)\b)"
 )
 _FAILED_TEST = re.compile(

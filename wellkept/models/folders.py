@@ -1,7 +1,9 @@
-"""Where the store's folder is. A hook needs this before it imports anything large."""
+"""The store's folder, and the user's. A hook needs this before it imports anything large."""
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from wellkept.models.errors import InvalidInputError
@@ -24,3 +26,16 @@ def default_dir() -> str:
     import platformdirs
 
     return platformdirs.user_data_dir("wellkept", appauthor=False)
+
+
+def is_home(folder: Path) -> bool:
+    return folder == folder.parent or folder == Path(os.path.realpath(Path.home()))
+
+
+def possible_roots(folder: Path) -> Iterator[Path]:
+    """It and those above it. A home folder that is under git, as for dotfiles, claims nothing below it."""
+    return takewhile(lambda root: not is_home(root), (folder, *folder.parents))
+
+
+def in_a_repository(folder: Path) -> bool:
+    return any((root / ".git").exists() for root in possible_roots(folder))

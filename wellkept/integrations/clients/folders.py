@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from wellkept.memory.facade import Memory
+from wellkept.models.folders import in_a_repository
 
 
 def in_the_working_project(memory: Memory) -> Memory:
@@ -16,8 +17,6 @@ def in_the_working_project(memory: Memory) -> Memory:
 def _repository() -> str | None:
     """Clients start servers in any folder, so one that is no repository says nothing."""
     try:
-        here = Path.cwd()
-        folders = [folder for folder in (here, *here.parents) if folder != Path.home()]
-        return str(here) if any((folder / ".git").exists() for folder in folders) else None
+        return os.fspath(Path.cwd()) if in_a_repository(Path.cwd()) else None
     except OSError:
         return None

@@ -12,9 +12,10 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.projects.repository import is_home, repository_at
+from wellkept.memory.projects.repository import repository_at
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.folders import is_home
 from wellkept.models.projects import CurrentProject
 from wellkept.models.records import LogEntry, LogFilter
 

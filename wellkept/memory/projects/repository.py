@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from wellkept.models.folders import possible_roots
+
 _REMOTE_URL = re.compile(
     r"(?:[a-z+]+://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^/@]+@)?(?P<scp_host>[^/:\\]{2,}):(?!//))(?P<path>.+)"
 )
@@ -20,17 +22,10 @@ class Repository(NamedTuple):
 
 
 def repository_at(folder: Path) -> Repository | None:
-    """A home folder that is under git, as for dotfiles, does not claim everything below it."""
-    for root in (folder, *folder.parents):
-        if is_home(root):
-            break
+    for root in possible_roots(folder):
         if git_dir := _git_dir(root):
             return Repository(root, *_identity(git_dir))
     return None
-
-
-def is_home(folder: Path) -> bool:
-    return folder == folder.parent or folder == Path(os.path.realpath(Path.home()))
 
 
 def _git_dir(root: Path) -> Path | None:

@@ -7,7 +7,7 @@ from wellkept.language.errors import Weight, telling_line, weigh
 from wellkept.language.signatures import signature, signatures_in
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
-from wellkept.memory.tool_use.cures import stored_cures
+from wellkept.memory.tool_use.cure_lookup import stored_cures
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 

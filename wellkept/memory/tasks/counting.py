@@ -6,7 +6,7 @@ from datetime import datetime
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tasks.findings import Finding
-from wellkept.memory.tool_use.cures import label_of, with_tally
+from wellkept.memory.tool_use.cure_lookup import label_of, with_tally
 from wellkept.models.details import CureTally
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.links import Relation

@@ -6,18 +6,16 @@ from dataclasses import dataclass
 
 from wellkept.language.arguments import Generaliser, without_home
 from wellkept.language.chunks import shorten
+from wellkept.language.errors import NO_SUCH_FLAG
 from wellkept.language.shell import Command
 from wellkept.language.signatures import missing_program
 from wellkept.memory.tasks.attempts import Attempt
-from wellkept.memory.tasks.remedies import REACH, Remedy, remedies
+from wellkept.memory.tasks.curing_step import REACH, Remedy, remedies
 from wellkept.memory.tasks.retries import launched_otherwise, names
 from wellkept.memory.tool_use.commands import Effect, effect_of, path_of, suspects
 from wellkept.memory.tool_use.failures import describe_change, error_text, same_job
 from wellkept.models.records import fingerprint
 
-_NO_SUCH_FLAG = re.compile(
-    r"(?i)(?:unknown|unrecognized|invalid|illegal|no such|unexpected) (?:option|flag|arg)"
-)
 _FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
 _TEST_RUNNER = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+|[:-][\w:-]+)?")
 _SUITE = re.compile(r"tests?[:-]([\w:-]+)$")
@@ -139,7 +137,7 @@ def _dead_end(attempt: Attempt) -> Finding | None:
     flag = next((one for one in command.flags if _FLAG.match(one) and names(attempt.error, one)), "")
     if missing_program(attempt.error) == command.words[0] and "--version" not in command.flags:
         flag, advice = "", f"`{command.program}` was not installed, or not on the PATH."
-    elif flag and _NO_SUCH_FLAG.search(attempt.error) and not command.script:
+    elif flag and NO_SUCH_FLAG.search(attempt.error) and not command.script:
         advice = f"It does not take `{flag.partition('=')[0]}`."
     else:
         return None
@@ -155,7 +153,7 @@ def _dead_end(attempt: Attempt) -> Finding | None:
 
 def _is_a_slip_with_git(command: Command, attempt: Attempt) -> bool:
     """Its flags are the same in every project, so a wrong one is worth a lesson only if it is tried again."""
-    return command.program == "git" and bool(_NO_SUCH_FLAG.search(attempt.error))
+    return command.program == "git" and bool(NO_SUCH_FLAG.search(attempt.error))
 
 
 def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:

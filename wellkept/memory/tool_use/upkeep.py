@@ -11,7 +11,7 @@ from dataclasses import replace
 from wellkept.language.signatures import signature
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tool_use.cures import remedy_of, stored_cures
+from wellkept.memory.tool_use.cure_lookup import remedy_of, stored_cures
 from wellkept.memory.tool_use.guideline import figures_of, measure, write_guideline
 from wellkept.memory.tool_use.log import KEPT_CALLS, as_call, calls_of
 from wellkept.models.enums import MemoryKind, MemoryType

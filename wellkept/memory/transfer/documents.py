@@ -23,6 +23,7 @@ from wellkept.models.arguments import as_names, check_size
 from wellkept.models.details import Origin
 from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.folders import in_a_repository
 from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
@@ -68,8 +69,7 @@ def _in_its_project(space: Workspace, path: Path) -> Workspace:
     if space.named_project:
         return space
     folder = folder_of_rules(path)
-    in_a_repository = any((one / ".git").exists() for one in (folder, *folder.parents))
-    if space.project and not in_a_repository and not is_rule_file(path):  # An export, saved anywhere.
+    if space.project and not in_a_repository(folder) and not is_rule_file(path):  # An export, saved anywhere.
         return space
     return replace(space, project=locate(space, str(folder), named=True))
 
