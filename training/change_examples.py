@@ -15,6 +15,7 @@ from training.base import embedder
 
 # A note that is only partly outdated, or perhaps outdated, should be marked and not retired.
 TARGETS = {"+": 1.0, "~": 0.5, "-": 0.0}
+_HELD_OUT_WRITER = "held_out.tsv"
 _PERSONAL = re.compile(r"\b(I|[Mm]y|[Uu]ser)\b")
 _QUESTIONS = ["{}?", "What should I know about {}?", "remind me, {}?", "how does it work with {}?"]
 
@@ -52,8 +53,19 @@ def cases(held_out: bool) -> list[Case]:
 
 
 def marked_cases(name: str, held_out: bool) -> list[Case]:
+    return _marked(sources.written_rows(name, held_out))
+
+
+def writers_cases(held_out: bool) -> list[Case]:
+    """Each file in `writers` has a writer of its own, and one of them is held out whole."""
+    names = sorted(path.name for path in (sources.DATA / "writers").iterdir())
+    chosen = [name for name in names if (name == _HELD_OUT_WRITER) == held_out]
+    return _marked([row for name in chosen for row in sources.all_rows(f"writers/{name}")])
+
+
+def _marked(rows: list[list[str]]) -> list[Case]:
     found = []
-    for note, *fields in sources.written_rows(name, held_out):
+    for note, *fields in rows:
         marked = {field[0]: field[1:] for field in fields}
         later = [(field[1:], TARGETS[field[0]]) for field in fields if field[0] in TARGETS]
         found.append(Case(note, later, marked.get("?", ""), marked.get("=", "")))
@@ -62,17 +74,14 @@ def marked_cases(name: str, held_out: bool) -> list[Case]:
 
 def epoch(outside: Path, random: Random) -> list[Pair]:
     """The written pairs, and a fresh draw of derived, generated and real ones."""
-    written = cases(held_out=False)
+    written = cases(held_out=False) + writers_cases(held_out=False)
+    for name in ("plain_cases.tsv", "closing_cases.tsv"):
+        written += marked_cases(name, held_out=False)
     pairs = [pair for case in written for pair in _variations(case, written, random)]
     pairs += [_from_frames(frames, random) for frames in sources.all_rows("frames.tsv") for _ in range(12)]
     pairs += [_from_additions(row, random) for row in sources.all_rows("additions.tsv") for _ in range(14)]
+    pairs += random.sample(near_strangers(held_out=False), 1000)
     return [restyled(pair, random) for pair in pairs] + _real_negatives(outside, random)
-
-
-def revision(outside: Path, random: Random) -> list[Pair]:
-    """Half an epoch, with the unrelated notes that a search of a full store would turn up."""
-    pairs = epoch(outside, random)
-    return random.sample(pairs, len(pairs) // 2) + random.sample(near_strangers(held_out=False), 1000)
 
 
 @cache
@@ -81,7 +90,7 @@ def near_strangers(held_out: bool) -> list[Pair]:
 
     Nobody labelled these. Two that are very close, or both personal, may truly conflict and are left out.
     """
-    written = cases(held_out)
+    written = cases(held_out) + writers_cases(held_out)
     vectors = np.array(embedder().embed_all([case.note for case in written]))
     pairs = []
     for case in written:
@@ -96,14 +105,14 @@ def near_strangers(held_out: bool) -> list[Pair]:
 
 def _variations(case: Case, others: list[Case], random: Random) -> Iterator[Pair]:
     answers = case.answers() or [f"{_question_about(case.note, random)} {case.note}"]
-    share_as_answers = 0.4 if case.question else 0.12
+    share_as_answers = 0.25 if case.question else 0.1
     for pair in case.pairs():
         yield pair._replace(older=random.choice(answers)) if random.random() < share_as_answers else pair
-        if pair.target in (0, 1) and random.random() < 0.12:
+        if pair.target in (0, 1) and random.random() < 0.05:
             yield Pair(pair.newer, pair.older, pair.target)
-    if random.random() < (0.25 if case.question else 0.04):
+    if random.random() < 0.06:
         yield Pair(random.choice([case.note, *answers]), case.note, 0.0)
-    if random.random() < 0.2:
+    if random.random() < 0.08:
         stranger, _ = random.choice(random.choice(others).later)
         yield Pair(random.choice([case.note, *answers]), stranger, 0.0)
 

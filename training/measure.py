@@ -104,7 +104,7 @@ def held_out_change(report: Report, outside: Path) -> None:
 def held_out_keeping(report: Report, outside: Path) -> None:
     written = [
         {"text": "".join(text for _, text in parts), "keep": any(label != "N" for label, _ in parts)}
-        for parts in keeping_examples.written(held_out=True)
+        for parts in keeping_examples.written(held_out=True) + keeping_examples.second_writer(held_out=True)
     ]
     report.messages("written messages", written)
     report.messages("real prompts", sources.prompts(outside, held_out=True))

@@ -8,7 +8,6 @@ In a frame {v} is the value, {w} is another, and {x} and {y} are two names.
 import string
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from random import Random
 
 from training import change_examples, sources
@@ -32,35 +31,17 @@ _LABELLED = [
 _MEASURED = ["The {s} limit is {v}.", "The {s} fee is {v}.", "{s} delay: {v} minutes", "The {s} code is {v}."]
 
 
-def epoch(outside: Path, random: Random) -> list[Pair]:
-    """A fresh draw of plain pairs, among enough of the earlier ones that those are not forgotten."""
+def epoch(random: Random) -> list[Pair]:
+    """A fresh draw of each kind."""
     draws: list[tuple[Callable[[Random], Pair], int]] = [
-        (_attribute, 950),
-        (_event, 650),
-        (_compound, 170),
-        (_answer, 260),
-        (_lookalike, 230),
+        (_attribute, 1100),
+        (_event, 700),
+        (_compound, 200),
+        (_answer, 300),
+        (_lookalike, 280),
+        (_namesake, 100),
     ]
-    pairs = [draw(random) for draw, count in draws for _ in range(count)]
-    for case in change_examples.marked_cases("plain_cases.tsv", held_out=False):
-        pairs += case.pairs()
-        pairs += [pair._replace(older=answer) for answer in case.answers()[1:] for pair in case.pairs()]
-    pairs = [change_examples.restyled(pair, random) for pair in pairs]
-    earlier = change_examples.epoch(outside, random)
-    strangers = change_examples.near_strangers(held_out=False)
-    return pairs + random.sample(earlier, len(earlier) // 2) + random.sample(strangers, 750)
-
-
-def closing(outside: Path, random: Random) -> list[Pair]:
-    """Most of an epoch, with more changes in other words, since the plain pairs make the reader timid."""
-    pairs = epoch(outside, random)
-    pairs = random.sample(pairs, len(pairs) * 3 // 4)
-    written = [pair for case in change_examples.cases(held_out=False) for pair in case.pairs()]
-    pairs += random.sample([pair for pair in written if pair.target == 1], 600)
-    for case in change_examples.marked_cases("closing_cases.tsv", held_out=False):
-        pairs += 2 * case.pairs()
-        pairs += [pair._replace(older=answer) for answer in case.answers() for pair in case.pairs()]
-    return pairs + [_namesake(random) for _ in range(200)]
+    return [change_examples.restyled(draw(random), random) for draw, count in draws for _ in range(count)]
 
 
 def _namesake(random: Random) -> Pair:

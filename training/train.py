@@ -1,4 +1,4 @@
-"""Train the readers: python -m training.train OUTSIDE [--reader change|keeping|language]"""
+"""Train the readers: python -m training.train OUTSIDE [--reader NAME]"""
 
 import argparse
 import time
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training import change_examples, keeping_examples, language, plain_examples
+from training import change_examples, keeping_examples, language, plain_examples, questions, screen
 from training.base import model_files, pair_ids
 from training.deberta import WIDTH, Deberta
 
@@ -27,19 +27,9 @@ class Example(NamedTuple):
 
 
 def change_epoch(outside: Path, random: Random) -> list[Example]:
-    return [_pair_example(*pair) for pair in change_examples.epoch(outside, random)]
-
-
-def change_revision(outside: Path, random: Random) -> list[Example]:
-    return [_pair_example(*pair) for pair in change_examples.revision(outside, random)]
-
-
-def change_plain(outside: Path, random: Random) -> list[Example]:
-    return [_pair_example(*pair) for pair in plain_examples.epoch(outside, random)]
-
-
-def change_closing(outside: Path, random: Random) -> list[Example]:
-    return [_pair_example(*pair) for pair in plain_examples.closing(outside, random)]
+    return [
+        _pair_example(*pair) for pair in change_examples.epoch(outside, random) + plain_examples.epoch(random)
+    ]
 
 
 def _pair_example(older: str, newer: str, target: float) -> Example:
@@ -73,23 +63,16 @@ def keeping_head(base: Deberta) -> dict[str, Tensor]:
     }
 
 
-class Stage(NamedTuple):
+class Recipe(NamedTuple):
     epoch: Callable[[Path, Random], list[Example]]
     epochs: int
-    new_head: Callable[[Deberta], dict[str, Tensor]] | None  # None carries on from the stage before.
+    new_head: Callable[[Deberta], dict[str, Tensor]]
     dropout: float = 0.0
-    pace: float = 1.0  # Scales the learning rates.
-    halfway: bool = False  # Average the result with the weights that it started from.
 
 
 RECIPES = {
-    "change": [
-        Stage(change_epoch, 7, change_head, dropout=0.1),
-        Stage(change_revision, 2, None, dropout=0.1, pace=0.4, halfway=True),
-        Stage(change_plain, 3, None, dropout=0.1, pace=0.6, halfway=True),
-        Stage(change_closing, 1, None, dropout=0.1, pace=0.25),
-    ],
-    "keeping": [Stage(keeping_epoch, 4, keeping_head)],
+    "change": Recipe(change_epoch, 5, change_head, dropout=0.05),
+    "keeping": Recipe(keeping_epoch, 4, keeping_head),
 }
 
 
@@ -116,17 +99,17 @@ def batches(examples: list[Example], random: Random) -> list[list[Example]]:
     return grouped
 
 
-def train(stage: Stage, outside: Path, target: Path) -> None:
+def train(recipe: Recipe, outside: Path, target: Path) -> None:
     torch.manual_seed(_SEED)
-    random, base = Random(_SEED), Deberta(model_files().folder, stage.dropout)
+    random, base = Random(_SEED), Deberta(model_files().folder, recipe.dropout)
     positions = base.positions()
-    weights = base.new_adapter(_RANK) | stage.new_head(base) if stage.new_head else load_weights(target)
+    weights = base.new_adapter(_RANK) | recipe.new_head(base)
     head = {name: tensor.requires_grad_() for name, tensor in weights.items() if name.startswith("head_")}
     adapter = {name: tensor.requires_grad_() for name, tensor in weights.items() if name not in head}
-    steps = [batch for _ in range(stage.epochs) for batch in batches(stage.epoch(outside, random), random)]
+    steps = [batch for _ in range(recipe.epochs) for batch in batches(recipe.epoch(outside, random), random)]
     groups = [
-        {"params": adapter.values(), "lr": _ADAPTER_RATE * stage.pace},
-        {"params": head.values(), "lr": _HEAD_RATE * stage.pace},
+        {"params": adapter.values(), "lr": _ADAPTER_RATE},
+        {"params": head.values(), "lr": _HEAD_RATE},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -153,20 +136,12 @@ def train(stage: Stage, outside: Path, target: Path) -> None:
                 f"{target.stem} {number}/{len(steps)}: loss {np.mean(losses[-100:]):.3f}, {seconds:.0f} s",
                 flush=True,
             )
-    _save(weights, target, stage.halfway)
-
-
-def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
-    """A later stage alone makes the reader timid, which averaging it with where it started undoes."""
-    trained = {name: tensor.detach().half() for name, tensor in weights.items()}
-    if halfway:
-        earlier = load_weights(target)
-        trained = {name: ((earlier[name] + tensor.float()) / 2).half() for name, tensor in trained.items()}
-    np.savez(target, **{name: tensor.numpy() for name, tensor in trained.items()})
+    np.savez(target, **{name: tensor.detach().half().numpy() for name, tensor in weights.items()})
 
 
 def main() -> None:
-    readers = [*RECIPES, "language"]
+    small = {"screen": screen.train, "language": language.train, "questions": questions.train}
+    readers = [*RECIPES, *small]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outside", type=Path, help="the folder of outside text; see README.md")
     parser.add_argument("--reader", choices=readers, help="train only this one")
@@ -176,10 +151,9 @@ def main() -> None:
     for name in [arguments.reader] if arguments.reader else readers:
         target = arguments.into / f"{name}.npz"
         if name in RECIPES:
-            for stage in RECIPES[name]:
-                train(stage, arguments.outside, target)
+            train(RECIPES[name], arguments.outside, target)
         else:
-            language.train(arguments.outside, target)
+            small[name](arguments.outside, target)
 
 
 if __name__ == "__main__":

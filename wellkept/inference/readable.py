@@ -1,13 +1,12 @@
 """Whether a text is English, from a trained score for each token in the judge's vocabulary."""
 
 from functools import cache
-from importlib import resources
 
-import numpy as np
 import regex
 
 from wellkept.inference.network import Vector
 from wellkept.inference.passage import Tokenize
+from wellkept.inference.trained import load_weights
 
 # The sum is divided as if there were this many more tokens, so that a name alone is too little to go on.
 DOUBT_TOKENS = 3
@@ -35,6 +34,4 @@ def prose(text: str) -> str:
 
 @cache
 def _foreignness() -> Vector:
-    packed = resources.files("wellkept.inference") / "weights" / "language.npz"
-    with packed.open("rb") as file, np.load(file) as stored:
-        return np.asarray(stored["foreignness"], dtype=np.float32)
+    return load_weights("language")["foreignness"]

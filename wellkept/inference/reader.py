@@ -1,17 +1,14 @@
 """A trained reader: a low-rank adapter for the judge's model, and a head. `training/` makes them."""
 
-from importlib import resources
-
 import numpy as np
 
 from wellkept.inference.network import Vector
+from wellkept.inference.trained import load_weights
 
 
 class Reader:
     def __init__(self, name: str) -> None:
-        packed = resources.files("wellkept.inference") / "weights" / f"{name}.npz"
-        with packed.open("rb") as file, np.load(file) as stored:
-            weights = {key: stored[key].astype(np.float32) for key in stored}
+        weights = load_weights(name)
         self._head = {key: weights.pop(key) for key in list(weights) if key.startswith("head_")}
         self.adapter: dict[str, Vector] = weights
 

@@ -7,11 +7,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
 from wellkept.inference.network import Vector
+from wellkept.inference.trained import load_weights
 
 KEYWORD_WEIGHT = 0.25
 EXACT_WEIGHT = 0.3
@@ -65,8 +65,7 @@ def gate_inputs(wording: Vector, query: Vector, scores: Sequence[float], notes: 
 
 @cache
 def task_map() -> TaskMap:
-    packed = resources.files("wellkept.inference") / "weights" / "task_map.npz"
-    with packed.open("rb") as file, np.load(file) as stored:
-        # The two tables are stored as bytes, with a scale for each row.
-        anchors, moves = (stored[name] * stored[f"{name}_scale"] for name in ("anchors", "moves"))
-        return TaskMap(anchors, moves, stored["wording"], stored["gate"])
+    stored = load_weights("task_map")
+    # The two tables are stored as bytes, with a scale for each row.
+    anchors, moves = (stored[name] * stored[f"{name}_scale"] for name in ("anchors", "moves"))
+    return TaskMap(anchors, moves, stored["wording"], stored["gate"])

@@ -27,6 +27,7 @@ class Probe(NamedTuple):
 
     embedder: str
     vector: Vector
+    finds: bool = True  # If not, it need only score what the keywords find.
 
 
 class Tally(NamedTuple):
@@ -74,6 +75,9 @@ class RecordStore(Protocol):
 class SearchIndex(Protocol):
     def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         """The best `limit` records by keywords and the best by vector, unordered. Filters apply first."""
+
+    def count_passages(self, where: Filter) -> int:
+        """Of the filter, it heeds only the workspaces and the kinds."""
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[PassageKey, str]]:
         """Keys and texts of passages with no vector, a workspace's newest first.

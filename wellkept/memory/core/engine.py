@@ -103,6 +103,11 @@ class Engine:
         """It reads only English, and some small trained parts fit only its vectors."""
         return self.embedder.name == EMBEDDER.name
 
+    def default_embedder(self) -> Embedder | None:
+        """None if the store has another, or if its files have not come yet."""
+        model = self.embedder
+        return model.get() if model.name == EMBEDDER.name else None
+
     def _embedder_named(self, name: str) -> LazyModel[Embedder]:
         if self._supplied and name == self._supplied.name:
             return self._supplied

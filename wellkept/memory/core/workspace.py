@@ -18,7 +18,7 @@ from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
 from wellkept.models.projects import CurrentProject
 from wellkept.models.records import EXACT_BONUS, Filter, Hit, Passage, Record
 from wellkept.models.tokens import Token
-from wellkept.store.protocol import Store, Vector
+from wellkept.store.protocol import Probe, Store, Vector
 
 _RRF_CONSTANT = 60
 _LONGEST_STEP = timedelta(days=7)  # Beyond it, the last write had the wrong time.
@@ -135,12 +135,13 @@ class Workspace:
         keywords: str | None = None,
         for_write: bool = False,
         by_meaning: bool = True,
+        needs_a_keyword: bool = False,
         move: Callable[[Vector], Vector] | None = None,
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
         probe = self.engine.probe(query, where, warnings, for_write=for_write) if by_meaning else None
-        if probe and move:
-            probe = probe._replace(vector=move(probe.vector))
+        if probe:
+            probe = Probe(probe.embedder, move(probe.vector) if move else probe.vector, not needs_a_keyword)
         keywords = query if keywords is None else keywords
         hits = self.store.search(where, query_terms(keywords) + exact_terms(keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":

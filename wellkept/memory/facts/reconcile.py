@@ -8,8 +8,8 @@ from wellkept.memory.core import history
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import assisted, waiting
-from wellkept.memory.facts.change import Effect, Pair, compare_with_neighbours, takes_part
-from wellkept.memory.facts.records import in_order, valid_from
+from wellkept.memory.facts.change import Effect, Pair, compare_with_neighbours
+from wellkept.memory.facts.records import in_order, takes_part, valid_from
 from wellkept.memory.facts.storing import retire
 from wellkept.models.enums import MemoryState
 from wellkept.models.links import Relation

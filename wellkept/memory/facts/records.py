@@ -9,7 +9,7 @@ from wellkept.language.timeframes import looks_back, timeframes
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.subjects import set_subject
-from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Record
 
@@ -68,3 +68,8 @@ def happened(record: Record) -> tuple[date, date] | None:
     label = record.fact.happened
     frames = timeframes(f"in {label}".replace("/", " to "), date.min) if label else []
     return (frames[0].first, frames[-1].last) if frames else None
+
+
+def takes_part(fact: Record) -> bool:
+    """A retired fact still does, so that one that arrives late finds its position in the timeline."""
+    return fact.current_state is MemoryState.ACTIVE or fact.details.superseded_because == "inferred"

@@ -37,10 +37,9 @@ def follow_links(
     if not leads or query.top_k <= _LEADS or query.as_of:
         return ranked
     graph = Graph(query.space)
-    hits = query.gather(query.where([kind]), _GATHERED, keywords=" ".join(_words_of(graph, leads)), move=move)
-    others = query.load(
-        [hit for hit in hits if hit.keyword and all(hit.id != lead.record.id for lead in leads)]
-    )
+    words = " ".join(_words_of(graph, leads))
+    hits = query.gather(query.where([kind]), _GATHERED, keywords=words, move=move, needs_a_keyword=True)
+    others = query.load([hit for hit in hits if all(hit.id != lead.record.id for lead in leads)])
     shown, asked = {one.record.id for one in ranked[:_POSITION]}, graph.keys_in(query.text[:2000])
     links = [
         link

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from wellkept.inference.english import in_latin_script
+from wellkept.inference.questions import Asks, what_it_asks
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.recall.intent import Intent, read_intent
 from wellkept.memory.recall.question import Question, read_question
@@ -54,6 +55,13 @@ class Query:
         return datetime.combine(days[0], time.min, zone), datetime.combine(days[1], time.max, zone)
 
     @cached_property
+    def asks(self) -> Asks:
+        text, vector = self.question.text, None
+        if embedder := self.space.engine.default_embedder():
+            vector = embedder.embed(text)
+        return what_it_asks(text, vector)
+
+    @cached_property
     def intent(self) -> Intent:
         return read_intent(self.space.engine, self.text, self.question)
 
@@ -68,6 +76,8 @@ class Query:
         text: str = "",
         keywords: str | None = None,
         move: Callable[[Vector], Vector] | None = None,
+        *,
+        needs_a_keyword: bool = False,
     ) -> list[Hit]:
         """By meaning and by keywords, the best first. `text` is the query in a form that suits a kind."""
         return self.space.search(
@@ -77,6 +87,7 @@ class Query:
             self.warnings,
             keywords=keywords,
             by_meaning=self._by_meaning,
+            needs_a_keyword=needs_a_keyword,
             move=move,
         )
 

@@ -9,15 +9,6 @@ from wellkept.language.terms import terms
 from wellkept.language.timeframes import timeframes
 from wellkept.models.records import ASSISTANT
 
-_GENERAL_KNOWLEDGE = re.compile(r"(?i)(?:who|what|when|where|which|why|how|is|are|does|did)\b")
-_PERSONAL = re.compile(
-    r"(?i)\b(?:I|me|my|we|our|us|you|user|recommend\w*|suggest\w*|best|good|should|some|top|must)\b"
-)
-_PAST = re.compile(r"(?i)\b(?:did|was|were|had|used to|before|previous\w*|former\w*|back then)\b")
-_LOOKS_BACK = re.compile(
-    r"(?i)\b(?:used? to|previous\w*|former\w*|originally|before\W*$|before (?:I|we|that))\b"
-)
-
 
 @dataclass(frozen=True)
 class Question:
@@ -25,10 +16,6 @@ class Question:
     keywords: str  # Without its times and speakers.
     speaker: str | None
     days: tuple[date, date] | None
-    about_the_past: bool
-    wants_history: bool
-    asks_when: bool
-    impersonal: bool  # It could be put to an encyclopaedia.
 
 
 def read_question(query: str, speakers: Sequence[str], today: date) -> Question:
@@ -48,10 +35,6 @@ def read_question(query: str, speakers: Sequence[str], today: date) -> Question:
         keywords=keywords if terms(keywords) or frames else query,
         speaker=named[0][0] if len(named) == 1 else None,
         days=(min(frame.first for frame in frames), max(frame.last for frame in frames)) if frames else None,
-        about_the_past=bool(_PAST.search(query)),
-        wants_history=bool(_LOOKS_BACK.search(query)),
-        asks_when=bool(re.match(r"(?i)\W*(?:when|how long)\b", query)),
-        impersonal=bool(_GENERAL_KNOWLEDGE.match(query)) and not _PERSONAL.search(text),
     )
 
 

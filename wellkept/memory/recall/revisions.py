@@ -21,8 +21,8 @@ def revisions_first(ranked: Sequence[TurnHits], wanted: list[TurnHits], query: Q
 
     `ranked` also has the turns that were too weak to be wanted for their own words.
     """
-    question, engine = query.question, query.space.engine
-    if question.about_the_past or question.wants_history or query.as_of or engine.role == "hook":
+    asks, engine = query.asks, query.space.engine
+    if asks.about_the_past or asks.for_an_earlier_value or query.as_of or engine.role == "hook":
         return {}
     revised = {}
     for turn in wanted[:_LEADS]:

@@ -60,7 +60,7 @@ class _Ranking:
         query, top_k = self._query, self._query.top_k
         if not (gathered := self._gather()):
             return []
-        ranked = turns.rank(gathered, query.question, query.present.tzinfo)
+        ranked = turns.rank(gathered, query)
         wanted = [turn for turn in ranked if self._matters(turn)]
         self._revised = revisions_first(ranked, wanted, query)
         strengths = {hit.id: hit.strength for turn in wanted for hit in turn.hits}
@@ -100,11 +100,9 @@ class _Ranking:
     def _gather(self) -> dict[turns.TurnKey, TurnHits]:
         query, question = self._query, self._query.question
         where = query.where(self._options.kinds, states=STATES)
-        limit = query.top_k + _FACT_CANDIDATES
+        # A turn is ranked by its neighbours too, so conversations need many more candidates.
+        limit = query.top_k + (_CHAT_CANDIDATES if self._has_messages() else _FACT_CANDIDATES)
         hits = query.gather(where, limit, question.text, question.keywords)
-        if any(hit.thread for hit in hits):
-            limit = query.top_k + _CHAT_CANDIDATES
-            hits = query.gather(where, limit, question.text, question.keywords)
         background = hits[limit - 1].score if len(hits) >= limit else _USUAL_BACKGROUND
         narrower = [replace(where, until=query.as_of)] if query.as_of else []
         if query.period:
@@ -118,6 +116,10 @@ class _Ranking:
         if query.period:
             self._note_what_happened_when(hits[:100])
         return turns.group(hits + self._neighbours(hits, background), background)
+
+    def _has_messages(self) -> bool:
+        messages = self._space.readable(kinds=[MemoryKind.MESSAGE])
+        return MemoryKind.MESSAGE in self._options.kinds and self._space.store.count_passages(messages) > 0
 
     def _note_what_happened_when(self, hits: Sequence[Hit]) -> None:
         dated = [hit for hit in hits if hit.kind is MemoryKind.PERSONAL and may_name_a_time(hit.passage)]
@@ -145,7 +147,7 @@ class _Ranking:
         question, options = self._query.question, self._options
         if question.days and self._query.intent is Intent.RECAP:
             return turns.in_time(turn, question.days, self._query.present.tzinfo)
-        raised = _IMPERSONAL if question.impersonal else 0.0
+        raised = _IMPERSONAL if self._query.asks.for_general_knowledge else 0.0
         floors = {MemoryKind.PERSONAL: options.fact_floor + raised}
         floors[MemoryKind.MESSAGE] = (
             options.fact_floor if question.speaker else options.message_floor + raised

@@ -48,10 +48,12 @@ class Timeline:
 
     def holds(self, record: Record) -> bool:
         """Whether it was true at the time in question."""
-        as_of, question = self._query.as_of, self._query.question
+        as_of = self._query.as_of
         if as_of and valid_from(record) > as_of:
             return False
-        period = self._query.period if question.about_the_past and not as_of else None
+        period = self._query.period
+        if period and (as_of or not self._query.asks.about_the_past):
+            period = None
         if record.current_state is MemoryState.ACTIVE:
             if (
                 as_of
@@ -67,7 +69,7 @@ class Timeline:
             return as_of < record.valid_until
         if period:
             return period[0] < record.valid_until and valid_from(record) <= period[1]
-        return question.wants_history
+        return self._query.asks.for_an_earlier_value
 
     def _interrupted(self, record: Record, then: datetime) -> bool:
         """It held before and holds again, but something else did at that time."""
@@ -97,7 +99,7 @@ def has_a_figure(text: str) -> bool:
 
 def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Candidate]:
     """Facts that differ only in their figures swap positions, unless the query names a figure or a time."""
-    if query.period or query.question.wants_history or has_a_figure(query.text):
+    if query.period or query.asks.for_an_earlier_value or has_a_figure(query.text):
         return candidates
     if sum(has_a_figure(one.text) for one in candidates) < 2:
         return candidates

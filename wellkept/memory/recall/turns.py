@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta, tzinfo
 
-from wellkept.memory.recall.question import Question
+from wellkept.memory.recall.query import Query
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import ASSISTANT, TRANSCRIPT, Hit
@@ -66,7 +66,7 @@ def group(hits: Sequence[Hit], background: float) -> dict[TurnKey, TurnHits]:
     return turns
 
 
-def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None) -> list[TurnHits]:
+def rank(turns: dict[TurnKey, TurnHits], query: Query) -> list[TurnHits]:
     best: dict[Hashable, float] = {}
     for key, turn in turns.items():
         best[key[:2]] = max(best.get(key[:2], 0.0), turn.lead)
@@ -76,7 +76,7 @@ def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None
         if thread in sessions:
             own = WEIGHTS.turn_in_a_transcript * _worth_in_a_transcript(hit)
             worth = own + (1 - WEIGHTS.turn_in_a_transcript) * sessions[thread]
-            timely = in_time(turn, question.days, zone)
+            timely = in_time(turn, query.question.days, query.present.tzinfo)
             turn.score = worth * (1 + WEIGHTS.conversation) - _STRANGER + (WEIGHTS.time if timely else 0)
             continue
         if hit.thread is None:  # It stands for a whole exchange by itself.
@@ -87,7 +87,7 @@ def rank(turns: dict[TurnKey, TurnHits], question: Question, zone: tzinfo | None
                 turn.context += neighbour.lead * (share + WEIGHTS.answered if asks else share)
                 turn.is_reply |= asks and neighbour.lead == best[workspace, thread] > 0
         turn.score += hit.score + turn.context + WEIGHTS.conversation * best[workspace, thread]
-        turn.score += _fit(turn, question, zone)
+        turn.score += _fit(turn, query)
     taken: Counter[Hashable] = Counter()
     for key, turn in sorted(turns.items(), key=lambda item: -item[1].score):
         turn.score -= WEIGHTS.repetition * taken[key[:2]]
@@ -121,9 +121,9 @@ def in_time(turn: TurnHits, days: tuple[date, date] | None, zone: tzinfo | None)
     )
 
 
-def _fit(turn: TurnHits, question: Question, zone: tzinfo | None) -> float:
-    hit, fit = turn.hits[0], 0.0
-    if in_time(turn, question.days, zone):
+def _fit(turn: TurnHits, query: Query) -> float:
+    hit, question, fit = turn.hits[0], query.question, 0.0
+    if in_time(turn, question.days, query.present.tzinfo):
         fit += WEIGHTS.time
     if hit.speaker == ASSISTANT:
         fit -= WEIGHTS.assistant
@@ -131,7 +131,7 @@ def _fit(turn: TurnHits, question: Question, zone: tzinfo | None) -> float:
         hit.speaker == question.speaker if hit.speaker else question.speaker in hit.passage
     ):
         fit += WEIGHTS.speaker
-    if question.asks_when and hit.thread and any(_TIME_WORDS.search(one.passage) for one in turn.hits):
+    if hit.thread and query.asks.when and any(_TIME_WORDS.search(one.passage) for one in turn.hits):
         fit += WEIGHTS.says_when
     if hit.thread and not turn.is_reply:
         length = max(len(one.passage) for one in turn.hits)

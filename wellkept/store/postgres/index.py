@@ -15,8 +15,13 @@ class PostgresIndex:
 
     def search(self, where: Filter, terms: Sequence[str], probe: Probe | None, limit: int) -> list[Hit]:
         with self._database.transaction(snapshot=True) as transaction:
-            vector = probe.vector if probe and probe.embedder == self.embedder() else None
-            return Search(transaction.connection, where, vector).run(terms, limit)
+            usable = probe if probe and probe.embedder == self.embedder() else None
+            return Search(transaction.connection, where, usable).run(terms, limit)
+
+    def count_passages(self, where: Filter) -> int:
+        chosen, parameters = rows.spaces(where, "spaces")
+        [(count,)] = self._database.rows(f"SELECT sum(passages) FROM spaces WHERE {chosen}", parameters)
+        return int(count or 0)
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[PassageKey, str]]:
         chosen, parameters = rows.spaces(where, "u") if where else ("true", {})

@@ -10,7 +10,7 @@ from wellkept.store import bm25, ranking
 from wellkept.store.postgres import rows
 from wellkept.store.postgres.database import Connection
 from wellkept.store.postgres.vectors import MOST_INDEXED_DIMENSIONS
-from wellkept.store.protocol import Vector
+from wellkept.store.protocol import Probe
 
 EXACT_UP_TO = 3000  # Passages.
 _SPARE = 20
@@ -26,10 +26,10 @@ _FROM_KEYS = f"""unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, ordi
 class Search:
     """One search, inside one snapshot."""
 
-    def __init__(self, connection: Connection, where: Filter, vector: Vector | None) -> None:
-        self._connection, self._where, self._vector = connection, where, vector
+    def __init__(self, connection: Connection, where: Filter, probe: Probe | None) -> None:
+        self._connection, self._where, self._probe = connection, where, probe
         self._condition, self._parameters = rows.condition(where)
-        self._parameters |= {"vector": vector, "all": rows.encode(list(where.workspaces))}
+        self._parameters |= {"vector": probe and probe.vector, "all": rows.encode(list(where.workspaces))}
         spaces = self._rows(f"SELECT * FROM spaces WHERE passages > 0 AND {rows.spaces(where, 'spaces')[0]}")
         self._prefixes = [rows.lexeme_prefix(rows.decode(workspace), kind) for workspace, kind, *_ in spaces]
         self._passages = sum(passages for *_, passages, _ in spaces)
@@ -40,8 +40,8 @@ class Search:
             return []
         keys, shares = bm25.rank(self._postings(terms), self._passages)
         chosen = set(ranking.first_passing(keys, limit, self._passing))
-        if self._vector is not None:
-            chosen.update(self._nearest(len(self._vector), limit))
+        if self._probe and self._probe.finds:
+            chosen.update(self._nearest(len(self._probe.vector), limit))
         return ranking.best_hits(self._details(chosen), keys, shares, self._usual_length)
 
     def _postings(self, terms: Sequence[str]) -> list[bm25.Keys]:
@@ -113,7 +113,7 @@ class Search:
         its_vector = f"(SELECT {_SIMILARITY} FROM vectors AS v WHERE (workspace, key) = (p.workspace, p.key))"
         found = self._rows(
             f"""SELECT p.key, p.length, m.workspace, m.id, m.kind, date_part('epoch', m.at), m.thread,
-                m.position, m.speaker, p.text, p.part, {"NULL" if self._vector is None else its_vector}
+                m.position, m.speaker, p.text, p.part, {its_vector if self._probe else "NULL"}
             FROM {_FROM_KEYS} ORDER BY ordinal""",
             keys=sorted(chosen),
         )

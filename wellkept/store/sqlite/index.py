@@ -9,6 +9,9 @@ from wellkept.store.sqlite.codes import CodeIndex, code_of
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.search import Search
 
+# Each commit adds a segment to the keyword index, and a search seeks each of its terms in every segment.
+_MERGE_A_LITTLE = "INSERT INTO keywords (keywords, rank) VALUES ('merge', 8)"
+
 
 class SqliteIndex:
     _database: Database
@@ -18,6 +21,11 @@ class SqliteIndex:
         with self._database.reading() as connection:
             usable = probe if probe and probe.embedder == self.embedder() else None
             return Search(connection, self._codes, where, usable).run(terms, limit)
+
+    def count_passages(self, where: Filter) -> int:
+        spaces, parameters = rows.spaces(where)
+        with self._database.connection() as connection:
+            return int(connection.execute(f"SELECT total(passages) FROM {spaces}", parameters).get)
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
         spaces, parameters = rows.spaces(where) if where else ("", {})
@@ -48,6 +56,7 @@ class SqliteIndex:
                         "INSERT INTO codes (passage, space, code) VALUES (?, ?, ?)",
                         (key, space, code_of(vector)),
                     )
+            connection.execute(_MERGE_A_LITTLE)
             return True
 
     def embedder(self) -> str | None:

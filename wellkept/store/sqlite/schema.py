@@ -109,6 +109,7 @@ _FORMAT_2 = """
     CREATE INDEX memories_by_fingerprint ON records (workspace, fingerprint, updated_at);
     CREATE INDEX memories_by_current ON records (workspace, fingerprint) WHERE state = 'active';
     CREATE INDEX memories_by_pin ON records (workspace) WHERE pinned = 1;
+    INSERT INTO keywords (keywords, rank) VALUES ('usermerge', 2);
 
     CREATE TABLE links (
         key INTEGER PRIMARY KEY,

@@ -45,7 +45,7 @@ class Search:
             return []
         keys, shares = bm25.rank([self._postings(term) for term in terms], self._passages)
         chosen = set(ranking.first_passing(keys, limit, self._passing))
-        if self._probe:
+        if self._probe and self._probe.finds:
             few = in_period <= _EXACT_UP_TO
             chosen.update(self._exactly_nearest(limit) if few else self._nearest(self._probe, limit))
         return ranking.best_hits(self._details(chosen), keys, shares, self._usual_length)

@@ -1,0 +1,41 @@
+"""Whether a pair of notes is worth the change reader's time, by their vectors and their words."""
+
+from functools import cache
+
+import numpy as np
+
+from wellkept.inference.embedder import Embedder
+from wellkept.inference.network import Vector
+from wellkept.inference.trained import load_weights, word_features
+
+CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
+_WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 8.0, 1.1
+_PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.3  # Cosines. A note with many look-alikes cannot lead them by much.
+
+
+def passes(embedder: Embedder | None, older: str, newer: str, cosine: float, crowd: float) -> bool:
+    """`crowd` is the cosine of the CROWDth neighbour.
+
+    Without the default embedder, the lead over it decides.
+    """
+    lead = max(cosine - crowd, _PLAIN_LEAD if cosine >= _PLAINLY_NEAR else 0)
+    odds = log_odds(embedder, older, newer) if embedder else 0.0
+    return odds + _WEIGHT_OF_A_LEAD * lead >= _LEAST_LOG_ODDS
+
+
+def log_odds(embedder: Embedder, older: str, newer: str) -> float:
+    weights = _weights()
+    hidden = weights["hidden"] @ vector_features(*embedder.embed_all([older, newer])) + weights["hidden_bias"]
+    words = weights["older"][word_features(older)].sum() + weights["newer"][word_features(newer)].sum()
+    return float(weights["output"] @ np.maximum(hidden, 0) + weights["output_bias"] + words)
+
+
+def vector_features(older: Vector, newer: Vector) -> Vector:
+    """Scaled so that each is near 1 in size."""
+    older, newer = older * len(older) ** 0.5, newer * len(newer) ** 0.5
+    return np.concatenate([older, newer, older * newer, abs(older - newer)])
+
+
+@cache
+def _weights() -> dict[str, Vector]:
+    return load_weights("screen")

@@ -1,0 +1,87 @@
+"""The cheap gate: which few stored facts are worth setting against a new one."""
+
+from typing import NamedTuple
+
+from wellkept.inference import screen
+from wellkept.memory.core import history
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.records import in_order, takes_part
+from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.errors import ModelError
+from wellkept.models.links import Relation
+from wellkept.models.records import ASSISTANT, Hit, Record
+
+LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
+_CANDIDATES, _MOST_READ = 9, 3
+_CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
+_BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
+
+
+class Neighbour(NamedTuple):
+    fact: Record
+    cosine: float
+
+
+class _Gate(NamedTuple):
+    near: float  # Cosine. Below it, a note hardly ever outdates another.
+    as_near: float  # Of loosely related notes, those within this of the nearest are read too.
+
+
+# A personal fact is so short that a new value moves it far: "I live in Ghent", "I moved to Porto".
+_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.3, 0.03)}
+
+
+def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
+    """Those that hold come first."""
+    if not takes_part(fact) or len(fact.body) > LONGEST:
+        return []
+    near = _near(space, fact)
+    cosines = sorted((one.cosine for one in near if one.fact.state is MemoryState.ACTIVE), reverse=True)
+    nearest = max(cosines, default=0.0)
+    least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - _GATES[fact.kind].as_near, _CLOSE))
+    chosen = [one for one in near if one.cosine >= least]
+    if len(cosines) >= screen.CROWD:  # In a large store something is always near.
+        chosen = [one for one in chosen if _stands_out(space, fact, one, cosines[screen.CROWD - 1])]
+    # Of a figure that changes often, all versions are equally near, and only the current one matters.
+    current = [
+        Neighbour(latest, one.cosine)
+        for one in chosen[:1]
+        for latest in history.successors(space, one.fact)[-1:]
+        if _may_change(fact, latest)
+    ]
+    chosen.sort(key=lambda one: one.fact.state is not MemoryState.ACTIVE)
+    return list({one.fact.id: one for one in current + chosen}.values())[:_MOST_READ]
+
+
+def _near(space: Workspace, fact: Record) -> list[Neighbour]:
+    states = [MemoryState.ACTIVE, MemoryState.SUPERSEDED]
+    where = space.own(kinds=[fact.kind], projects=[fact.project], states=states)
+    problems: list[str] = []
+    hits = space.search(fact.details.in_context(fact.body), where, _CANDIDATES, problems, for_write=True)
+    if problems:
+        raise ModelError(problems[0])
+    hits = [hit for hit in hits if hit.id != fact.id and (hit.similarity or 0) >= _GATES[fact.kind].near]
+    found = space.load([hit for hit in hits if _same_person(space, hit, fact)])
+    return [Neighbour(other, hit.similarity or 0) for hit, other in found if _may_change(fact, other)]
+
+
+def _stands_out(space: Workspace, fact: Record, neighbour: Neighbour, crowd: float) -> bool:
+    older, newer = (one.details.in_context(one.body) for one in sorted((fact, neighbour.fact), key=in_order))
+    return screen.passes(space.engine.default_embedder(), older, newer, neighbour.cosine, crowd)
+
+
+def _may_change(fact: Record, other: Record) -> bool:
+    if other.id == fact.id or not takes_part(other) or len(other.body) > LONGEST:
+        return False
+    if other.state is MemoryState.SUPERSEDED and other.valid_until and in_order(fact)[0] > other.valid_until:
+        return False  # It had ended before this one began.
+    same_files = fact.targets(Relation.IMPORTED_FROM).keys() & other.targets(Relation.IMPORTED_FROM).keys()
+    rule_files = fact.kind is MemoryKind.PROJECT and fact.fact.origin and other.fact.origin
+    return not (same_files or rule_files) and history.may_conflict(fact, other)
+
+
+def _same_person(space: Workspace, hit: Hit, fact: Record) -> bool:
+    """A fact with no speaker is about the user, and so is a lone speaker's."""
+    if hit.speaker == fact.speaker or (hit.speaker and fact.speaker):
+        return hit.speaker == fact.speaker
+    return len(set(space.store.speakers([space.name])) - {ASSISTANT}) == 1
