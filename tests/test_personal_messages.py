@@ -7,6 +7,7 @@ from helpers import Stdio, call, files_holding, run_json
 
 from wellkept import InvalidInputError, Memory
 from wellkept.language.timeframes import timeframes
+from wellkept.models.links import Relation
 
 WEDNESDAY = date(2025, 5, 14)
 CHAT = [
@@ -186,3 +187,18 @@ def test_an_unknown_role_is_refused_by_its_place(memory):
     with pytest.raises(InvalidInputError, match=r"messages\[1\].role"):
         memory.personal.record(messages=[{"content": "I am a nurse."}, {"role": "usr", "content": "Hi"}])
     assert memory.stats()["total"] == 0
+
+
+def test_a_suggestion_finds_its_message_and_is_not_shown_itself(memory):
+    said = "Sorry for the slow reply, the week ran away. The trains were on strike. We might get the red one."
+    memory.personal.record(messages=[{"role": "assistant", "content": said, "id": "m1"}])
+    space = memory._space
+    [message] = space.store.find(space.own())
+    query = "Does anybody paddle a canoe?"
+    assert memory.personal.retrieve(query).memories == []
+    turn = {"thread": message.thread, "position": message.position}
+    suggestion = space.new(kind="personal", body="We might paddle a canoe.", state="suggested", **turn)
+    suggestion.link(Relation.DRAWN_FROM, message.id, "We might get the red one")
+    space.save(suggestion, index=True)
+    assert [fact.id for fact in memory.personal.retrieve(query).memories] == [message.id]
+    assert memory.recall(query, kinds=["personal"]).memories == []

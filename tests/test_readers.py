@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from wellkept.inference import judge as judging
-from wellkept.inference.catalog import JUDGE
+from wellkept.inference import screen
+from wellkept.inference.catalog import EMBEDDER, JUDGE
+from wellkept.inference.embedder import onnx_embedder
 from wellkept.inference.files import PinnedFiles
 from wellkept.inference.judge import LASTING_SURE, OUTDATES_SURE, OUTDATES_UNSURE, Judge
+from wellkept.inference.questions import what_it_asks
 from wellkept.models.settings import load_settings
 
 # `python -m training.export` writes what torch makes of these texts.
@@ -17,6 +20,11 @@ REFERENCE = json.loads((Path(__file__).parents[1] / "training/data/reference.jso
 @pytest.fixture(scope="module")
 def judge(real_models):
     return Judge(PinnedFiles(JUDGE, load_settings().model_dir))
+
+
+@pytest.fixture(scope="module")
+def embedder(real_models):
+    return onnx_embedder(PinnedFiles(EMBEDDER, load_settings().model_dir))
 
 
 def test_the_change_reader_agrees_with_torch(judge):
@@ -157,3 +165,33 @@ def test_english_and_identifiers_are_read(judge, text):
 )
 def test_other_languages_are_not_read(judge, text):
     assert not judge.reads(text)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("Which editor do I use?", set()),
+        ("What should I check before a release?", set()),
+        ("Recommend a good book on gardening.", set()),
+        ("What did we decide about caching?", {"about_the_past"}),
+        ("What was my old postcode?", {"about_the_past", "for_an_earlier_value"}),
+        ("Which bundler did we have prior to Vite?", {"about_the_past", "for_an_earlier_value"}),
+        ("What year did I start at the bakery?", {"about_the_past", "when"}),
+        ("What is the capital of Mongolia?", {"for_general_knowledge"}),
+    ],
+)
+def test_the_question_reader_says_what_is_asked_with_or_without_a_vector(embedder, query, expected):
+    for vector in (embedder.embed(query), None):
+        assert {name for name, asked in what_it_asks(query, vector)._asdict().items() if asked} == expected
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "passes"),
+    [
+        ("The staging database runs Postgres 14.", "We upgraded staging to Postgres 16.", True),
+        ("I drive a blue Fiat.", "I sold my car.", True),
+        ("how do I freeze my card", "can you tell me how to order a card", False),
+    ],
+)
+def test_in_a_crowd_the_screen_passes_only_what_could_be_a_change(embedder, older, newer, passes):
+    assert screen.passes(embedder, older, newer, cosine=0.6, crowd=0.47) is passes

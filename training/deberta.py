@@ -68,11 +68,15 @@ class Deberta(torch.nn.Module):
             for layer in range(LAYERS)
         ]
 
+    def word_vectors(self, ids: Tensor) -> Tensor:
+        return functional.embedding(ids, self.weight("embeddings.word_embeddings.weight"))
+
     def forward(self, ids: Tensor, adapter: Adapter, positions: Positions, padding: Tensor | None) -> Tensor:
         """One vector for each token. `padding` is true where a batch was filled up."""
-        hidden = functional.embedding(ids, self.weight("embeddings.word_embeddings.weight"))
-        hidden = self._norm(hidden, "embeddings.LayerNorm")
-        length = ids.shape[1]
+        return self.read(self.word_vectors(ids), adapter, positions, padding)
+
+    def read(self, words: Tensor, adapter: Adapter, positions: Positions, padding: Tensor | None) -> Tensor:
+        hidden, length = self._norm(words, "embeddings.LayerNorm"), words.shape[1]
         distances = torch.arange(1 - length, length + 1)
         behind, ahead = self.buckets[_MAX_DISTANCE - distances], self.buckets[_MAX_DISTANCE + distances]
         for layer, (position_keys, position_queries) in enumerate(positions):

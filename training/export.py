@@ -29,8 +29,10 @@ class Adaptable(torch.nn.Module):
         super().__init__()
         self.model, self.names = base, names
 
-    def forward(self, ids: Tensor, *adapter: Tensor) -> tuple[Tensor, Tensor]:
-        hidden = self.model(ids, dict(zip(self.names, adapter, strict=True)), self.model.positions(), None)
+    def forward(self, words: Tensor, *adapter: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.model.read(
+            words, dict(zip(self.names, adapter, strict=True)), self.model.positions(), None
+        )
         return self.model.inference_logits(hidden), hidden
 
 
@@ -39,11 +41,11 @@ def export_graph(base: Deberta, weights_file: Path) -> None:
     ranks = {name: {int(name.endswith("_down")): "rank"} for name in adapter}
     torch.onnx.export(
         Adaptable(base, list(adapter)).eval(),
-        (torch.arange(5, 14)[None], *adapter.values()),
+        (base.word_vectors(torch.arange(5, 14)[None]), *adapter.values()),
         buffer,
-        input_names=["input_ids", *adapter],
+        input_names=["words", *adapter],
         output_names=["inference", "tokens"],
-        dynamic_axes={"input_ids": {1: "length"}, "tokens": {1: "length"}} | ranks,
+        dynamic_axes={"words": {1: "length"}, "tokens": {1: "length"}} | ranks,
         do_constant_folding=False,  # Folding would rename and transpose the tensors.
         opset_version=17,
         dynamo=False,

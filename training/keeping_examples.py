@@ -23,16 +23,12 @@ Parts = list[tuple[str, str]]
 
 def written(held_out: bool) -> list[Parts]:
     whole = [[(label, text)] for label, text in sources.written_rows("statements.tsv", held_out)]
-    return whole + _marked("messages.tsv", held_out)
+    return whole + [_parts(text) for (text,) in sources.written_rows("messages.tsv", held_out)]
 
 
-def second_writer(held_out: bool) -> list[Parts]:
+def held_out_writer() -> list[Parts]:
     """Many of these state a fact only in passing."""
-    return _marked("more_messages.tsv", held_out)
-
-
-def _marked(name: str, held_out: bool) -> list[Parts]:
-    return [_parts(text) for (text,) in sources.written_rows(name, held_out)]
+    return [_parts(text) for (text,) in sources.all_rows("held_out_messages.tsv")]
 
 
 def epoch(outside: Path, random: Random) -> list[Parts]:
@@ -47,7 +43,6 @@ def epoch(outside: Path, random: Random) -> list[Parts]:
     # People write their statements more carefully than their requests here, which must not be the clue.
     drawn = [[(label, _restyled(text, random))] for label, text in plain]
     drawn += [parts for parts in messages if len(parts) > 1 or "\n" in parts[0][1]] * 2
-    drawn += second_writer(held_out=False)
     for _ in range(280):
         parts = [
             *random.sample(lasting, random.choice([1, 1, 2])),

@@ -102,11 +102,15 @@ def held_out_change(report: Report, outside: Path) -> None:
 
 
 def held_out_keeping(report: Report, outside: Path) -> None:
-    written = [
-        {"text": "".join(text for _, text in parts), "keep": any(label != "N" for label, _ in parts)}
-        for parts in keeping_examples.written(held_out=True) + keeping_examples.second_writer(held_out=True)
-    ]
-    report.messages("written messages", written)
+    for name, messages in (
+        ("written messages", keeping_examples.written(held_out=True)),
+        ("the held-out writer's messages", keeping_examples.held_out_writer()),
+    ):
+        rows = [
+            {"text": "".join(text for _, text in parts), "keep": any(label != "N" for label, _ in parts)}
+            for parts in messages
+        ]
+        report.messages(name, rows)
     report.messages("real prompts", sources.prompts(outside, held_out=True))
     report.messages("Memora", sources.memora(outside, held_out=True))
 

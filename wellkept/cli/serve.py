@@ -10,6 +10,7 @@ from wellkept.cli.common import Listed, StoreOptions
 from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.integrations.clients.hooks.answers import serving_hooks
 from wellkept.memory.facade import Memory
+from wellkept.models.heap import share_one_heap
 from wellkept.tools import choose_toolsets
 
 _DEFAULT_STORE = StoreOptions()
@@ -68,6 +69,7 @@ def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT
 
 
 def _serving(store: StoreOptions) -> Memory:
+    share_one_heap()
     settings = store.settings()
     if store.workspace:
         settings = settings.model_copy(update={"workspace": store.workspace.strip()})

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from wellkept.inference.judge import Judge
-from wellkept.inference.lazy import LazyModel, return_freed_memory
+from wellkept.inference.lazy import LazyModel
 from wellkept.inference.network import load_tokenizer
 from wellkept.inference.readable import readable
 from wellkept.language.english import FUNCTION_WORDS
+from wellkept.models.heap import return_freed_memory
 
 _PLAINLY_ENGLISH = 0.25  # The share of function words that spares a look at the vocabulary.
 

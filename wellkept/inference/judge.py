@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wellkept.inference.files import ModelFiles
-from wellkept.inference.network import Vector, load
+from wellkept.inference.network import Vector, damage_named, load
 from wellkept.inference.passage import passage
 from wellkept.inference.readable import readable
 from wellkept.inference.reader import Reader, neutral_adapter, softmax
 from wellkept.inference.statements import Statement, statements
+from wellkept.inference.word_vectors import WordVectors
 
 OUTDATES_SURE, OUTDATES_UNSURE = 0.9, 0.05
 LASTING_SURE, LASTING_UNSURE = 0.97, 0.5
@@ -30,6 +31,8 @@ class Verdict(NamedTuple):
 class Judge:
     def __init__(self, files: ModelFiles) -> None:
         self.tokenizer, self._session = load(files)
+        with damage_named(files):
+            self._words = WordVectors(files.folder / "model.safetensors")
         self._change, self._keeping = Reader("change"), Reader("keeping")
         self._unadapted = neutral_adapter(self._change.adapter)
         # A stored answer is set against the same later notes each time that it is used.
@@ -87,7 +90,7 @@ class Judge:
         return ids if len(ids) <= _MAX_TOKENS else None
 
     def _run(self, output: str, ids: list[int], adapter: dict[str, Vector]) -> Vector:
-        feed = {"input_ids": np.array([ids], dtype=np.int64), **adapter}
+        feed = {"words": self._words.of(ids)[None], **adapter}
         return np.asarray(self._session.run([output], feed)[0][0], dtype=np.float32)
 
 

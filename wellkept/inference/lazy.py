@@ -1,7 +1,5 @@
 """A model that may not be there yet: fetched in the background, loaded on first use."""
 
-import ctypes
-import sys
 import threading
 import time
 import weakref
@@ -10,15 +8,10 @@ from typing import Generic, TypeVar
 
 from wellkept.inference.files import ModelFiles
 from wellkept.models.errors import ModelError
+from wellkept.models.heap import return_freed_memory
 
 Model = TypeVar("Model")
 _RETRY_SECONDS = 30
-
-
-def return_freed_memory() -> None:
-    """glibc keeps it unless it is asked."""
-    if sys.platform == "linux":
-        getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
 
 
 class LazyModel(Generic[Model]):

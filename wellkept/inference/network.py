@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept.inference.files import ModelFiles
-from wellkept.inference.lazy import return_freed_memory
 from wellkept.inference.linked_weights import linked_weights
 from wellkept.models.errors import ModelError
+from wellkept.models.heap import return_freed_memory
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -27,10 +27,11 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
     # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
     if isinstance(graph := files.graph(), bytes):
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))
-    with _damage_named(files), linked_weights(options, graph, files.folder):
+    with damage_named(files), linked_weights(options, graph, files.folder):
         session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     # Both need much more while they load than afterwards, so their peaks must not add up.
     return_freed_memory()
@@ -40,14 +41,14 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
 def load_tokenizer(files: ModelFiles) -> Any:
     from tokenizers import Tokenizer
 
-    with _damage_named(files):
+    with damage_named(files):
         tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
     return_freed_memory()
     return tokenizer
 
 
 @contextmanager
-def _damage_named(files: ModelFiles) -> Iterator[None]:
+def damage_named(files: ModelFiles) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Neither library has a base class for its errors.

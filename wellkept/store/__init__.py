@@ -16,7 +16,7 @@ from wellkept.store.protocol import (
     TokenStore,
     Upkeep,
 )
-from wellkept.store.sqlite import SqliteStore, checkup
+from wellkept.store.sqlite import SqliteStore, damage
 from wellkept.store.sqlite.store import FILE_NAME
 
 # For a program that supplies a store of its own.
@@ -54,7 +54,7 @@ def open_store(settings: Settings) -> Store:
 
 def salvage(settings: Settings) -> Iterator[Record | LogEntry]:
     """What can still be read after a DamagedStoreError, which only a file raises."""
-    return checkup.salvage(settings.dir / FILE_NAME)
+    return damage.salvage(settings.dir / FILE_NAME)
 
 
 def absence(settings: Settings) -> str:

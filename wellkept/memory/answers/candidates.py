@@ -63,7 +63,9 @@ def candidates(
             for result, other in found
         )
         worth_judging = judged < _MOST_JUDGED and not settled and (hit.similarity or 0) >= _JUDGED_FROM
-        comparison = compare(record.cue, query, get_judge if worth_judging else lambda: None)
+        comparison = compare(
+            record.cue, query, get_judge if worth_judging else lambda: None, hit.similarity or 0
+        )
         if comparison.judged:
             judged += 1
         found.append(_candidate(space, query, record, hit, comparison))

@@ -11,7 +11,8 @@ from wellkept.memory.answers.contrasts import against, case_changes, contrasts, 
 
 _LONGEST = 1500  # Characters. The judge cannot read two longer questions whole.
 _OPPOSITE = 0.95
-_SURE = 0.9  # One question must entail the other at least this surely.
+# One question must entail the other at least this surely. Less will do if the embedder agrees.
+_SURE, _SURE_IF_NEAR, _NEAR = 0.9, 0.6, 0.9
 
 
 class Comparison(NamedTuple):
@@ -22,7 +23,9 @@ class Comparison(NamedTuple):
     opposite: bool = False  # The judge holds that it asks the contrary.
 
 
-def compare(stored: str, asked: str, get_judge: Callable[[], Judge | None]) -> Comparison:
+def compare(
+    stored: str, asked: str, get_judge: Callable[[], Judge | None], cosine: float = 0.0
+) -> Comparison:
     """`get_judge` is called only when the words alone cannot settle it."""
     if stored == asked:
         return Comparison(1.0)
@@ -40,10 +43,10 @@ def compare(stored: str, asked: str, get_judge: Callable[[], Judge | None]) -> C
         return Comparison(differences=found, look_alike=True)
     if not (judge := get_judge()):
         return Comparison(differences=_other_words(old, new))
-    return _judge(judge, old, new, slips)
+    return _judge(judge, old, new, slips, _SURE_IF_NEAR if cosine >= _NEAR else _SURE)
 
 
-def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word]) -> Comparison:
+def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word], sure: float) -> Comparison:
     def knows(key: str) -> bool:
         return any(map(judge.knows, (key, key.capitalize(), key.removesuffix("s"))))
 
@@ -67,7 +70,7 @@ def _judge(judge: Judge, old: list[Word], new: list[Word], slips: dict[str, Word
         return Comparison(differences=differences, judged=True, opposite=True)
     forth = verdict.entailment
     back = judge.weigh(second, first).entailment if forth >= needed else 0.0
-    if max(forth, back) < _SURE or min(forth, back) < needed:
+    if max(forth, back) < sure or min(forth, back) < needed:
         return Comparison(differences=differences, judged=True)
     return Comparison(0.9 * min(forth, back), judged=True)
 

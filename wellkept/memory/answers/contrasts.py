@@ -62,6 +62,7 @@ _MOODS = {
 _VARIABLES = words("value variable constant env echo set export unset print define macro key column field")
 _QUOTED = re.compile(r"""(?<!\w)["'`“][^"'`“”]{1,200}["'`”](?!\w)""")
 _OPPOSING_PREFIXES = ("un", "de", "dis", "non", "anti", "in", "im", "ex", "en", "re", "pre", "post", "a")
+_QUESTION_WORDS = words("what which who when where why how")
 _MEASURES = words("many much long often far old big")
 
 
@@ -79,6 +80,7 @@ def contrasts(stored: Words, asked: Words, is_english: Callable[[str], bool]) ->
         case_changes,
         _negation,
         _question_word,
+        _yes_or_no,
         _opposites,
         _near_spellings,
         _prepositions,
@@ -166,6 +168,18 @@ def _question_word(stored: Words, asked: Words) -> Iterator[str]:
     ours, theirs = kinds(stored), kinds(asked)
     if ours - theirs and theirs - ours:
         yield against(sorted(ours - theirs), sorted(theirs - ours))
+
+
+def _yes_or_no(stored: Words, asked: Words) -> Iterator[str]:
+    """An answer to "can I…" need not say how. But "is there a way to…" asks for one."""
+
+    def is_open(question: Words) -> bool:
+        return any(word.key in _QUESTION_WORDS for word in question)
+
+    for name, one, other in (("stored", stored, asked), ("new", asked, stored)):
+        opens_with_a_verb = len(one) > 1 and one[0].key in english.AUXILIARIES and one[1].key != "there"
+        if opens_with_a_verb and not is_open(one) and is_open(other[:1]):
+            yield f"only the {name} question asks for a yes or a no"
 
 
 def _opposites(stored: Words, asked: Words) -> Iterator[str]:

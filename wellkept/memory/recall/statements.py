@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cached_property
 from itertools import takewhile
 
 from wellkept.language.chunks import PASSAGE_CHARACTERS
@@ -20,7 +21,7 @@ from wellkept.memory.recall.recap import IN_TIME
 from wellkept.memory.recall.revisions import revisions_first
 from wellkept.memory.recall.timeline import STATES, Timeline, has_a_figure, latest_figures_first
 from wellkept.memory.recall.turns import TurnHits
-from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.links import Relation
 from wellkept.models.records import ACTIVE, ASSISTANT, TRANSCRIPT, Hit, Record
 
@@ -99,9 +100,11 @@ class _Ranking:
 
     def _gather(self) -> dict[turns.TurnKey, TurnHits]:
         query, question = self._query, self._query.question
-        where = query.where(self._options.kinds, states=STATES)
-        # A turn is ranked by its neighbours too, so conversations need many more candidates.
-        limit = query.top_k + (_CHAT_CANDIDATES if self._has_messages() else _FACT_CANDIDATES)
+        if self._has_messages():  # A turn is ranked by its neighbours too, so that takes many candidates.
+            states, limit = [*STATES, MemoryState.SUGGESTED], query.top_k + _CHAT_CANDIDATES
+        else:
+            states, limit = list(STATES), query.top_k + _FACT_CANDIDATES
+        where = query.where(self._options.kinds, states=states)
         hits = query.gather(where, limit, question.text, question.keywords)
         background = hits[limit - 1].score if len(hits) >= limit else _USUAL_BACKGROUND
         narrower = [replace(where, until=query.as_of)] if query.as_of else []
@@ -147,14 +150,16 @@ class _Ranking:
         question, options = self._query.question, self._options
         if question.days and self._query.intent is Intent.RECAP:
             return turns.in_time(turn, question.days, self._query.present.tzinfo)
-        raised = _IMPERSONAL if self._query.asks.for_general_knowledge else 0.0
-        floors = {MemoryKind.PERSONAL: options.fact_floor + raised}
-        floors[MemoryKind.MESSAGE] = (
-            options.fact_floor if question.speaker else options.message_floor + raised
-        )
-        if any(is_relevant(hit, floors[hit.kind]) for hit in turn.hits):
+        if any(is_relevant(hit, self._floors[hit.kind]) for hit in turn.hits):
             return True
         return turn.context >= _LEAST_CONTEXT + options.message_floor - Statements.message_floor
+
+    @cached_property
+    def _floors(self) -> dict[MemoryKind, float]:
+        options, query = self._options, self._query
+        raised = _IMPERSONAL if query.asks.for_general_knowledge else 0.0
+        of_messages = options.fact_floor if query.question.speaker else options.message_floor + raised
+        return {MemoryKind.PERSONAL: options.fact_floor + raised, MemoryKind.MESSAGE: of_messages}
 
     def _candidates(self, turn: TurnHits, strengths: dict[str, float]) -> Iterator[Candidate]:
         hit = turn.hits[0]
@@ -162,9 +167,20 @@ class _Ranking:
             return
         if record.kind is MemoryKind.MESSAGE:
             yield from self._from_message(hit, record, turn)
+        elif record.is_suggestion:
+            yield from self._from_suggestion(hit, record, turn)
         elif record.type is not MemoryType.DOCUMENT or is_relevant(hit, self._options.document_floor):
             found = self._timeline.candidates(hit, record, strengths)
             yield from (candidate for candidate in found if self._is_first_of_its_turn(candidate.record))
+
+    def _from_suggestion(self, hit: Hit, suggestion: Record, turn: TurnHits) -> Iterator[Candidate]:
+        """It is no fact, and is never shown. But as one sentence of its message, it helps to find that."""
+        as_message = [replace(hit, kind=MemoryKind.MESSAGE), *turn.hits[1:]]
+        if not self._matters(replace(turn, hits=as_message)):
+            return
+        sources = list(suggestion.targets(Relation.DRAWN_FROM))
+        for message in self._space.store.find(self._query.where([MemoryKind.MESSAGE], ids=sources), 1):
+            yield from self._from_message(hit, message, turn)
 
     def _from_message(self, hit: Hit, message: Record, turn: TurnHits) -> Iterator[Candidate]:
         if not self._timeline.holds(message):

@@ -35,6 +35,7 @@ class Weights:
     speaker: float = 0.45
     time: float = 0.7
     says_when: float = 0.35
+    states_a_fact: float = 0.1
     brevity: float = 0.18  # For each halving, roughly: small talk is short.
     assistant: float = 0.25
     repetition: float = 0.04  # For each result already taken from the same conversation.
@@ -133,9 +134,11 @@ def _fit(turn: TurnHits, query: Query) -> float:
         fit += WEIGHTS.speaker
     if hit.thread and query.asks.when and any(_TIME_WORDS.search(one.passage) for one in turn.hits):
         fit += WEIGHTS.says_when
+    if states_a_fact := any(one.thread and one.kind is MemoryKind.PERSONAL for one in turn.hits):
+        fit += WEIGHTS.states_a_fact
     if hit.thread and not turn.is_reply:
         length = max(len(one.passage) for one in turn.hits)
-        if any(one.kind is MemoryKind.PERSONAL for one in turn.hits):  # What states a fact is no small talk.
+        if states_a_fact:  # Then it is no small talk.
             length = max(length, _FULL_LENGTH // 2)
         fit += WEIGHTS.brevity * min(0.0, math.log(length / _FULL_LENGTH))
     return fit

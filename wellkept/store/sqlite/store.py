@@ -9,7 +9,7 @@ from typing import cast
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import Filter, LogEntry, Passage, Record
 from wellkept.store.protocol import BACKUP_DAYS, BRIEF_WAIT_SECONDS, Overview, Tally
-from wellkept.store.sqlite import checkup, rows
+from wellkept.store.sqlite import damage, rows
 from wellkept.store.sqlite.codes import CodeIndex
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.index import SqliteIndex
@@ -142,12 +142,12 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
 
     def check(self) -> list[str]:
         with self._database.reading() as connection:
-            return checkup.check(connection, self._database.path)
+            return damage.check(connection, self._database.path)
 
     def clear_indexes(self) -> None:
         with self._database.writing() as connection:
             connection.execute(rows.SECURE_DELETE, (0,))
-            connection.execute(checkup.CLEAR_INDEXES)
+            connection.execute(damage.CLEAR_INDEXES)
             connection.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
             connection.execute(rows.SECURE_DELETE, (1,))
 
