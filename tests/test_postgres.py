@@ -144,7 +144,7 @@ def test_the_workspace_leads_every_key_and_vectors_have_an_hnsw_index(url):
             connection.execute("SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = 'wellkept'")
         )
     others = {name for name, definition in indexes.items() if "btree (workspace" not in definition}
-    assert others == {"properties_pkey", "tokens_pkey", "passages_terms_idx", "vectors_hnsw"}
+    assert others == {"properties_pkey", "tokens_pkey", "postings_pkey", "vectors_hnsw"}
 
 
 def test_a_held_workspace_stops_neither_its_reads_nor_other_workspaces(url):

@@ -98,7 +98,8 @@ def read_before_a_read(space: Workspace) -> None:
     """So that what a missing model or an ended process has left unread is not served stale."""
     if not space.read_only and (seconds := _BEFORE_A_READ[space.engine.role]):
         with suppress(StoreError):  # Neither a full disk nor a busy writer must stop a read.
-            Reading(space, Recorded(), seconds, wait_for_models=True).of_the_rest()
+            if waiting.count(space):
+                Reading(space, Recorded(), seconds, wait_for_models=True).of_the_rest()
 
 
 def _in_parts(ids: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -104,8 +104,8 @@ class Engine:
         return self.embedder.name == EMBEDDER.name
 
     def default_embedder(self) -> Embedder | None:
-        """None if the store has another, or if its files have not come yet."""
-        model = self.embedder
+        """None if the last search found that the store has another, or if its files have not come yet."""
+        model = self._embedder
         return model.get() if model.name == EMBEDDER.name else None
 
     def _embedder_named(self, name: str) -> LazyModel[Embedder]:

@@ -73,5 +73,5 @@ def done(space: Workspace, queue: Queue, ids: Sequence[str]) -> int:
     return space.store.trim_log(LogFilter(space.name, "unchecked", queue, ids))
 
 
-def count(space: Workspace, queue: Queue) -> int:
+def count(space: Workspace, queue: Queue | None = None) -> int:
     return space.store.count_log(LogFilter(space.name, "unchecked", queue))

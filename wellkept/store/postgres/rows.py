@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -82,8 +82,11 @@ def lexeme_prefix(workspace: str, kind: str) -> str:
 
 
 def lexeme(prefix: str, term: str) -> str:
-    """Quoted, as both tsvector and tsquery read it."""
-    return "'{}{}'".format(prefix, re.sub(r"['\\\0]", "", term[:200]))
+    return prefix + re.sub(r"['\\\0]", "", term[:200])
+
+
+def tsvector(prefix: str, terms: Iterable[str]) -> str:
+    return " ".join(f"'{lexeme(prefix, term)}'" for term in terms)
 
 
 def _one_of(column: str, name: str, values: Sequence[Any], parameters: Parameters) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from wellkept.language.identifiers import exact_terms
 from wellkept.models.format_1 import Row, upgrade_rows
 from wellkept.store.postgres.database import Connection
-from wellkept.store.postgres.rows import ADD_LINKS, decode, encode, lexeme, lexeme_prefix, link_columns
+from wellkept.store.postgres.rows import ADD_LINKS, decode, encode, lexeme_prefix, link_columns, tsvector
 
 MIGRATION_LOCK, EMBEDDER_LOCK = 0x574B5054_0001, 0x574B5054_0002
 
@@ -121,6 +121,23 @@ _SHUT_OUT_FORMAT_1 = """
         WITH CHECK OPTION;
 """
 
+# GIN gives a word's passages in no order, so all of them had to be read to find the newest.
+_FORMAT_3 = """
+    DROP INDEX passages_terms_idx;
+    CREATE TABLE postings AS
+        SELECT unnest(tsvector_to_array(terms)) COLLATE "C" AS lexeme, key FROM passages ORDER BY 1, 2;
+    ALTER TABLE postings ADD PRIMARY KEY (lexeme, key);
+    CREATE FUNCTION keep_postings() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$ BEGIN
+        IF tg_op = 'INSERT' THEN
+            INSERT INTO wellkept.postings SELECT unnest(tsvector_to_array(new.terms)), new.key;
+        ELSE
+            DELETE FROM wellkept.postings WHERE lexeme = ANY(tsvector_to_array(old.terms)) AND key = old.key;
+        END IF;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER postings AFTER INSERT OR DELETE ON passages FOR EACH ROW EXECUTE FUNCTION keep_postings();
+"""
+
 
 def _to_format_2(connection: Connection) -> None:
     connection.execute(_FORMAT_2)
@@ -152,7 +169,7 @@ def _move_links_to_their_table(connection: Connection) -> None:
 def _index_identifiers(connection: Connection) -> None:
     with connection.cursor("passages") as passages:
         further = [
-            (" ".join(lexeme(lexeme_prefix(decode(workspace), kind), term) for term in terms), workspace, key)
+            (tsvector(lexeme_prefix(decode(workspace), kind), terms), workspace, key)
             for workspace, key, kind, text in passages.execute(
                 "SELECT workspace, key, kind, text FROM passages"
             )
@@ -164,4 +181,4 @@ def _index_identifiers(connection: Connection) -> None:
 
 
 Migration = str | Callable[[Connection], None]
-MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2]
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _FORMAT_3]

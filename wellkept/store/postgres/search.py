@@ -18,9 +18,11 @@ _SIMILARITY = "-(v.vector <#> %(vector)s)"  # The vectors have length 1.
 # OFFSET 0 makes each of these a look-up by key. Left to guess at a workspace's size, the planner may scan it.
 _ITS_MEMORY = """LATERAL (SELECT * FROM records
     WHERE (workspace, id) = (p.workspace, p.memory) OFFSET 0) AS m"""
-_FROM_KEYS = f"""unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, ordinal), LATERAL (
-    SELECT * FROM passages WHERE workspace = ANY(%(all)s::text[]) AND key = wanted.key OFFSET 0) AS p,
-    {_ITS_MEMORY}"""
+_ITS_PASSAGE = """LATERAL (SELECT * FROM passages
+    WHERE workspace = ANY(%(all)s::text[]) AND key = wanted.key OFFSET 0) AS p"""
+_FROM_KEYS = (
+    f"unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, ordinal), {_ITS_PASSAGE}, {_ITS_MEMORY}"
+)
 
 
 class Search:
@@ -45,28 +47,32 @@ class Search:
         return ranking.best_hits(self._details(chosen), keys, shares, self._usual_length)
 
     def _postings(self, terms: Sequence[str]) -> list[bm25.Keys]:
-        queries = [" | ".join(rows.lexeme(prefix, term) for prefix in self._prefixes) for term in terms]
-        found = self._newest_matches(queries, "WHERE p.workspace = ANY(%(all)s::text[])")
+        found = self._newest_matches(terms)
         cut = [at for at, keys in enumerate(found) if len(keys) == bm25.MOST_POSTINGS]
         if cut and self._where.is_narrow:  # What the filter wants may be older than the newest postings.
-            again = self._newest_matches(
-                [queries[at] for at in cut], f", {_ITS_MEMORY} WHERE {self._condition}"
+            narrowing = (
+                f"AND EXISTS (SELECT FROM {_ITS_PASSAGE}, {_ITS_MEMORY} WHERE {self._condition} OFFSET 0)"
             )
-            for at, keys in zip(cut, again, strict=True):
+            for at, keys in zip(cut, self._newest_matches([terms[at] for at in cut], narrowing), strict=True):
                 found[at] = keys
         return found
 
-    def _newest_matches(self, queries: list[str], narrowing: str) -> list[bm25.Keys]:
+    def _newest_matches(self, terms: Sequence[str], narrowing: str = "") -> list[bm25.Keys]:
+        """Each kind in each workspace has a lexeme of its own for a term."""
         found = self._rows(
-            f"""SELECT (SELECT string_agg(key::text, ',') FROM (
-                SELECT p.key
-                FROM (SELECT workspace, key, memory FROM passages WHERE terms @@ query OFFSET 0) AS p
-                {narrowing} ORDER BY p.key DESC LIMIT {bm25.MOST_POSTINGS}) AS newest)
-            FROM unnest(%(queries)s::text[]::tsquery[]) WITH ORDINALITY AS asked (query, ordinal)
-            ORDER BY ordinal""",
-            queries=queries,
+            f"""SELECT (SELECT string_agg(int8send(key), '') FROM (
+                SELECT key FROM postings AS wanted WHERE lexeme = asked.lexeme {narrowing}
+                ORDER BY key DESC LIMIT {bm25.MOST_POSTINGS}) AS newest)
+            FROM unnest(%(lexemes)s::text[]) WITH ORDINALITY AS asked (lexeme, ordinal) ORDER BY ordinal""",
+            lexemes=[rows.lexeme(prefix, term) for term in terms for prefix in self._prefixes],
         )
-        return [np.fromstring(listed or "", np.int64, sep=",") for (listed,) in found]
+        each = len(self._prefixes)
+        packed = [
+            b"".join(keys or b"" for (keys,) in found[at : at + each]) for at in range(0, len(found), each)
+        ]
+        return [
+            np.sort(np.frombuffer(keys, ">i8").astype(np.int64))[-bm25.MOST_POSTINGS :] for keys in packed
+        ]
 
     def _passing(self, keys: list[int]) -> list[Any]:
         found = self._rows(

@@ -43,6 +43,8 @@ _FAULTS = {
     "passages neither have a vector nor wait for one": """passages
         LEFT JOIN vectors AS v USING (workspace, key)
         LEFT JOIN unembedded AS u USING (workspace, key) WHERE (v.kind IS NULL) = (u.kind IS NULL)""",
+    "keywords are not indexed": """(SELECT unnest(tsvector_to_array(terms)) COLLATE "C", key FROM passages
+        EXCEPT SELECT lexeme, key FROM postings) AS missing""",
     "passage counts are wrong": """spaces FULL JOIN (
         SELECT workspace, kind, count(*) FROM passages GROUP BY 1, 2) AS counted USING (workspace, kind)
         WHERE coalesce(passages, 0) <> coalesce(count, 0)""",
@@ -148,7 +150,7 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
     def clear_indexes(self) -> None:
         with self._database.transaction(no_deadline=True) as transaction:
             transaction.connection.execute(
-                "TRUNCATE passages, vectors, unembedded; UPDATE spaces SET passages = 0, terms = 0"
+                "TRUNCATE passages, postings, vectors, unembedded; UPDATE spaces SET passages = 0, terms = 0"
             )
 
     def last_update(self, workspace: str) -> datetime | None:
@@ -200,7 +202,7 @@ def _save_indexed(
     indexed = {
         "lengths": lengths,
         "texts": [encode(passage.text) for passage in passages],
-        "terms": [" ".join(rows.lexeme(prefix, term) for term in set(terms)) for _, terms in passages],
+        "terms": [rows.tsvector(prefix, set(terms)) for _, terms in passages],
     }
     for kind, length in transaction.connection.execute(_SAVE_INDEXED, row | indexed).fetchall():
         _count(transaction, row["workspace"], kind, -1, -length)
