@@ -1,8 +1,9 @@
 """What a working day costs: hooks against a bare Python start, recall against search, and peak memory.
 
-    uv run python benchmarks/hooks.py [--sentences FILE]
+    uv run python benchmarks/hooks.py [--sentences FILE] [--against PROGRAM]
 
-The store has 2,000 memories: facts, project notes, answers and messages in equal parts.
+The store has 2,000 memories: facts, project notes, answers and messages in equal parts. PROGRAM is the
+`wellkept` of another release, whose hooks are then timed with no server, on the facts and answers alone.
 """
 
 import argparse
@@ -57,7 +58,7 @@ def milliseconds(function, *arguments, **keywords):
     return 1000 * (time.perf_counter() - began)
 
 
-def time_hooks(folder, project, names, prompts):
+def time_hooks(folder, project, names, prompts, program=WELLKEPT):
     """Each hook's median, as a multiple of the bare starts that are run between the hooks."""
     call = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
     fields = {
@@ -73,16 +74,31 @@ def time_hooks(folder, project, names, prompts):
             event = {"hook_event_name": name, "session_id": "s", "cwd": project, "prompt": prompt}
             content = json.dumps(event | fields[name]).encode()
             bare.append(milliseconds(subprocess.run, [sys.executable, "-c", "pass"], **run))
-            times.append(milliseconds(subprocess.run, [WELLKEPT, "hook"], input=content, **run))
+            times.append(milliseconds(subprocess.run, [program, "hook"], input=content, **run))
         print(f"  {name:<20}{median(times):5.0f} ms, {median(times) / median(bare):.1f} times", flush=True)
+
+
+def compare_releases(other, project, prompts):
+    for program in (WELLKEPT, other):
+        with tempfile.TemporaryDirectory() as folder:
+            run = {"env": os.environ | {"WELLKEPT_DIR": folder}, "check": True, "capture_output": True}
+            for name in ("facts.json", "answers.json"):
+                subprocess.run([program, "import", Path(project, name)], **run)
+            subprocess.run([program, "reindex"], **run)
+            print(f"With no server, {program}")
+            time_hooks(folder, project, ["UserPromptSubmit", "PostToolUseFailure"], prompts, program)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences")
-    texts = sentences(parser.parse_args().sentences)
+    parser.add_argument("--against")
+    options = parser.parse_args()
+    texts = sentences(options.sentences)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as project:
         fill(folder, project, texts)
+        if options.against:
+            compare_releases(options.against, project, texts[-HOOK_RUNS:])
         print("With no server")
         time_hooks(folder, project, ["PostToolUse", "Stop"], texts[-HOOK_RUNS:])
         time_hooks(folder, project, ["UserPromptSubmit", "PostToolUseFailure"], texts[-SLOW_RUNS:])

@@ -194,4 +194,5 @@ def test_the_question_reader_says_what_is_asked_with_or_without_a_vector(embedde
     ],
 )
 def test_in_a_crowd_the_screen_passes_only_what_could_be_a_change(embedder, older, newer, passes):
-    assert screen.passes(embedder, older, newer, cosine=0.6, crowd=0.47) is passes
+    odds = screen.log_odds(*(screen.Note(text, embedder.embed(text)) for text in (older, newer)))
+    assert screen.passes(odds, cosine=0.6, crowd=0.47) is passes

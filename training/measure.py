@@ -10,9 +10,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from training import change_examples, keeping_examples, language, sources
+import numpy as np
+
+from training import change_examples, keeping_examples, language, questions, sources
 from training.base import embedder, model_files
+from wellkept.inference import screen
 from wellkept.inference.judge import LASTING_SURE, LASTING_UNSURE, OUTDATES_SURE, OUTDATES_UNSURE, Judge
+from wellkept.inference.questions import Asks, what_it_asks
 
 _GATE, _NEIGHBOURS = 0.25, 3  # The least cosine of a pair that is read, and how many earlier notes are.
 _SWEEP = (0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
@@ -78,24 +82,20 @@ class Report:
 
 
 def held_out_change(report: Report, outside: Path) -> None:
-    cases = change_examples.cases(held_out=True)
-    notes = [pair for case in cases for pair in case.pairs()]
-    answers = [
-        pair._replace(older=answer) for case in cases for answer in case.answers() for pair in case.pairs()
-    ]
-    for name, pairs in (("notes", notes), ("answers", answers)):
-        report.pairs(f"stale {name}", [pair[:2] for pair in pairs if pair.target == 1], stale=True)
-        report.pairs(f"true {name}", [pair[:2] for pair in pairs if pair.target == 0], stale=False)
-    plain = [pair for case in change_examples.marked_cases("plain_cases.tsv", True) for pair in case.pairs()]
-    report.pairs("stale plain notes", [pair[:2] for pair in plain if pair.target == 1], stale=True)
-    report.pairs("true plain notes", [pair[:2] for pair in plain if pair.target == 0], stale=False)
-    brief = [
-        pair._replace(older=case.answers()[-1])
-        for case in change_examples.marked_cases("closing_cases.tsv", True)
-        for pair in case.pairs()
-    ]
-    report.pairs("stale brief answers", [pair[:2] for pair in brief if pair.target == 1], stale=True)
-    report.pairs("true brief answers", [pair[:2] for pair in brief if pair.target == 0], stale=False)
+    blocks = change_examples.cases(held_out=True)
+    for name in ("plain_cases.tsv", "closing_cases.tsv"):
+        blocks += change_examples.marked_cases(name, held_out=True)
+    for part, cases in (("writer", change_examples.writers_cases(held_out=True)), ("blocks", blocks)):
+        notes = [pair for case in cases for pair in case.pairs()]
+        answers = [
+            pair._replace(older=case.answers()[-1])
+            for case in cases
+            if case.question
+            for pair in case.pairs()
+        ]
+        for name, pairs in ((f"notes, {part}", notes), (f"answers, {part}", answers)):
+            report.pairs(f"stale {name}", [pair[:2] for pair in pairs if pair.target == 1], stale=True)
+            report.pairs(f"true {name}", [pair[:2] for pair in pairs if pair.target == 0], stale=False)
     strangers = change_examples.near_strangers(held_out=True)
     report.pairs("unrelated neighbours", [pair[:2] for pair in strangers], stale=False)
     report.lines("rule file lines", sources.rule_neighbours(outside, True, _NEIGHBOURS))
@@ -120,6 +120,32 @@ def held_out_language(report: Report, outside: Path) -> None:
     report.readable("other languages read", language.foreign(held_out=True), english=False)
 
 
+def held_out_screen(report: Report, outside: Path) -> None:
+    """All the held-out notes make one store, into which each replacing note comes."""
+    cases = change_examples.writers_cases(held_out=True) + change_examples.cases(held_out=True)
+    vectors, passed = np.array(embedder().embed_all([case.note for case in cases])), []
+    for number, case in enumerate(cases):
+        for newer in (text for text, target in case.later if target == 1):
+            note = screen.Note(newer, embedder().embed(newer))
+            cosines, odds = (
+                vectors @ note.vector,
+                screen.log_odds(screen.Note(case.note, vectors[number]), note),
+            )
+            passed.append(screen.passes(odds, cosines[number], np.sort(cosines)[-screen.CROWD]))
+    print(
+        f"stale notes that pass the screen among {len(cases)} ({len(passed)})  {statistics.mean(passed):.1%}"
+    )
+
+
+def held_out_questions(report: Report, outside: Path) -> None:
+    queries, labels = zip(*questions.examples(held_out=True), strict=True)
+    said = np.array([what_it_asks(query, embedder().embed(query)) for query in queries])
+    for name, found, wanted in zip(Asks._fields, said.T, np.array(labels).T, strict=True):
+        print(
+            f"{name} ({wanted.sum()} of {len(queries)})  found {found[wanted].mean():.0%}, rightly {wanted[found].mean():.0%}"
+        )
+
+
 def test_sets(report: Report, outside: Path) -> None:
     """Nothing may be trained on these, or chosen by them."""
     for name in ("notes", "facts"):
@@ -138,6 +164,7 @@ def test_sets(report: Report, outside: Path) -> None:
 
 def main() -> None:
     held_out = {"change": held_out_change, "keeping": held_out_keeping, "language": held_out_language}
+    held_out |= {"screen": held_out_screen, "questions": held_out_questions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outside", type=Path, help="the folder of outside text; see README.md")
     parser.add_argument("--reader", choices=held_out, help="measure only this one")

@@ -1,6 +1,7 @@
 """The screen: a small network on two notes, which says whether the change reader need be asked."""
 
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from random import Random
 
@@ -30,7 +31,9 @@ def requests(outside: Path, held_out: bool) -> list[Pair]:
     texts += [row["text"] for row in said if not row["keep"] and len(row["text"]) < 200]
     random = Random(_SEED)
     texts = [random.choice([text, text.lower().rstrip(".?")]) for text in dict.fromkeys(texts) if text]
-    return [Pair(older, newer, 0.0) for near in sources.neighbours(texts, 2) for older, newer, _ in near]
+    pairs = [Pair(older, newer, 0.0) for near in sources.neighbours(texts, 2) for older, newer, _ in near]
+    rows = sources.written_rows("requests.tsv", held_out)  # Each row is on one topic.
+    return pairs + [Pair(*pair, 0.0) for row in rows for pair in random.sample([*permutations(row, 2)], 12)]
 
 
 def train(outside: Path, target: Path) -> None:

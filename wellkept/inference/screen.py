@@ -1,32 +1,35 @@
 """Whether a pair of notes is worth the change reader's time, by their vectors and their words."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from wellkept.inference.embedder import Embedder
 from wellkept.inference.network import Vector
 from wellkept.inference.trained import load_weights, word_features
 
 CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
 _WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 8.0, 1.1
-_PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.3  # Cosines. A note with many look-alikes cannot lead them by much.
+_PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.15  # Cosines. A note with many look-alikes cannot lead them by much.
 
 
-def passes(embedder: Embedder | None, older: str, newer: str, cosine: float, crowd: float) -> bool:
-    """`crowd` is the cosine of the CROWDth neighbour.
+class Note(NamedTuple):
+    text: str
+    vector: Vector  # The default embedder's.
 
-    Without the default embedder, the lead over it decides.
-    """
+
+def passes(odds: float, cosine: float, crowd: float) -> bool:
+    """Takes the pair's `log_odds`, or 0 with another embedder, and the cosine of the CROWDth neighbour."""
     lead = max(cosine - crowd, _PLAIN_LEAD if cosine >= _PLAINLY_NEAR else 0)
-    odds = log_odds(embedder, older, newer) if embedder else 0.0
     return odds + _WEIGHT_OF_A_LEAD * lead >= _LEAST_LOG_ODDS
 
 
-def log_odds(embedder: Embedder, older: str, newer: str) -> float:
+def log_odds(older: Note, newer: Note) -> float:
     weights = _weights()
-    hidden = weights["hidden"] @ vector_features(*embedder.embed_all([older, newer])) + weights["hidden_bias"]
-    words = weights["older"][word_features(older)].sum() + weights["newer"][word_features(newer)].sum()
+    hidden = weights["hidden"] @ vector_features(older.vector, newer.vector) + weights["hidden_bias"]
+    words = (
+        weights["older"][word_features(older.text)].sum() + weights["newer"][word_features(newer.text)].sum()
+    )
     return float(weights["output"] @ np.maximum(hidden, 0) + weights["output_bias"] + words)
 
 

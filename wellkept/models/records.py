@@ -194,6 +194,7 @@ class Hit:
     passage: str
     part: int
     similarity: float | None  # Cosine; None until the passage has a vector.
+    vector: bytes | None = None  # Of float32, and only if the probe wants it.
     keyword: float = 0.0  # BM25, scaled so that 1 is every term of the query.
     exact: float = 0.0  # The share of the query's identifiers that it holds.
     score: float = 0.0

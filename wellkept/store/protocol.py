@@ -28,6 +28,7 @@ class Probe(NamedTuple):
     embedder: str
     vector: Vector
     finds: bool = True  # If not, it need only score what the keywords find.
+    wants_vectors: bool = False  # Whether each hit should carry its passage's.
 
 
 class Tally(NamedTuple):

@@ -32,7 +32,7 @@ def first_passing(
 def best_hits(
     found: list[Any], keys: bm25.Keys, shares: NDArray[np.float64], usual_length: float
 ) -> list[Hit]:
-    """One for each record. A row is a passage's key and length, then a Hit's fields up to `similarity`."""
+    """One for each record. A row is a passage's key and length, then a Hit's fields up to `vector`."""
     chosen = np.sort([-1, *(row[0] for row in found)])
     matched = chosen.take(chosen.searchsorted(keys), mode="clip") == keys  # Far quicker than np.isin.
     share_of = dict(zip(keys[matched].tolist(), shares[matched].tolist(), strict=True))

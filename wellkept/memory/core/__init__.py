@@ -1,1 +1,1 @@
-"""What every kind of memory stands on. It knows no kind's insides."""
+"""What every kind of memory stands on. It calls no kind's logic."""

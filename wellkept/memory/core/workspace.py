@@ -136,12 +136,14 @@ class Workspace:
         for_write: bool = False,
         by_meaning: bool = True,
         needs_a_keyword: bool = False,
+        with_vectors: bool = False,
         move: Callable[[Vector], Vector] | None = None,
     ) -> list[Hit]:
         """Up to `limit` hits from each channel, best first. The caller decides which are good enough."""
         probe = self.engine.probe(query, where, warnings, for_write=for_write) if by_meaning else None
         if probe:
-            probe = Probe(probe.embedder, move(probe.vector) if move else probe.vector, not needs_a_keyword)
+            vector = move(probe.vector) if move else probe.vector
+            probe = Probe(probe.embedder, vector, finds=not needs_a_keyword, wants_vectors=with_vectors)
         keywords = query if keywords is None else keywords
         hits = self.store.search(where, query_terms(keywords) + exact_terms(keywords), probe, limit)
         if self.engine.settings.fusion == "rrf":

@@ -34,10 +34,10 @@ class Pair(NamedTuple):
 def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable[[], Judge]) -> list[Pair]:
     """`get_reader` is called only if the fact has a near neighbour."""
     pairs: list[Pair] = []
-    for other, cosine in neighbours(space, fact):
+    for neighbour in neighbours(space, fact):
         cancelling.check()
-        older, newer = sorted((fact, other), key=in_order)
-        doubt = _DOUBT_OF_THE_LOOSE[fact.kind] if cosine < _LOOSE else OUTDATES_UNSURE
+        older, newer = sorted((fact, neighbour.fact), key=in_order)
+        doubt = _DOUBT_OF_THE_LOOSE[fact.kind] if neighbour.cosine < _LOOSE else OUTDATES_UNSURE
         effect = _effect(get_reader(), older, newer, doubt)
         if not effect and not pairs and newer.at - older.at > _ONE_OCCASION:
             effect = Effect.LATER

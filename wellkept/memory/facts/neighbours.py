@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from wellkept.inference import screen
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
@@ -19,7 +21,11 @@ _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the near
 
 class Neighbour(NamedTuple):
     fact: Record
-    cosine: float
+    hit: Hit
+
+    @property
+    def cosine(self) -> float:
+        return self.hit.similarity or 0.0
 
 
 class _Gate(NamedTuple):
@@ -44,7 +50,7 @@ def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
         chosen = [one for one in chosen if _stands_out(space, fact, one, cosines[screen.CROWD - 1])]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
-        Neighbour(latest, one.cosine)
+        Neighbour(latest, one.hit)
         for one in chosen[:1]
         for latest in history.successors(space, one.fact)[-1:]
         if _may_change(fact, latest)
@@ -57,17 +63,24 @@ def _near(space: Workspace, fact: Record) -> list[Neighbour]:
     states = [MemoryState.ACTIVE, MemoryState.SUPERSEDED]
     where = space.own(kinds=[fact.kind], projects=[fact.project], states=states)
     problems: list[str] = []
-    hits = space.search(fact.details.in_context(fact.body), where, _CANDIDATES, problems, for_write=True)
+    text = fact.details.in_context(fact.body)
+    hits = space.search(text, where, _CANDIDATES, problems, for_write=True, with_vectors=True)
     if problems:
         raise ModelError(problems[0])
     hits = [hit for hit in hits if hit.id != fact.id and (hit.similarity or 0) >= _GATES[fact.kind].near]
     found = space.load([hit for hit in hits if _same_person(space, hit, fact)])
-    return [Neighbour(other, hit.similarity or 0) for hit, other in found if _may_change(fact, other)]
+    return [Neighbour(other, hit) for hit, other in found if _may_change(fact, other)]
 
 
 def _stands_out(space: Workspace, fact: Record, neighbour: Neighbour, crowd: float) -> bool:
-    older, newer = (one.details.in_context(one.body) for one in sorted((fact, neighbour.fact), key=in_order))
-    return screen.passes(space.engine.default_embedder(), older, newer, neighbour.cosine, crowd)
+    odds, hit = 0.0, neighbour.hit
+    if hit.vector and (embedder := space.engine.default_embedder()):
+        text = fact.details.in_context(fact.body)
+        stored = screen.Note(hit.passage, np.frombuffer(hit.vector, np.float32))
+        written = screen.Note(text, embedder.embed(text))
+        is_late = in_order(fact) < in_order(neighbour.fact)
+        odds = screen.log_odds(written, stored) if is_late else screen.log_odds(stored, written)
+    return screen.passes(odds, neighbour.cosine, crowd)
 
 
 def _may_change(fact: Record, other: Record) -> bool:

@@ -116,14 +116,18 @@ class Search:
         return [key for (key,) in found]
 
     def _details(self, chosen: set[int]) -> list[Any]:
-        its_vector = f"(SELECT {_SIMILARITY} FROM vectors AS v WHERE (workspace, key) = (p.workspace, p.key))"
+        similarity = _SIMILARITY if self._probe else "NULL"
+        vector = "v.vector::real[]" if self._probe and self._probe.wants_vectors else "NULL"
         found = self._rows(
             f"""SELECT p.key, p.length, m.workspace, m.id, m.kind, date_part('epoch', m.at), m.thread,
-                m.position, m.speaker, p.text, p.part, {its_vector if self._probe else "NULL"}
-            FROM {_FROM_KEYS} ORDER BY ordinal""",
+                m.position, m.speaker, p.text, p.part, {similarity}, {vector}
+            FROM {_FROM_KEYS} LEFT JOIN LATERAL (SELECT vector FROM vectors
+                WHERE (workspace, key) = (p.workspace, p.key) OFFSET 0) AS v ON true ORDER BY ordinal""",
             keys=sorted(chosen),
         )
-        return [rows.decode(row) for row in found]
+        return [
+            [*rows.decode(row), values and np.array(values, np.float32).tobytes()] for *row, values in found
+        ]
 
     def _rows(self, sql: str, **parameters: Any) -> list[Any]:
         return self._connection.execute(sql, self._parameters | parameters).fetchall()

@@ -156,6 +156,9 @@ class Database:
             return self._idle.pop()
         connection = apsw.Connection(str(self.path))
         connection.set_busy_timeout(BUSY_SECONDS * 1000)
+        # Otherwise a statement with a bound LIMIT, or one that a partial index might suit, is compiled at
+        # each use.
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         connection.enable_load_extension(True)
         connection.load_extension(sqlite_vec.loadable_path())
         connection.enable_load_extension(False)

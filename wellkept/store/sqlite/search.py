@@ -107,9 +107,11 @@ class Search:
         return [key for key, _ in found]
 
     def _details(self, chosen: set[int]) -> list[Any]:
+        vector = "v.vector" if self._probe and self._probe.wants_vectors else "NULL"
         return self._rows(
             f"""SELECT p.key, p.length, m.workspace, m.id, m.kind, m.at / 1e6, m.thread, m.position,
-                m.speaker, p.text, p.part, iif(:vector IS NULL OR v.vector IS NULL, NULL, {_SIMILARITY})
+                m.speaker, p.text, p.part, iif(:vector IS NULL OR v.vector IS NULL, NULL, {_SIMILARITY}),
+                {vector}
             FROM {_FROM_KEYS} LEFT JOIN vectors AS v ON v.passage = p.key""",
             keys=encode(sorted(chosen)),
         )

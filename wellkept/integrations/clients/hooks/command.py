@@ -1,5 +1,6 @@
 """`wellkept hook`. Whatever happens here, the client must go on: it always prints JSON and succeeds."""
 
+import gc
 import getopt
 import json
 import os
@@ -39,6 +40,7 @@ def run(arguments: list[str]) -> None:
     (worker := threading.Thread(target=work, daemon=True)).start()
     worker.join(_SECONDS)
     print(json.dumps(replies[0] if replies else {}), flush=True)
+    gc.freeze()  # Spares the last collection at exit.
     if worker.is_alive():
         os._exit(0)
 
@@ -111,6 +113,7 @@ class _Hook:
         setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
         if kind != CHECK and (notes := relay.ask(self._spool, setup, asked)) is not None:
             return notes
+        gc.disable()  # Importing makes many objects and no garbage, and this process is about to end.
         from wellkept.integrations.clients.hooks.answers import answer
         from wellkept.memory.facade import Memory
         from wellkept.models.settings import load_settings
