@@ -141,9 +141,8 @@ def held_out_questions(report: Report, outside: Path) -> None:
     queries, labels = zip(*questions.examples(held_out=True), strict=True)
     said = np.array([what_it_asks(query, embedder().embed(query)) for query in queries])
     for name, found, wanted in zip(Asks._fields, said.T, np.array(labels).T, strict=True):
-        print(
-            f"{name} ({wanted.sum()} of {len(queries)})  found {found[wanted].mean():.0%}, rightly {wanted[found].mean():.0%}"
-        )
+        shares = f"found {found[wanted].mean():.0%}, rightly {wanted[found].mean():.0%}"
+        print(f"{name} ({wanted.sum()} of {len(queries)})  {shares}")
 
 
 def test_sets(report: Report, outside: Path) -> None:

@@ -9,7 +9,7 @@ from wellkept.inference.network import Vector
 from wellkept.inference.trained import load_weights, word_features
 
 CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
-_WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 8.0, 1.1
+_WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 8.0, 0.8
 _PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.15  # Cosines. A note with many look-alikes cannot lead them by much.
 
 
