@@ -84,6 +84,18 @@ def epoch(outside: Path, random: Random) -> list[Pair]:
     return [restyled(pair, random) for pair in pairs] + _real_negatives(outside, random)
 
 
+def alike_cases(held_out: bool) -> list[Case]:
+    """Notes of one shape. One writer is held out here too."""
+    return _marked(sources.all_rows("alike_held_out.tsv" if held_out else "alike.tsv"))
+
+
+def revision(outside: Path, random: Random) -> list[Pair]:
+    """The first stage leaves the reader taking any two notes of one shape for a change. These undo that."""
+    alike = alike_cases(held_out=False)
+    pairs = [restyled(pair, random) for case in alike for pair in _variations(case, alike, random)]
+    return pairs + _real_negatives(outside, random)
+
+
 @cache
 def near_strangers(held_out: bool) -> list[Pair]:
     """Each replacing note against its nearest notes from other rows.

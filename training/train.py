@@ -32,6 +32,12 @@ def change_epoch(outside: Path, random: Random) -> list[Example]:
     ]
 
 
+def change_revision(outside: Path, random: Random) -> list[Example]:
+    """Among enough of the earlier examples that those are not forgotten."""
+    pairs = change_examples.revision(outside, random)
+    return [_pair_example(*pair) for pair in pairs] + random.sample(change_epoch(outside, random), len(pairs))
+
+
 def _pair_example(older: str, newer: str, target: float) -> Example:
     return Example(pair_ids(older, newer), [(slice(0, 1), [1 - target, target])])
 
@@ -63,16 +69,20 @@ def keeping_head(base: Deberta) -> dict[str, Tensor]:
     }
 
 
-class Recipe(NamedTuple):
+class Stage(NamedTuple):
     epoch: Callable[[Path, Random], list[Example]]
     epochs: int
-    new_head: Callable[[Deberta], dict[str, Tensor]]
+    new_head: Callable[[Deberta], dict[str, Tensor]] | None  # None carries on from the stage before.
     dropout: float = 0.0
+    pace: float = 1.0  # Scales the learning rates.
 
 
 RECIPES = {
-    "change": Recipe(change_epoch, 5, change_head, dropout=0.05),
-    "keeping": Recipe(keeping_epoch, 4, keeping_head),
+    "change": [
+        Stage(change_epoch, 5, change_head, dropout=0.05),
+        Stage(change_revision, 2, None, dropout=0.05, pace=0.4),
+    ],
+    "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }
 
 
@@ -99,17 +109,17 @@ def batches(examples: list[Example], random: Random) -> list[list[Example]]:
     return grouped
 
 
-def train(recipe: Recipe, outside: Path, target: Path) -> None:
+def train(stage: Stage, outside: Path, target: Path) -> None:
     torch.manual_seed(_SEED)
-    random, base = Random(_SEED), Deberta(model_files().folder, recipe.dropout)
+    random, base = Random(_SEED), Deberta(model_files().folder, stage.dropout)
     positions = base.positions()
-    weights = base.new_adapter(_RANK) | recipe.new_head(base)
+    weights = base.new_adapter(_RANK) | stage.new_head(base) if stage.new_head else load_weights(target)
     head = {name: tensor.requires_grad_() for name, tensor in weights.items() if name.startswith("head_")}
     adapter = {name: tensor.requires_grad_() for name, tensor in weights.items() if name not in head}
-    steps = [batch for _ in range(recipe.epochs) for batch in batches(recipe.epoch(outside, random), random)]
+    steps = [batch for _ in range(stage.epochs) for batch in batches(stage.epoch(outside, random), random)]
     groups = [
-        {"params": adapter.values(), "lr": _ADAPTER_RATE},
-        {"params": head.values(), "lr": _HEAD_RATE},
+        {"params": adapter.values(), "lr": _ADAPTER_RATE * stage.pace},
+        {"params": head.values(), "lr": _HEAD_RATE * stage.pace},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -151,7 +161,8 @@ def main() -> None:
     for name in [arguments.reader] if arguments.reader else readers:
         target = arguments.into / f"{name}.npz"
         if name in RECIPES:
-            train(RECIPES[name], arguments.outside, target)
+            for stage in RECIPES[name]:
+                train(stage, arguments.outside, target)
         else:
             small[name](arguments.outside, target)
 

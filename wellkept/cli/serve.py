@@ -34,13 +34,13 @@ def serve(
     """
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
+    from wellkept.server.mcp import build_server, serve_stdio
+
+    gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
+    gc.enable()
     with _serving(store) as memory, serving_hooks(memory):
         for offer in (offers := memory.import_offers()):
             print(offer, file=sys.stderr)
-        from wellkept.server.mcp import build_server, serve_stdio  # While the embedder loads.
-
-        gc.freeze()  # What is imported stays for good, and going through it again would pause a call.
-        gc.enable()
         if transport == "stdio":
             serve_stdio(build_server(in_the_working_project(memory), chosen, offers))
             return

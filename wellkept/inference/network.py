@@ -1,5 +1,6 @@
 """A tokenizer and an ONNX graph, run on one text at a time."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -24,10 +25,11 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    # A second thread saves a tenth of a search on an idle machine, and costs more on a busy one.
-    options.intra_op_num_threads = 1
+    # A second thread saves a fifth of a run, and costs nothing on a busy machine if it rests between runs.
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_cpu_mem_arena = False
-    options.enable_mem_pattern = False
+    options.enable_mem_pattern = False  # It would keep a plan for each length of text.
     if isinstance(graph := files.graph(), bytes):
         key = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(key, str(files.folder))

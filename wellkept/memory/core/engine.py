@@ -31,6 +31,7 @@ Role = Literal["library", "server", "command", "hook"]
 # A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
 _MOST_TO_CATCH_UP = 2000
 _CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
+_HANDSHAKE_SECONDS = 0.15  # Loading a model holds the interpreter, so a client's first messages go first.
 
 
 def lazy_embedder(
@@ -122,6 +123,7 @@ class Engine:
         threading.Thread(target=self._warm_up, daemon=True).start()
 
     def _warm_up(self) -> None:
+        time.sleep(_HANDSHAKE_SECONDS)
         self.embedder.get(wait=True)
         self.index_soon()
         self.readers.fetch()

@@ -97,6 +97,9 @@ class Database:
     def writing_unsynced(self) -> Iterator[apsw.Connection]:
         """For what can be made again. A power cut may undo it, but harms nothing else."""
         with self.connection() as connection:
+            if connection.in_transaction:  # That one decides.
+                yield connection
+                return
             connection.execute("PRAGMA synchronous = NORMAL")
             try:
                 with self.writing():

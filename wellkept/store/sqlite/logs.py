@@ -41,7 +41,9 @@ class SqliteLogs:
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         entries, parameters = rows.log_condition(where)
-        with self._database.writing() as connection:
+        # If a power cut brings back an entry of the readers' queue, its record is only read once more.
+        repeatable = where.log == "unchecked" and where.topic == ""
+        with self._database.writing_unsynced() if repeatable else self._database.writing() as connection:
             connection.execute(
                 f"""DELETE FROM logs
                 WHERE key IN (SELECT key FROM {entries} ORDER BY key DESC LIMIT -1 OFFSET :keep)""",
