@@ -49,6 +49,8 @@ def test_a_rewording_replays(memory, stored, asked):
         ("Should I stretch before a run?", "Should I stretch after a run?", "before against after"),
         ("Can I export the report?", "How do I export the report?", "stored question asks for a yes or a no"),
         ("What is a memory leak?", "Is this a memory leak?", "new question asks for a yes or a no"),
+        ("Can I swap the key when it runs?", "So how can I swap the key when it runs?", "a yes or a no"),
+        ("Can I delete the cache folder?", "Should I delete the cache folder?", "Can against Should"),
         ("How long is the trial?", "How long is the trail?", "trial against trail"),
         ("How long do eggs keep?", "How long do boiled eggs keep?", "boiled"),
         ("How do I raise the timeout by 10?", "How do I raise the timeout to 10?", "by against to"),

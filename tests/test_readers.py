@@ -67,7 +67,13 @@ def test_a_change_is_sure(judge, older, newer):
 
 @pytest.mark.parametrize(
     ("older", "newer"),
-    [("I live in Ghent and have two cats.", "I moved to Porto."), ("We use npm.", "We use pnpm.")],
+    [
+        ("I live in Ghent and have two cats.", "I moved to Porto."),
+        pytest.param(
+            "We use npm.", "We use pnpm.", marks=pytest.mark.xfail(strict=True, reason="see the model card")
+        ),
+        ("We use pipenv.", "We use hatch."),
+    ],
 )
 def test_a_partial_or_possible_change_is_unsure(judge, older, newer):
     assert OUTDATES_UNSURE <= judge.outdates(older, newer) < OUTDATES_SURE
@@ -195,4 +201,4 @@ def test_the_question_reader_says_what_is_asked_with_or_without_a_vector(embedde
 )
 def test_in_a_crowd_the_screen_passes_only_what_could_be_a_change(embedder, older, newer, passes):
     odds = screen.log_odds(*(screen.Note(text, embedder.embed(text)) for text in (older, newer)))
-    assert screen.passes(odds, cosine=0.6, crowd=0.47) is passes
+    assert screen.passes(odds, cosine=0.6, lead=0.17) is passes

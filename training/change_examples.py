@@ -96,6 +96,23 @@ def revision(outside: Path, random: Random) -> list[Pair]:
     return pairs + _real_negatives(outside, random)
 
 
+def terse(random: Random) -> list[Pair]:
+    """Brief changes. Many say "now", which the notes of one shape have made a sign of an addition."""
+    pairs = [
+        _from_frames(frames, random) for frames in sources.all_rows("terse_frames.tsv") for _ in range(70)
+    ]
+    pairs += [_from_frames(frames, random) for frames in sources.all_rows("frames.tsv") for _ in range(12)]
+    for name in ("plain_cases.tsv", "closing_cases.tsv"):
+        written = marked_cases(name, held_out=False)
+        pairs += [pair for case in written for pair in _variations(case, written, random)]
+    return [restyled(pair, random) for pair in pairs]
+
+
+def personal_strangers(held_out: bool) -> list[Pair]:
+    """Loosely related facts from different rows, labelled as if they were one person's. Most both hold."""
+    return [pair for case in marked_cases("strangers.tsv", held_out) for pair in case.pairs()]
+
+
 @cache
 def near_strangers(held_out: bool) -> list[Pair]:
     """Each replacing note against its nearest notes from other rows.

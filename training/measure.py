@@ -19,7 +19,7 @@ from wellkept.inference.judge import LASTING_SURE, LASTING_UNSURE, OUTDATES_SURE
 from wellkept.inference.questions import Asks, what_it_asks
 
 _GATE, _NEIGHBOURS = 0.25, 3  # The least cosine of a pair that is read, and how many earlier notes are.
-_SWEEP = (0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
+_SWEEP = (0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.98, 0.99)
 
 Item = TypeVar("Item")
 Texts = tuple[str, str]
@@ -99,6 +99,8 @@ def held_out_change(report: Report, outside: Path) -> None:
             report.pairs(f"true {name}", [pair[:2] for pair in pairs if pair.target == 0], stale=False)
     strangers = change_examples.near_strangers(held_out=True)
     report.pairs("unrelated neighbours", [pair[:2] for pair in strangers], stale=False)
+    personal = [pair[:2] for pair in change_examples.personal_strangers(held_out=True) if pair.target == 0]
+    report.pairs("loosely related facts that both hold", personal, stale=False)
     report.lines("rule file lines", sources.rule_neighbours(outside, True, _NEIGHBOURS))
 
 
@@ -122,7 +124,10 @@ def held_out_language(report: Report, outside: Path) -> None:
 
 
 def held_out_screen(report: Report, outside: Path) -> None:
-    """All the held-out notes make one store, into which each replacing note comes."""
+    """All the held-out notes make one store, into which each replacing note comes.
+
+    Keywords add nothing here.
+    """
     cases = change_examples.writers_cases(held_out=True) + change_examples.cases(held_out=True)
     vectors, passed = np.array(embedder().embed_all([case.note for case in cases])), []
     for number, case in enumerate(cases):
@@ -132,10 +137,10 @@ def held_out_screen(report: Report, outside: Path) -> None:
                 vectors @ note.vector,
                 screen.log_odds(screen.Note(case.note, vectors[number]), note),
             )
-            passed.append(screen.passes(odds, cosines[number], np.sort(cosines)[-screen.CROWD]))
-    print(
-        f"stale notes that pass the screen among {len(cases)} ({len(passed)})  {statistics.mean(passed):.1%}"
-    )
+            passed.append(
+                screen.passes(odds, cosines[number], cosines[number] - np.sort(cosines)[-screen.CROWD])
+            )
+    print(f"stale notes that pass the screen among {len(cases)} ({len(passed)})  {np.mean(passed):.1%}")
 
 
 def held_out_questions(report: Report, outside: Path) -> None:

@@ -38,6 +38,12 @@ def change_revision(outside: Path, random: Random) -> list[Example]:
     return [_pair_example(*pair) for pair in pairs] + random.sample(change_epoch(outside, random), len(pairs))
 
 
+def change_closing(outside: Path, random: Random) -> list[Example]:
+    pairs = change_examples.terse(random) + random.sample(plain_examples.epoch(random), 1300)
+    pairs += 2 * change_examples.personal_strangers(held_out=False)
+    return [_pair_example(*pair) for pair in pairs] + random.sample(change_revision(outside, random), 3200)
+
+
 def _pair_example(older: str, newer: str, target: float) -> Example:
     return Example(pair_ids(older, newer), [(slice(0, 1), [1 - target, target])])
 
@@ -75,12 +81,16 @@ class Stage(NamedTuple):
     new_head: Callable[[Deberta], dict[str, Tensor]] | None  # None carries on from the stage before.
     dropout: float = 0.0
     pace: float = 1.0  # Scales the learning rates.
+    halfway: bool = (
+        False  # Average the result with the weights that it started from, so that less is forgotten.
+    )
 
 
 RECIPES = {
     "change": [
         Stage(change_epoch, 5, change_head, dropout=0.05),
-        Stage(change_revision, 2, None, dropout=0.05, pace=0.4),
+        Stage(change_revision, 2, None, dropout=0.05, pace=0.4, halfway=True),
+        Stage(change_closing, 1, None, dropout=0.05, pace=0.3),
     ],
     "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }
@@ -146,7 +156,15 @@ def train(stage: Stage, outside: Path, target: Path) -> None:
                 f"{target.stem} {number}/{len(steps)}: loss {np.mean(losses[-100:]):.3f}, {seconds:.0f} s",
                 flush=True,
             )
-    np.savez(target, **{name: tensor.detach().half().numpy() for name, tensor in weights.items()})
+    _save(weights, target, stage.halfway)
+
+
+def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
+    trained = {name: tensor.detach().half() for name, tensor in weights.items()}
+    if halfway:
+        earlier = load_weights(target)
+        trained = {name: ((earlier[name] + tensor.float()) / 2).half() for name, tensor in trained.items()}
+    np.savez(target, **{name: tensor.numpy() for name, tensor in trained.items()})
 
 
 def main() -> None:

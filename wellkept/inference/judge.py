@@ -15,7 +15,7 @@ from wellkept.inference.reader import Reader, neutral_adapter, softmax
 from wellkept.inference.statements import Statement, statements
 from wellkept.inference.word_vectors import WordVectors
 
-OUTDATES_SURE, OUTDATES_UNSURE = 0.9, 0.05
+OUTDATES_SURE, OUTDATES_UNSURE = 0.95, 0.1
 LASTING_SURE, LASTING_UNSURE = 0.97, 0.5
 _MAX_TOKENS = 384
 _REMEMBERED = 512

@@ -9,8 +9,8 @@ from wellkept.inference.network import Vector
 from wellkept.inference.trained import load_weights, word_features
 
 CROWD = 5  # The neighbour of this rank shows how near unrelated notes come.
-_WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 8.0, 0.8
-_PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.15  # Cosines. A note with many look-alikes cannot lead them by much.
+_WEIGHT_OF_A_LEAD, _LEAST_LOG_ODDS = 6.0, 1.0
+_PLAINLY_NEAR, _PLAIN_LEAD = 0.8, 0.2  # Cosines. A note with many look-alikes cannot lead them by much.
 
 
 class Note(NamedTuple):
@@ -18,9 +18,11 @@ class Note(NamedTuple):
     vector: Vector  # The default embedder's.
 
 
-def passes(odds: float, cosine: float, crowd: float) -> bool:
-    """Takes the pair's `log_odds`, or 0 with another embedder, and the cosine of the CROWDth neighbour."""
-    lead = max(cosine - crowd, _PLAIN_LEAD if cosine >= _PLAINLY_NEAR else 0)
+def passes(odds: float, cosine: float, lead: float) -> bool:
+    """Takes the pair's `log_odds`, or 0 with another embedder, and its lead in a search over the CROWDth
+    neighbour.
+    """
+    lead = max(lead, _PLAIN_LEAD if cosine >= _PLAINLY_NEAR else 0)
     return odds + _WEIGHT_OF_A_LEAD * lead >= _LEAST_LOG_ODDS
 
 

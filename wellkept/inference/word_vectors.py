@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from wellkept.inference.network import Vector
+from wellkept.models.errors import ModelError
 
 _TABLE = "deberta.embeddings.word_embeddings.weight"
 
@@ -30,5 +31,8 @@ class WordVectors:
         with self._reading:
             for row, token in zip(rows, ids, strict=True):
                 self._file.seek(self._start + token * row.nbytes)
-                self._file.readinto(row)
+                if self._file.readinto(row) != row.nbytes:
+                    raise ModelError(
+                        f"{self._file.name} has been cut short; `wellkept models download` mends it"
+                    )
         return rows

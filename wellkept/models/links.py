@@ -17,6 +17,9 @@ class Relation(StrEnum):
     CURES = auto()  # To the label of an error.
 
 
+IN_DOUBT = "in doubt"  # The note of a FOLLOWED_BY link, if the later fact could be a change.
+
+
 class Link(NamedTuple):
     relation: Relation
     target: str

@@ -176,10 +176,21 @@ def _yes_or_no(stored: Words, asked: Words) -> Iterator[str]:
     def is_open(question: Words) -> bool:
         return any(word.key in _QUESTION_WORDS for word in question)
 
+    def is_closed(question: Words) -> bool:
+        opens_with_a_verb = len(question) > 1 and question[0].key in english.AUXILIARIES
+        clauses = [word for word in question if word.key != "when"]
+        return opens_with_a_verb and question[1].key != "there" and not is_open(clauses)
+
     for name, one, other in (("stored", stored, asked), ("new", asked, stored)):
-        opens_with_a_verb = len(one) > 1 and one[0].key in english.AUXILIARIES and one[1].key != "there"
-        if opens_with_a_verb and not is_open(one) and is_open(other[:1]):
+        if is_closed(one) and is_open(other[:3]):
             yield f"only the {name} question asks for a yes or a no"
+        elif (
+            is_closed(one)
+            and is_closed(other)
+            and one[0].key == "should"
+            and _MOODS.get(other[0].key) == "may"
+        ):
+            yield against([stored[0].text], [asked[0].text])
 
 
 def _opposites(stored: Words, asked: Words) -> Iterator[str]:

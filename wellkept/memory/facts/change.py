@@ -8,21 +8,24 @@ from typing import NamedTuple
 from wellkept.inference.judge import OUTDATES_SURE, OUTDATES_UNSURE, Judge
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.neighbours import neighbours
-from wellkept.memory.facts.records import happened, in_order
+from wellkept.memory.facts.records import happened, in_order, last_said
 from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
 _LOOSE = 0.4  # Cosine. Below it, a mark takes more than a slight doubt.
 _DOUBT_OF_THE_LOOSE = {MemoryKind.PERSONAL: 0.3, MemoryKind.PROJECT: 0.5}
+_SLIGHT_DOUBT = 0.03
+_NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
 
 
 class Effect(IntEnum):
     NONE = 0
     LATER = 1  # Both seem to hold. Where a query fits them about as well, the newer is read first.
-    MAYBE = 2  # Both stay. The older is marked, and the pair is listed for the agent to settle.
-    CHANGE = 3  # The older is retired.
+    SLIGHT_DOUBT = 2  # Too slight for a mark. The newer is read first wherever the query finds both.
+    MAYBE = 3  # Both stay. The older is marked, and the pair is listed for the agent to settle.
+    CHANGE = 4  # The older is retired.
 
 
 class Pair(NamedTuple):
@@ -36,20 +39,32 @@ def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable
     pairs: list[Pair] = []
     for neighbour in neighbours(space, fact):
         cancelling.check()
-        older, newer = sorted((fact, neighbour.fact), key=in_order)
+        older, newer = _in_sequence(fact, neighbour.fact)
         doubt = _DOUBT_OF_THE_LOOSE[fact.kind] if neighbour.cosine < _LOOSE else OUTDATES_UNSURE
-        effect = _effect(get_reader(), older, newer, doubt)
-        if not effect and not pairs and newer.at - older.at > _ONE_OCCASION:
-            effect = Effect.LATER
+        probability, effect = _probability(get_reader(), older, newer), Effect.NONE
+        if probability >= OUTDATES_SURE and not _is_doubtful(older, newer):
+            effect = Effect.CHANGE
+        elif probability >= doubt:
+            effect = Effect.MAYBE
+        elif not pairs and newer.at - older.at > _ONE_OCCASION:
+            effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER
         pairs.append(Pair(older, newer, effect))
     return pairs
 
 
-def _effect(reader: Judge, older: Record, newer: Record, doubt: float) -> Effect:
+def _in_sequence(one: Record, other: Record) -> tuple[Record, Record]:
+    """By when each became true. But what was said last comes last if its own date is not far behind."""
+    older, newer = sorted((one, other), key=in_order)
+    if last_said(older) > last_said(newer) and not newer.fact.happened:
+        days = happened(older)
+        if days and days[1] >= newer.at.date() - _NOT_FAR_BEHIND:
+            return newer, older
+    return older, newer
+
+
+def _probability(reader: Judge, older: Record, newer: Record) -> float:
     texts = [fact.details.in_context(fact.body) for fact in (older, newer)]
-    if not all(map(reader.reads, texts)) or (probability := reader.outdates(*texts)) < doubt:
-        return Effect.NONE
-    return Effect.CHANGE if probability >= OUTDATES_SURE and not _is_doubtful(older, newer) else Effect.MAYBE
+    return reader.outdates(*texts) if all(map(reader.reads, texts)) else 0.0
 
 
 def _is_doubtful(older: Record, newer: Record) -> bool:
@@ -57,4 +72,5 @@ def _is_doubtful(older: Record, newer: Record) -> bool:
     two_subjects = bool(older.fact.about and newer.fact.about)  # The caller has told them apart.
     undated_line = newer.kind is MemoryKind.PROJECT and bool(newer.fact.origin)  # It may be the older.
     yet_to_come = bool((days := happened(newer)) and days[0] > newer.at.date() and not older.fact.happened)
-    return two_subjects or undated_line or yet_to_come
+    dated_before = bool(days and days[1] < older.at.date() and not older.fact.happened)
+    return two_subjects or undated_line or yet_to_come or dated_before

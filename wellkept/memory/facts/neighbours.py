@@ -7,7 +7,7 @@ import numpy as np
 from wellkept.inference import screen
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.records import in_order, takes_part
+from wellkept.memory.facts.records import in_order, is_in_the_timeline
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
@@ -34,12 +34,12 @@ class _Gate(NamedTuple):
 
 
 # A personal fact is so short that a new value moves it far: "I live in Ghent", "I moved to Porto".
-_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.3, 0.03)}
+_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.25, 0.03)}
 
 
 def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
     """Those that hold come first."""
-    if not takes_part(fact) or len(fact.body) > LONGEST:
+    if not is_in_the_timeline(fact) or len(fact.body) > LONGEST:
         return []
     near = _near(space, fact)
     cosines = sorted((one.cosine for one in near if one.fact.state is MemoryState.ACTIVE), reverse=True)
@@ -47,7 +47,8 @@ def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
     least = max(nearest - _BEHIND_THE_NEAREST, min(nearest - _GATES[fact.kind].as_near, _CLOSE))
     chosen = [one for one in near if one.cosine >= least]
     if len(cosines) >= screen.CROWD:  # In a large store something is always near.
-        chosen = [one for one in chosen if _stands_out(space, fact, one, cosines[screen.CROWD - 1])]
+        crowd = sorted((one.hit.strength for one in near), reverse=True)[screen.CROWD - 1]
+        chosen = [one for one in chosen if _stands_out(space, fact, one, crowd)]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
         Neighbour(latest, one.hit)
@@ -80,11 +81,11 @@ def _stands_out(space: Workspace, fact: Record, neighbour: Neighbour, crowd: flo
         written = screen.Note(text, embedder.embed(text))
         is_late = in_order(fact) < in_order(neighbour.fact)
         odds = screen.log_odds(written, stored) if is_late else screen.log_odds(stored, written)
-    return screen.passes(odds, neighbour.cosine, crowd)
+    return screen.passes(odds, neighbour.cosine, hit.strength - crowd)
 
 
 def _may_change(fact: Record, other: Record) -> bool:
-    if other.id == fact.id or not takes_part(other) or len(other.body) > LONGEST:
+    if other.id == fact.id or not is_in_the_timeline(other) or len(other.body) > LONGEST:
         return False
     if other.state is MemoryState.SUPERSEDED and other.valid_until and in_order(fact)[0] > other.valid_until:
         return False  # It had ended before this one began.

@@ -9,10 +9,10 @@ from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import assisted, waiting
 from wellkept.memory.facts.change import Effect, Pair, compare_with_neighbours
-from wellkept.memory.facts.records import in_order, takes_part, valid_from
+from wellkept.memory.facts.records import in_order, is_in_the_timeline, valid_from
 from wellkept.memory.facts.storing import retire
 from wellkept.models.enums import MemoryState
-from wellkept.models.links import Relation
+from wellkept.models.links import IN_DOUBT, Relation
 from wellkept.models.personal import Conflict, Fact, Recorded
 from wellkept.models.records import Record
 
@@ -42,7 +42,9 @@ def _apply(space: Workspace, pairs: Sequence[Pair], result: Recorded) -> None:
         older, newer = stored.get(pair.older.id), stored.get(pair.newer.id)
         if not (older and newer and (older.body, newer.body) == (pair.older.body, pair.newer.body)):
             continue
-        if not (history.may_conflict(older, newer) and takes_part(older) and takes_part(newer)):
+        if not (
+            history.may_conflict(older, newer) and is_in_the_timeline(older) and is_in_the_timeline(newer)
+        ):
             continue
         if pair.effect is Effect.CHANGE:
             _retire(space, older, newer, result)
@@ -51,7 +53,7 @@ def _apply(space: Workspace, pairs: Sequence[Pair], result: Recorded) -> None:
         elif pair.effect is Effect.MAYBE:
             _mark(space, older, newer, result)
         else:
-            older.link(Relation.FOLLOWED_BY, newer.id)
+            older.link(Relation.FOLLOWED_BY, newer.id, IN_DOUBT if pair.effect is Effect.SLIGHT_DOUBT else "")
             space.store.save(older)
 
 

@@ -70,6 +70,6 @@ def happened(record: Record) -> tuple[date, date] | None:
     return (frames[0].first, frames[-1].last) if frames else None
 
 
-def takes_part(fact: Record) -> bool:
+def is_in_the_timeline(fact: Record) -> bool:
     """A retired fact still does, so that one that arrives late finds its position in the timeline."""
     return fact.current_state is MemoryState.ACTIVE or fact.details.superseded_because == "inferred"

@@ -115,7 +115,11 @@ class _Block:
 
     def _recalled(self, candidate: Candidate) -> RecalledMemory:
         record, check = candidate.record, candidate.check
-        if record.kind in FACT_KINDS:
+        if record.superseded_by and record.valid_until:  # It was asked for as history.
+            check = (
+                f"it was replaced on {clock.on_clock(record.valid_until, self._space.engine.zone):%Y-%m-%d}"
+            )
+        elif record.kind in FACT_KINDS:
             check = why_check(self._space, record)
         return RecalledMemory(
             id=record.id,

@@ -11,12 +11,12 @@ from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.models.details import Cause
 from wellkept.models.enums import FACT_KINDS, MemoryState
-from wellkept.models.links import Relation
+from wellkept.models.links import IN_DOUBT, Relation
 from wellkept.models.records import Hit, Record
 
 STATES = (MemoryState.ACTIVE, MemoryState.SUPERSEDED)
 _CHANGES: tuple[Cause, ...] = ("inferred", "replaced")  # Unlike an edit, they leave a past that was true.
-_ABOUT_AS_RELEVANT = 0.85
+_ABOUT_AS_RELEVANT, _RELEVANT_AT_ALL = 0.85, 0.3  # Shares of the older fact's strength.
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)?(?![\w.]\d)")
 
 
@@ -84,7 +84,12 @@ class Timeline:
     def _later(self, fact: Record, strength: float, strengths: Mapping[str, float]) -> list[Record]:
         """What may outdate it. A mere neighbour comes first only if it fits the query about as well."""
         neighbours = fact.targets(Relation.FOLLOWED_BY)
-        ids = [one for one in neighbours if strengths.get(one, 0) >= _ABOUT_AS_RELEVANT * strength]
+        ids = [
+            one
+            for one, note in neighbours.items()
+            if strengths.get(one, 0)
+            >= strength * (_RELEVANT_AT_ALL if note == IN_DOUBT else _ABOUT_AS_RELEVANT)
+        ]
         ids += fact.targets(Relation.MAYBE_OUTDATED_BY)
         found = self._space.store.find(self._space.beside(fact, ids=ids)) if ids else []
         current = [

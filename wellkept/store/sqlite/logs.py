@@ -41,7 +41,8 @@ class SqliteLogs:
 
     def trim_log(self, where: LogFilter, keep: int = 0) -> int:
         entries, parameters = rows.log_condition(where)
-        # If a power cut brings back an entry of the readers' queue, its record is only read once more.
+        # If a power cut brings back an entry of the facts' queue, whose topic is empty, that fact is only
+        # read again.
         repeatable = where.log == "unchecked" and where.topic == ""
         with self._database.writing_unsynced() if repeatable else self._database.writing() as connection:
             connection.execute(
