@@ -39,7 +39,10 @@ def requests(outside: Path, held_out: bool) -> list[Pair]:
 def train(outside: Path, target: Path) -> None:
     torch.manual_seed(_SEED)
     random = Random(_SEED)
-    pairs = change_examples.epoch(outside, random) + plain_examples.epoch(random) + requests(outside, False)
+    pairs = (
+        change_examples.epoch(outside, random) + plain_examples.epoch(random) + change_examples.terse(random)
+    )
+    pairs += change_examples.personal_strangers(held_out=False) + 2 * requests(outside, held_out=False)
     inputs = torch.tensor(np.array([vector_features(*_vectors(pair)) for pair in pairs]))
     changed = torch.tensor([float(pair.target > 0) for pair in pairs])
     hidden, output = torch.nn.Linear(inputs.shape[1], _HIDDEN), torch.nn.Linear(_HIDDEN, 1)
@@ -47,6 +50,7 @@ def train(outside: Path, target: Path) -> None:
     older, newer = (torch.zeros(WORD_FEATURES, requires_grad=True) for _ in range(2))
     groups = [{"params": network.parameters()}, {"params": [older, newer], "lr": _WORD_RATE}]
     optimizer = torch.optim.AdamW(groups, lr=_RATE, weight_decay=0.5)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, _EPOCHS)
     for _ in range(_EPOCHS):
         for batch in torch.randperm(len(pairs)).split(_BATCH):
             odds = network(inputs[batch])[:, 0]
@@ -56,6 +60,7 @@ def train(outside: Path, target: Path) -> None:
             functional.binary_cross_entropy_with_logits(odds, changed[batch], pos_weight=weight).backward()
             optimizer.step()
             optimizer.zero_grad()
+        schedule.step()
     weights = {
         "hidden": hidden.weight,
         "hidden_bias": hidden.bias,
