@@ -72,3 +72,13 @@ def test_a_task_finds_its_project_notes_and_other_prompts_find_none(store):
             silent += [] if ask["needs"] else [not recalled]
     assert mean(found) >= 0.8
     assert mean(silent) >= 0.75
+
+
+def test_the_notes_of_one_project_leave_each_other_standing(store):
+    replies = [
+        store.in_project(f"standing {number}").project.record([note["text"]])
+        for number, row in enumerate(rows_of("projects.jsonl")[:4])
+        for note in row["notes"]
+    ]
+    assert mean(len(reply.superseded) for reply in replies) <= 0.01
+    assert mean(len(reply.conflicts) for reply in replies) <= 0.06

@@ -13,11 +13,20 @@ from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
-_LOOSE = 0.4  # Cosine. Below it, a mark takes more than a slight doubt.
-_DOUBT_OF_THE_LOOSE = {MemoryKind.PERSONAL: 0.3, MemoryKind.PROJECT: 0.5}
 _SLIGHT_DOUBT = 0.03
 _NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
+
+
+class _CutOffs(NamedTuple):
+    unsure: float
+    sure: float
+
+
+# The reader errs most on loosely related notes, so below these cosines it must be surer.
+_LOOSE = {MemoryKind.PERSONAL: 0.4, MemoryKind.PROJECT: 0.5}
+_IF_LOOSE = {MemoryKind.PERSONAL: _CutOffs(0.3, OUTDATES_SURE), MemoryKind.PROJECT: _CutOffs(0.85, 0.98)}
+_IF_CLOSE = _CutOffs(OUTDATES_UNSURE, OUTDATES_SURE)
 
 
 class Effect(IntEnum):
@@ -40,11 +49,11 @@ def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable
     for neighbour in neighbours(space, fact):
         cancelling.check()
         older, newer = _in_sequence(fact, neighbour.fact)
-        doubt = _DOUBT_OF_THE_LOOSE[fact.kind] if neighbour.cosine < _LOOSE else OUTDATES_UNSURE
+        unsure, sure = _IF_LOOSE[fact.kind] if neighbour.cosine < _LOOSE[fact.kind] else _IF_CLOSE
         probability, effect = _probability(get_reader(), older, newer), Effect.NONE
-        if probability >= OUTDATES_SURE and not _is_doubtful(older, newer):
+        if probability >= sure and not _is_doubtful(older, newer):
             effect = Effect.CHANGE
-        elif probability >= doubt:
+        elif probability >= unsure:
             effect = Effect.MAYBE
         elif not pairs and newer.at - older.at > _ONE_OCCASION:
             effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER

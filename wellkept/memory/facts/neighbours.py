@@ -34,7 +34,7 @@ class _Gate(NamedTuple):
 
 
 # A personal fact is so short that a new value moves it far: "I live in Ghent", "I moved to Porto".
-_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.25, 0.03)}
+_GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.3, 0.03)}
 
 
 def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
