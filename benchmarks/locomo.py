@@ -32,6 +32,7 @@ SIGNALS = {
     "+ the speaker": ("speaker",),
     "+ time": ("time", "says_when"),
     "+ less weight for short turns": ("brevity",),
+    "+ more weight for turns that state a fact": ("states_a_fact",),
 }
 
 

@@ -25,7 +25,7 @@ def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    # A second thread saves a fifth of a run, and costs nothing on a busy machine if it rests between runs.
+    # A second thread saves a fifth of a run, though on two cores it slows bulk embedding by a quarter.
     options.intra_op_num_threads = min(2, os.cpu_count() or 1)
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_cpu_mem_arena = False

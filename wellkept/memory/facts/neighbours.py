@@ -13,7 +13,7 @@ from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
 from wellkept.models.records import ASSISTANT, Hit, Record
 
-LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
+_LONGEST = 600  # A longer text holds several facts, and one of them changing does not retire it.
 _CANDIDATES, _MOST_READ = 9, 3
 _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
@@ -39,7 +39,7 @@ _GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.3, 0
 
 def neighbours(space: Workspace, fact: Record) -> list[Neighbour]:
     """Those that hold come first."""
-    if not is_in_the_timeline(fact) or len(fact.body) > LONGEST:
+    if not is_in_the_timeline(fact) or len(fact.body) > _LONGEST:
         return []
     near = _near(space, fact)
     cosines = sorted((one.cosine for one in near if one.fact.state is MemoryState.ACTIVE), reverse=True)
@@ -85,7 +85,7 @@ def _stands_out(space: Workspace, fact: Record, neighbour: Neighbour, crowd: flo
 
 
 def _may_change(fact: Record, other: Record) -> bool:
-    if other.id == fact.id or not is_in_the_timeline(other) or len(other.body) > LONGEST:
+    if other.id == fact.id or not is_in_the_timeline(other) or len(other.body) > _LONGEST:
         return False
     if other.state is MemoryState.SUPERSEDED and other.valid_until and in_order(fact)[0] > other.valid_until:
         return False  # It had ended before this one began.

@@ -71,5 +71,5 @@ def happened(record: Record) -> tuple[date, date] | None:
 
 
 def is_in_the_timeline(fact: Record) -> bool:
-    """A retired fact still does, so that one that arrives late finds its position in the timeline."""
+    """A fact that a reader retired still is, so that one that arrives late finds its position."""
     return fact.current_state is MemoryState.ACTIVE or fact.details.superseded_because == "inferred"
