@@ -18,9 +18,9 @@ import time_machine
 from helpers import call
 from postgres_server import PROGRAMS, Postgres
 from runs import a_return
-from surface import public_surface
+from transcripts import a_days_work, claude_code, write
 
-from wellkept import Memory, import_file
+from wellkept import Memory
 
 FROZEN_AT = "2026-03-01T12:00:00Z"
 QUESTIONS = [
@@ -42,6 +42,7 @@ def fill(memory, folder):
     """Every kind, state, cause of supersession, link and log."""
     _answers(memory)
     _facts(memory)
+    _project(memory.in_workspace("team"), Path(folder))
     memory.tasks.record(a_return(), 1)
     lesson = {"when_to_use": "When a migration locks a table", "content": "Create the index concurrently."}
     memory.report_outcome([memory.tasks.record(lessons=[lesson]).memories[0].id], True)
@@ -51,7 +52,7 @@ def fill(memory, folder):
         without_models.in_workspace("shared").personal.record(["My locker number is 14."])
     seen = {"workspace": "shared", "log": "seen", "topic": "personal", "id": "turn-1"}
     Path(folder, "seen.jsonl").write_text(json.dumps({"entry": seen}))
-    import_file(memory, Path(folder, "seen.jsonl"))
+    memory.import_file(Path(folder, "seen.jsonl"))
     memory.reindex()
 
 
@@ -92,16 +93,47 @@ def _facts(memory):
     personal.record(["Olives make me ill."], at="2025-02-01", replaces=[olives.id])
 
 
+def _project(memory, folder):
+    """Notes that were stated, imported and drawn from transcripts, with all that a person can do to them."""
+    shop = memory.in_project("/srv/shop")
+    shop.project.record(["Never edit the generated client."], pinned=True, at="2026-01-05")
+    shop.project.record(["The payments team cuts releases."], about="release owner", at="2026-01-05")
+    shop.project.record(["The platform team cuts releases."], about="release owner", at="2026-01-20")
+    shop.project.record(["Staging is on port 8443."], at="2026-01-05")
+    (folder / "AGENTS.md").write_text("# Style\n\n- Prices are integers of cents.\n")
+    shop.import_file(folder / "AGENTS.md")
+    said = [
+        "Staging has moved to port 9443.",
+        "We always store timestamps in UTC in this repo.",
+        "We never commit directly to the main branch in this repo.",
+        "All our database migrations must be reversible.",
+        "I always prefer short answers, with no emoji.",
+    ]
+    turns = [*a_days_work("/srv/shop"), *(x for text in said for x in (("user", text), ("assistant", "OK.")))]
+    memory.import_file(write(folder / "day.jsonl", claude_code("day", "/srv/shop", turns)))
+    memory.finish_reading()
+    drawn = {word: one.id for one in shop.list() for word in one.response.split() if one.session_id}
+    with time_machine.travel("2026-03-01T12:30:00Z"):
+        memory.update(drawn["timestamps"], state="active")
+        memory.update(drawn["directly"], response="We never commit to main; open a pull request.")
+        memory.update(drawn["migrations"], pinned=True)
+    memory.projects.exclude("/srv/diary")
+
+
 def replies(memory):
-    stored = [*memory.list(include_archived=True), *memory.list(include_archived=True, kind="message")]
-    asked = [("get_memory", {"memory_id": entry.id}) for entry in stored] + QUESTIONS
+    asked = [
+        ("get_memory", {"memory_id": entry.id, "workspace": name})
+        for name in ("default", "team")
+        for kind in (None, "message")
+        for entry in memory.in_workspace(name).list(include_archived=True, kind=kind)
+    ] + QUESTIONS
     return [[tool, arguments, call(memory, tool, **arguments)] for tool, arguments in asked]
 
 
 def dump_postgres(export, target):
     with Postgres() as server:
         with Memory(database_url=(url := server.empty_database())) as memory:
-            import_file(memory, export)
+            memory.import_file(export)
             memory.reindex()
         environment = os.environ | {"WELLKEPT_DATABASE_URL": url}
         subprocess.run(_CREATE_A_TOKEN, env=environment, check=True, capture_output=True)
@@ -125,7 +157,6 @@ def main(target):
         copy = memory.backup(Path(folder, "copy.db")).read_bytes()
         (target / "wellkept.db.gz").write_bytes(gzip.compress(copy, mtime=0))
         (target / "replies.jsonl").write_text("".join(json.dumps(reply) + "\n" for reply in replies(memory)))
-        (target / "surface.txt").write_text("\n".join(public_surface(memory)) + "\n")
     dump_postgres(target / "export.jsonl", target / "postgres.sql.gz")
 
 
