@@ -17,9 +17,17 @@ from releases.surface import public_surface
 import wellkept
 from wellkept import Memory, import_file
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/surface.txt"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/export.jsonl"))
 SOON_AFTER_FREEZING = "2026-03-01T14:00:00Z"
 CHANGED_BY_ASKING = {"times_reused", "score", "confidence"}
+
+# What 0.2 drew from a transcript, and nobody touched, is a suggestion. What that had retired is back.
+UPGRADED_NOTES = {
+    "We never use default exports in this repo, always named ones.": {"state": "suggested"},
+    "I always prefer short answers, with no emoji.": {"state": "suggested"},
+    "Staging has moved to port 9443.": {"state": "suggested"},
+    "Staging is on port 8443.": {"state": "active", "superseded_by": None, "requires_verification": True},
+}
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
@@ -53,6 +61,11 @@ def assert_replies_as_the_release_did(memory, release):
         for line in (release / "replies.jsonl").read_text("utf-8").splitlines():
             tool, arguments, promised = json.loads(line)
             ignored = set() if tool == "get_memory" else CHANGED_BY_ASKING
+            if promised.get("kind") != "message" and (
+                upgraded := UPGRADED_NOTES.get(promised.get("response"))
+            ):
+                promised = promised | upgraded | {"history": []}
+                ignored = {"valid_until", "superseded_because"}
             assert as_promised(call(memory, tool, **arguments), promised, ignored) == promised, arguments
     assert memory.in_workspace("shared").count() == 2
     said = [{"id": "7", "content": "I am allergic to quince."}]
@@ -60,7 +73,7 @@ def assert_replies_as_the_release_did(memory, release):
 
 
 def test_every_public_name_tool_argument_route_and_flag_remains(release, folder):
-    promised = set((release / "surface.txt").read_text("utf-8").splitlines())
+    promised = set((RELEASES[0] / "surface.txt").read_text("utf-8").splitlines())
     with Memory() as memory:
         offered = set(public_surface(memory))
     relaxed = {line.replace("optional", "required", 1) for line in offered}

@@ -1,4 +1,4 @@
-"""Upgrading a store of release 0.1: with others, when killed, and beside a server of that release."""
+"""Upgrading a store of an earlier release: with others, when killed, and beside a server of that release."""
 
 import json
 import subprocess
@@ -12,6 +12,7 @@ from postgres_server import BACKENDS
 from test_releases import RELEASES, assert_replies_as_the_release_did, restore_dump, unpack_file
 
 from wellkept import Memory, import_file
+from wellkept.store.sqlite.rows import RECORD_COLUMNS
 
 FIRST = RELEASES[0]
 KILLED_AT_THE_LAST_STEP = """
@@ -68,6 +69,26 @@ def test_a_server_of_the_old_release_is_told_to_restart_and_harms_nothing(old, s
         with pytest.raises((apsw.Error, psycopg.Error), match="restart this server"):
             old.execute(statement).fetchall()
         assert_replies_as_the_release_did(memory, FIRST)
+
+
+@pytest.mark.parametrize("backend_name", BACKENDS)
+def test_a_server_of_the_last_release_can_no_longer_save_a_memory(backend_name, folder, request):
+    url = None
+    if backend_name == "postgres":
+        url = restore_dump(RELEASES[-1], request.getfixturevalue("postgres"))
+        connection = psycopg.connect(url, autocommit=True, options="-c search_path=wellkept")
+    else:
+        unpack_file(RELEASES[-1], folder)
+        connection = apsw.Connection(str(folder / "wellkept.db"))
+    columns = ", ".join(name for name in RECORD_COLUMNS if name != "title")
+    save = f"INSERT INTO records ({columns}) SELECT {columns} FROM records WHERE true ON CONFLICT DO NOTHING"
+    with closing(connection):
+        connection.execute(save)
+        with (
+            Memory(database_url=url),
+            pytest.raises((apsw.Error, psycopg.Error), match="restart this server"),
+        ):
+            connection.execute(save)
 
 
 def test_versions_that_replaced_each_other_are_untangled(old):

@@ -68,6 +68,9 @@ class Digest(BaseModel):
 
     asked: list[str] = []  # The first request, and the latest ones.
     branch: str = ""
+    folder: str = ""  # Where it was held, which tells a repository's worktrees apart.
+    client: str = ""  # The program that it was held in, if that is known.
+    scripted: bool = False  # A program wrote its prompts, and no person.
     files: list[str] = []  # Those that were changed, the latest last.
     commits: list[str] = []
     failed: dict[str, str] = {}  # The commands that have not worked since, with their errors.
@@ -106,6 +109,7 @@ class FactDetails(SaidDetails):
     about: str | None = None  # A subject that has one value.
     files: dict[str, FileMark | None] = {}  # By their path in the project. None if it could not be read.
     origin: Origin | None = None
+    branch: str = ""  # The one that was checked out when it was written.
 
     def labels(self) -> list[str]:
         return list(self.files)

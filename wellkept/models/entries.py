@@ -15,6 +15,7 @@ _WHERE_THEY_APPLY = (
     "superseded_because",
     "valid_until",
     "speaker",
+    "title",
     "project",
     "pinned",
     "session_id",
@@ -60,6 +61,7 @@ class MemoryEntry(BaseModel):
     superseded_because: Cause | None = None
     valid_until: datetime | None = None
     speaker: str | None = None
+    title: str = ""
     project: str | None = None
     pinned: bool = False
     session_id: str | None = None

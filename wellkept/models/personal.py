@@ -17,6 +17,7 @@ class Fact(BaseModel):
     kind: MemoryKind
     content: str
     at: datetime  # When it was said.
+    title: str | None = None
     happened: str | None = None  # The time that the text speaks of: a date, a month, a year or a range.
     speaker: str | None = None
     message_id: str | None = None  # The id that the caller gave its message.
@@ -38,6 +39,7 @@ class Fact(BaseModel):
             kind=record.kind,
             content=record.body if content is None else content,
             at=record.at,
+            title=record.title or None,
             happened=details.happened,
             speaker=record.speaker,
             message_id=record.said.message_id,

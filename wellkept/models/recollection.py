@@ -14,6 +14,7 @@ class RecalledMemory(BaseModel):
     kind: MemoryKind
     content: str  # With the question of an answer, or the cue of a lesson, on its first line.
     at: datetime
+    title: str | None = None
     project: str | None = None
     session_id: str | None = None
     speaker: str | None = None

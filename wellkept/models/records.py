@@ -2,6 +2,7 @@
 
 import builtins
 import hashlib
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +33,17 @@ def thread_of_session(session_id: str) -> str:
     return f"{TRANSCRIPT}{fingerprint(session_id)}"
 
 
+def digest_id(session_id: str) -> str:
+    """The id of a conversation, which is that of its digest."""
+    return fingerprint("digest", session_id)
+
+
+def short_id(memory_id: str) -> str:
+    """For a note or a conversation. An id that came from another program is left whole."""
+    return memory_id[:SHORT_ID] if re.fullmatch(r"[0-9a-f]{24,32}", memory_id) else memory_id
+
+
+SHORT_ID = 6
 TRANSCRIPT = "session:"  # What the thread of a conversation from a client's transcript begins with.
 ASSISTANT = "assistant"  # The speaker of what the agent said.
 EXACT_BONUS = 0.3  # In units of cosine. An embedder hardly tells 10.0.1.20 from 10.0.20.1.
@@ -47,6 +59,7 @@ class Record(BaseModel):
     kind: MemoryKind
     cue: str = ""  # The question, when to use a lesson, or a tool's name.
     body: str
+    title: str = ""  # A note's, from its writer; or a conversation's, from its client.
     fingerprint: str = ""  # Equal for records that repeat or replace each other.
     type: MemoryType = MemoryType.CONVERSATION
     scope: MemoryScope = MemoryScope.USER
@@ -89,6 +102,10 @@ class Record(BaseModel):
     @property
     def is_suggestion(self) -> bool:
         return self.state is MemoryState.SUGGESTED
+
+    @property
+    def is_digest(self) -> bool:
+        return self.kind is MemoryKind.MESSAGE and self.said.digest is not None
 
     @property
     def answer(self) -> AnswerDetails:
@@ -148,6 +165,7 @@ class Filter:
     kinds: Sequence[MemoryKind] | None = None
     states: Sequence[MemoryState] | None = None
     ids: Sequence[str] | None = None
+    id_start: str | None = None
     fingerprints: Sequence[str] | None = None
     linked_to: tuple[Relation, Sequence[str]] | None = None  # It has such a link to one of these.
     projects: Sequence[str | None] | None = None  # A None among them stands for no project.
@@ -227,7 +245,16 @@ class Hit:
 
 
 LogName = Literal[
-    "messages", "calls", "forgotten", "unchecked", "seen", "decisions", "projects", "subjects", "batches"
+    "messages",
+    "calls",
+    "forgotten",
+    "unchecked",
+    "seen",
+    "decisions",
+    "projects",
+    "subjects",
+    "batches",
+    "activity",
 ]
 
 

@@ -10,7 +10,7 @@ from wellkept.models.prompts import quote
 from wellkept.models.records import Filter, LogEntry, LogFilter, Record
 from wellkept.store.protocol import Store
 
-VERSION = 2
+VERSION = 3
 MARKDOWN_MARK = "<!-- Written by Wellkept, for reading. -->"
 _HEADINGS = {
     MemoryKind.PERSONAL: "Facts",
@@ -82,7 +82,8 @@ def _entry(record: Record) -> str:
     notes = " · ".join(
         [f"{record.at:%Y-%m-%d}", *state, *filter(None, [record.speaker, record.project]), *record.tags]
     )
-    title = f"\n### {_as_text(' '.join(record.cue.split()))}\n" if record.cue else ""
+    heading = record.cue or record.title
+    title = f"\n### {_as_text(' '.join(heading.split()))}\n" if heading else ""
     return f"{title}\n{quote(_as_text(record.body))}\n\n{_as_text(' '.join(notes.split()))}\n"
 
 

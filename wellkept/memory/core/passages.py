@@ -15,7 +15,7 @@ _LESSON_CHARACTERS = 1200
 
 def passages(record: Record) -> list[Passage]:
     """A cue is embedded on its own, so that it can be compared like with like. Its terms go everywhere."""
-    names = " ".join([*record.tags, *record.details.labels()])
+    names = " ".join([record.title, *record.tags, *record.details.labels()])
     labels = terms(names) + exact_terms(names)
     if record.kind is MemoryKind.TASK:  # A lesson's cue is too general to be found by itself.
         cue = record.cue[:_CUE_CHARACTERS]

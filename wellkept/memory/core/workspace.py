@@ -1,5 +1,6 @@
 """One workspace's view of the engine. Every kind of memory reads and writes through it."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,10 +14,10 @@ from wellkept.language.terms import query_terms
 from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.passages import passages
 from wellkept.models import cancelling, clock
-from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
 from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
 from wellkept.models.projects import CurrentProject
-from wellkept.models.records import EXACT_BONUS, Filter, Hit, Passage, Record
+from wellkept.models.records import EXACT_BONUS, SHORT_ID, Filter, Hit, Passage, Record
 from wellkept.models.tokens import Token
 from wellkept.store.protocol import Probe, Store, Vector
 
@@ -112,7 +113,13 @@ class Workspace:
         return record
 
     def get(self, memory_id: str) -> Record | None:
+        """A note or a conversation is also found by its short id."""
         found = self.store.find(self.readable(ids=[memory_id]))
+        if not found and re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},23}}", memory_id):
+            begun = self.store.find(self.readable(id_start=memory_id))
+            found = [one for one in begun if one.kind in FACT_KINDS or one.is_digest]
+            if len(ids := sorted({one.id for one in found})) > 1:
+                raise InvalidInputError(f"{memory_id} begins more than one id. Give one of {', '.join(ids)}.")
         return min(found, key=lambda record: record.workspace != self.name, default=None)
 
     def get_own(self, memory_id: str) -> Record:

@@ -11,6 +11,7 @@ from wellkept.memory.transfer.restore import Item
 from wellkept.models.arguments import Name
 from wellkept.models.decisions import LoggedDecision
 from wellkept.models.format_1 import upgrade_fields
+from wellkept.models.format_2 import demote_if_drawn
 from wellkept.models.links import Relation
 from wellkept.models.messages import Message
 from wellkept.models.records import LogEntry, Record
@@ -35,6 +36,8 @@ def _checked_record(fields: Any) -> Record:
         raise ValueError("body: must not be blank")
     if len(record.targets(Relation.REPLACED_BY)) > 1:
         raise ValueError("links: a memory is replaced by one other at most")
+    if "title" not in fields:  # Format 3 always writes it.
+        demote_if_drawn(record)
     record.batch = None
     record.links = list({link[:2]: link for link in record.links}.values())
     return record

@@ -12,6 +12,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tool_use.upkeep import refresh
 from wellkept.models.enums import MemoryKind
+from wellkept.models.format_2 import revive_those_retired_by_suggestions
 from wellkept.models.links import Relation, current_in_cycles
 from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record
 
@@ -54,6 +55,7 @@ def restore(
         for batch, (space, items) in zip(batches, contents, strict=True):
             records = [item for item in items if isinstance(item, Record)]
             _break_rings(records)
+            revive_those_retired_by_suggestions(records)
             _name_projects(space, items)
             if in_batches and not dry_run and is_large(records):
                 batch.add(_without_rivals(space, records), advance_all)

@@ -130,6 +130,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     clauses.append(_one_of("m.batch", "batch", [where.batch], parameters) if where.batch else PUBLISHED)
     if where.fingerprints is not None and where.only_current:  # There is an index of just these.
         clauses.append("m.state = 'active'")
+    if where.id_start:
+        parameters["id_start"] = encode(where.id_start)
+        clauses.append("starts_with(m.id, %(id_start)s)")
     if where.linked_to:
         relation, targets = where.linked_to
         parameters["relation"] = encode(relation)
@@ -148,7 +151,8 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         clauses.append("m.pinned" if where.pinned else "NOT m.pinned")
     for number, start in enumerate(where.word_starts):
         parameters[f"word{number}"] = f"(^|[^a-zA-Z0-9]){_in_any_case(encode(start))}"
-        clauses.append(f"concat_ws(' ', m.cue, m.body, array_to_string(m.tags, ' ')) ~ %(word{number})s")
+        text = "concat_ws(' ', m.title, m.cue, m.body, array_to_string(m.tags, ' '))"
+        clauses.append(f"{text} ~ %(word{number})s")
     if where.positions is not None:
         parameters["threads"], parameters["positions"] = (
             [encode(x[n]) for x in where.positions] for n in (0, 1)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from wellkept.language.identifiers import exact_terms
 from wellkept.models.format_1 import Row, upgrade_rows
+from wellkept.models.format_2 import UNTOUCHED
 from wellkept.store.postgres.database import Connection
 from wellkept.store.postgres.rows import ADD_LINKS, decode, encode, lexeme_prefix, link_columns, tsvector
 
@@ -138,6 +139,17 @@ _FORMAT_3 = """
     CREATE TRIGGER postings AFTER INSERT OR DELETE ON passages FOR EACH ROW EXECUTE FUNCTION keep_postings();
 """
 
+# An older server that is still running gives no title, and would drop the details that it does not know.
+_FORMAT_4 = """
+    ALTER TABLE records ADD COLUMN title text DEFAULT '';
+    ALTER TABLE records ALTER COLUMN title DROP DEFAULT;
+    CREATE FUNCTION refuse_format_3() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        RAISE 'a newer Wellkept has upgraded this store, so restart this server';
+    END $$;
+    CREATE TRIGGER refuse_format_3 BEFORE INSERT ON records
+        FOR EACH ROW WHEN (new.title IS NULL) EXECUTE FUNCTION refuse_format_3();
+"""
+
 
 def _to_format_2(connection: Connection) -> None:
     connection.execute(_FORMAT_2)
@@ -180,5 +192,34 @@ def _index_identifiers(connection: Connection) -> None:
     )
 
 
+def _to_format_4(connection: Connection) -> None:
+    """What it does to notes is set out in models/format_2.py."""
+    connection.execute(_FORMAT_4)
+    # The details are matched as text, since PostgreSQL's JSON refuses the NUL that they may hold.
+    connection.execute(
+        """UPDATE records SET state = 'suggested'
+        WHERE kind IN ('personal', 'project') AND state = 'active' AND NOT pinned
+            AND updated_at - created_at <= %s
+            AND strpos(details, '"session_id":') > 0 AND strpos(details, '"utility":') = 0""",
+        [UNTOUCHED],
+    )
+    retired = connection.execute(
+        """SELECT old.workspace, old.id, old.details FROM records AS old
+        JOIN links ON (links.workspace, source, relation) = (old.workspace, old.id, 'replaced_by')
+        JOIN records AS new ON (new.workspace, new.id, new.state) = (old.workspace, target, 'suggested')
+        WHERE old.pinned OR strpos(old.details, '"session_id":') = 0"""
+    ).fetchall()
+    for workspace, memory_id, text in retired:
+        if (details := json.loads(text)).pop("superseded_because", None) == "inferred":
+            connection.execute(
+                """WITH unlinked AS (DELETE FROM links
+                    WHERE (workspace, source, relation) = (%(workspace)s, %(id)s, 'replaced_by'))
+                UPDATE records SET state = 'active', valid_until = NULL, details = %(details)s
+                WHERE (workspace, id) = (%(workspace)s, %(id)s)""",
+                {"workspace": workspace, "id": memory_id}
+                | {"details": encode(details | {"requires_verification": True})},
+            )
+
+
 Migration = str | Callable[[Connection], None]
-MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _FORMAT_3]
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _FORMAT_3, _to_format_4]

@@ -64,7 +64,7 @@ def salvage(path: Path) -> Iterator[Record | LogEntry]:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # Lets a file that is cut short be opened.
             logs = _readable(connection, "logs", list(LogEntry.model_fields))
-            entries = [entry for row in logs for entry in _parsed(LogEntry, row)]
+            entries = [entry for row in logs for entry in _parsed(row)]
             unfinished = {entry.id for entry in entries if entry.log == "batches"}
             yield from (record for record in _records(connection) if record.batch not in unfinished)
             yield from (entry for entry in entries if entry.log != "batches")
@@ -73,8 +73,10 @@ def salvage(path: Path) -> Iterator[Record | LogEntry]:
 
 
 def _records(connection: apsw.Connection) -> Iterator[Record]:
-    if connection.pragma("user_version") == 1:  # It was found damaged before it could be upgraded.
-        columns = [name for name in rows.RECORD_COLUMNS if name not in ("project", "pinned", "batch")]
+    version = connection.pragma("user_version")  # It may have been found damaged before it was upgraded.
+    columns = [name for name in rows.RECORD_COLUMNS if version > 2 or name != "title"]
+    if version == 1:
+        columns = [name for name in columns if name not in ("project", "pinned", "batch")]
         for row in _readable(connection, "memories", columns := [*columns, "superseded_by"]):
             with suppress(ValueError, TypeError, OverflowError):
                 yield Record.model_validate(upgrade_fields(rows.decode(columns, row)))
@@ -82,8 +84,9 @@ def _records(connection: apsw.Connection) -> Iterator[Record]:
     links = defaultdict(list)
     for workspace, source, *link in _readable(connection, "links", ["workspace", "source", *Link._fields]):
         links[workspace, source].append(link)
-    for row in _readable(connection, "records", rows.RECORD_COLUMNS):
-        yield from _parsed(Record, [*row, rows.encode(links[row[0], row[1]])])
+    for row in _readable(connection, "records", columns):
+        with suppress(ValueError, TypeError, OverflowError):
+            yield Record.model_validate(rows.decode(columns, row) | {"links": links[row[0], row[1]]})
 
 
 def _readable(connection: apsw.Connection, table: str, columns: list[str]) -> Iterator[list[Any]]:
@@ -102,8 +105,8 @@ def _readable(connection: apsw.Connection, table: str, columns: list[str]) -> It
             start, misses = start + 1, misses + 1
 
 
-def _parsed(model: type[Record] | type[LogEntry], row: list[Any]) -> Iterator[Any]:
+def _parsed(row: list[Any]) -> Iterator[LogEntry]:
     try:
-        yield rows.from_row(model, row)
+        yield rows.from_row(LogEntry, row)
     except DamagedStoreError:
         return

@@ -88,7 +88,7 @@ def _starts_a_word(start: str, name: str, parameters: Parameters) -> str:
     pattern = "".join(f"[{one}]" if len(one) > 1 or one in "*?[" else one for one in cases)
     parameters[name] = f"*[^a-zA-Z0-9]{pattern}*"
     parameters[f"{name}roughly"] = f"%{''.join(one if one.isascii() else '_' for one in start)}%"
-    text = "(' ' || m.cue || ' ' || m.body || iif(m.tags = '[]', '', m.tags))"
+    text = "(' ' || m.title || ' ' || m.cue || ' ' || m.body || iif(m.tags = '[]', '', m.tags))"
     return f"({text} LIKE :{name}roughly AND {text} GLOB :{name})"
 
 
@@ -113,6 +113,9 @@ def condition(where: Filter) -> tuple[str, Parameters]:
     clauses.append(_one_of("m.batch", "batch", [where.batch], parameters) if where.batch else PUBLISHED)
     if where.fingerprints is not None and where.only_current:  # There is an index of just these.
         clauses.append("m.state = 'active'")
+    if where.id_start:
+        parameters["id_start"] = where.id_start
+        clauses.append("m.id BETWEEN :id_start AND :id_start || char(1114111)")
     if where.linked_to:
         parameters["relation"], targets = where.linked_to
         linked = [
@@ -148,6 +151,7 @@ def source(where: Filter) -> str:
     """`records AS m`, by the narrowest index. Left alone, SQLite walks a whole workspace to skip a sort."""
     for index, values in (
         ("id", where.ids),
+        ("id", where.id_start),
         ("current" if where.only_current else "fingerprint", where.fingerprints),
         ("id", where.linked_to),
         ("pin", where.pinned or None),

@@ -8,6 +8,7 @@ import apsw
 from wellkept.language.identifiers import exact_terms
 from wellkept.models.errors import DamagedStoreError
 from wellkept.models.format_1 import Row, upgrade_rows
+from wellkept.models.format_2 import UNTOUCHED
 from wellkept.store.sqlite.rows import ADD_LINK, SECURE_DELETE, encode
 
 APPLICATION_ID = 0x574B5054  # "WKPT"
@@ -137,6 +138,31 @@ _SHUT_OUT_FORMAT_1 = """
     CREATE VIEW memories AS SELECT * FROM "a newer Wellkept has upgraded this store, so restart this server";
 """
 
+# What it does to notes is set out in models/format_2.py.
+_FORMAT_3 = f"""
+    UPDATE records SET state = 'suggested'
+    WHERE kind IN ('personal', 'project') AND state = 'active' AND NOT pinned
+        AND updated_at - created_at <= {UNTOUCHED.microseconds}
+        AND iif(json_valid(details), details ->> 'session_id' NOT NULL AND details ->> 'utility' IS NULL, 0);
+    CREATE TEMP TABLE revived AS SELECT old.workspace, old.id FROM records AS old
+        JOIN links ON (links.workspace, source, relation) = (old.workspace, old.id, 'replaced_by')
+        JOIN records AS new ON (new.workspace, new.id, new.state) = (old.workspace, target, 'suggested')
+        WHERE iif(json_valid(old.details), old.details ->> 'superseded_because' = 'inferred'
+            AND (old.pinned OR old.details ->> 'session_id' IS NULL), 0);
+    UPDATE records SET state = 'active', valid_until = NULL,
+        details = json_patch(details, '{{"superseded_because":null,"requires_verification":true}}')
+    WHERE (workspace, id) IN revived;
+    DELETE FROM links WHERE relation = 'replaced_by' AND (workspace, source) IN revived;
+    DROP TABLE revived;
+
+    ALTER TABLE records ADD COLUMN title TEXT;
+    UPDATE records SET title = '';
+    -- An older server that is still running gives no title, and would drop the details that it does not know.
+    CREATE TRIGGER refuse_format_2 BEFORE INSERT ON records WHEN new.title IS NULL BEGIN
+        SELECT raise(ABORT, 'a newer Wellkept has upgraded this store, so restart this server');
+    END;
+"""
+
 
 def _to_format_2(connection: apsw.Connection) -> None:
     connection.execute(_FORMAT_2)
@@ -178,4 +204,4 @@ def _index_identifiers(connection: apsw.Connection) -> None:
 
 
 Migration = str | Callable[[apsw.Connection], None]
-MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2]
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _FORMAT_3]
