@@ -10,7 +10,7 @@ RUN uv sync --no-dev --no-editable --extra llm --extra postgres
 FROM python:3.13-slim
 LABEL io.modelcontextprotocol.server.name="io.github.wellkept/wellkept"
 COPY --from=build /opt/wellkept /opt/wellkept
-RUN useradd --uid 10001 --create-home wellkept && install -d -o wellkept /data
+RUN useradd --uid 10001 --create-home wellkept && install -d -m 700 -o wellkept /data
 
 USER 10001
 ENV PATH=/opt/wellkept/bin:$PATH WELLKEPT_DIR=/data WELLKEPT_MODEL_DIR=/data/models

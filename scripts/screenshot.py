@@ -23,7 +23,7 @@ with tempfile.TemporaryDirectory() as folder:
         try:
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1280, "height": 720})
-            page.goto(re.search(r"http\S+", server.stderr.readline())[0] + "#page=ask&project=bookshop")
+            page.goto(re.search(r"http\S+", server.stderr.readline())[0] + "&page=ask&project=bookshop")
             page.get_by_label("Question").fill("Who owns the order-importer?")
             page.keyboard.press("Enter")
             page.get_by_text("Linked to a better result").wait_for()

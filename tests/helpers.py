@@ -101,15 +101,21 @@ class Stdio:
 
 
 @contextmanager
-def http_server(*arguments, command=("serve", "--transport", "http"), **env):
+def http_server(*arguments, **options):
     """The base URL of a server process on a free port."""
+    with announced_link(*arguments, **options) as link:
+        yield re.match(r"http://[^/]+", link)[0]
+
+
+@contextmanager
+def announced_link(*arguments, command=("serve", "--transport", "http"), **env):
     started = [*WELLKEPT, *command, "--port", "0", *arguments]
     with subprocess.Popen(started, stderr=subprocess.PIPE, text=True, env=os.environ | env) as process:
         try:
             announcement = process.stderr.readline()
             assert "http://" in announcement, announcement + process.stderr.read()
             threading.Thread(target=process.stderr.read, daemon=True).start()
-            yield re.search(r"http://[^/]+", announcement)[0]
+            yield re.search(r"http://\S+", announcement)[0]
         finally:
             process.kill()
 

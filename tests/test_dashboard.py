@@ -6,10 +6,10 @@ import re
 import shutil
 import uuid
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 
 import pytest
-from helpers import http_server
+from helpers import announced_link, http_server
 from playwright.sync_api import expect, sync_playwright
 
 from wellkept import Memory
@@ -33,8 +33,8 @@ def browser():
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dashboard")
-    with http_server(command=UI, WELLKEPT_DIR=str(folder)) as url, Memory(folder) as memory:
-        yield url, memory
+    with announced_link(command=UI, WELLKEPT_DIR=str(folder)) as link, Memory(folder) as memory:
+        yield link, memory
 
 
 @pytest.fixture
@@ -45,16 +45,14 @@ def memory(served):
 @pytest.fixture
 def visit(browser, served, memory):
     """Opens a page on the test's workspace. A script error, or a request to anywhere else, fails the test."""
-    page, problems = browser.new_page(), []
+    page, problems, site = browser.new_page(), [], urljoin(served[0], "/")
     page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.url.startswith(served[0]) or problems.append(request.url))
+    page.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))
     page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
     page.on("dialog", lambda dialog: (problems.append(dialog), dialog.dismiss()))
 
     def visit(name, **place):
-        page.goto(
-            f"{served[0]}/ui#{urlencode({'page': name.lower(), 'workspace': memory.workspace} | place)}"
-        )
+        page.goto(f"{served[0]}&{urlencode({'page': name.lower(), 'workspace': memory.workspace} | place)}")
         expect(page.locator("nav [aria-current]")).to_have_text(name)
         expect(page.locator("main:not([aria-busy]) h1")).to_be_visible()
         return page
@@ -403,6 +401,16 @@ class TestEveryPage:
         press(page, "Theme: auto")
         page.reload()
         expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 244)")
+
+    def test_the_link_signs_in_every_tab_and_leaves_the_address(self, browser, served):
+        with browser.new_context() as window:
+            (page := window.new_page()).goto(urljoin(served[0], "/ui"))
+            expect(page.locator("main")).to_contain_text("Open the link")
+            page.goto(f"{served[0]}&page=tools")
+            expect(page.locator("main h1")).to_have_text("Tools")
+            assert "token" not in page.url
+            (other := window.new_page()).goto(page.url)
+            expect(other.locator("main h1")).to_have_text("Tools")
 
     def test_with_a_token_the_page_asks_for_it_and_a_reader_is_offered_no_change(self, browser, folder):
         with Memory() as memory:

@@ -5,9 +5,10 @@ import re
 import shlex
 import subprocess
 import sys
+from urllib.parse import urljoin
 
 import pytest
-from helpers import ROOT, TOOLS, fetch, http_server, run
+from helpers import ROOT, TOOLS, announced_link, fetch, http_server, run
 
 from wellkept.cli.app import COMMANDS
 from wellkept.models.settings import Settings, load_settings
@@ -90,8 +91,9 @@ def test_shell_examples_run(folder, tmp_path, monkeypatch, scripts):
                 monkeypatch.setenv(*assignment.split("=", 1))
             load_settings()
         elif words[:2] == ["wellkept", "ui"] or (words[:1] == ["wellkept"] and "--transport" in words):
-            with http_server(command=words[1:]) as url:
-                assert fetch(f"{url}/health")[0] == 200
+            with announced_link(command=words[1:]) as link:
+                sent = {"Authorization": f"Bearer {link.partition('#token=')[2]}"}
+                assert fetch(urljoin(link, "/health"), **sent)[0] == 200
         elif words[:1] == ["wellkept"]:
             assert run(*words[1:]).returncode == 0, line
         else:  # These have tests of their own, or are the tests.

@@ -1,7 +1,6 @@
 """`wellkept serve`."""
 
 import gc
-import secrets
 import sys
 import webbrowser
 from typing import Literal
@@ -50,22 +49,23 @@ def serve(
 
 
 def ui(*, port: int = 8003, browser: bool = True, store: StoreOptions = _DEFAULT_STORE) -> None:
-    """Open the dashboard, on this machine only.
+    """Open the dashboard, for whoever has the link that this prints.
 
     Args:
         port: 0 takes a free one.
         browser: Open it in the default browser.
     """
+    from wellkept.server.guard import LinkKeys
     from wellkept.server.http import build_app, serve_http
 
+    keys = LinkKeys()
+
+    def visit(address: str) -> None:
+        webbrowser.open(f"{address}/ui#token={keys.for_the_browser}")
+
     with _serving(store) as memory:
-        # Whoever runs this can read the store anyway, so where tokens are in use they get one of their own.
-        needs_one = memory.tokens.in_use() and not memory.settings.token
-        key = secrets.token_urlsafe() if needs_one else None
-        app = build_app(memory, choose_toolsets(()), "127.0.0.1", key, local=True)
-        serve_http(
-            app, "127.0.0.1", port, f"/ui#token={key}" if key else "/ui", webbrowser.open if browser else None
-        )
+        app = build_app(memory, choose_toolsets(()), "127.0.0.1", keys)
+        serve_http(app, "127.0.0.1", port, f"/ui#token={keys.printed}", visit if browser else None)
 
 
 def _serving(store: StoreOptions) -> Memory:

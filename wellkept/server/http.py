@@ -4,6 +4,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import uvicorn
 from anyio import to_thread
@@ -12,21 +13,20 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from wellkept.memory.facade import Memory
 from wellkept.models.errors import InvalidInputError
 from wellkept.server import dashboard, rest
 from wellkept.server.client_names import naming_clients
-from wellkept.server.guard import BODY_LIMIT, Guard
+from wellkept.server.guard import BODY_LIMIT, Guard, LinkKeys
 from wellkept.server.mcp import build_server
 
 _THREADS = 128
 
 
-def build_app(
-    memory: Memory, toolsets: Sequence[str], host: str, owners_key: str | None = None, *, local: bool = False
-) -> ASGIApp:
-    """`local` says that the dashboard's user is at this machine, and may see which of its files changed."""
+def build_app(memory: Memory, toolsets: Sequence[str], host: str, keys: LinkKeys | None = None) -> ASGIApp:
+    """With `keys`, the dashboard's user is at this machine, and may see which of its files changed."""
     server = build_server(memory, toolsets)
     unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # Our guard does that.
     streamable = server.streamable_http_app(
@@ -53,7 +53,7 @@ def build_app(
             return await server.run(reader, writer, server.create_initialization_options())
 
     transports: dict[str, ASGIApp] = {"mcp": naming_clients(streamable), "sse": stream, "messages": post}
-    plain = Starlette(routes=[*dashboard.routes(local=local), *rest.routes(toolsets)])
+    plain = Starlette(routes=[*dashboard.routes(local=bool(keys)), *rest.routes(toolsets)])
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         first = scope.get("path", "/mcp").lstrip("/").partition("/")[0]  # The lifespan has no path.
@@ -61,13 +61,14 @@ def build_app(
             to_thread.current_default_thread_limiter().total_tokens = _THREADS
         await transports.get(first, plain)(scope, receive, send)
 
-    return Guard(route, memory, host, owners_key)
+    # A proxy's headers count only behind the guard, which must see the socket's true address.
+    return Guard(cast(ASGIApp, ProxyHeadersMiddleware(cast(Any, route))), memory, host, keys)
 
 
 def serve_http(
     app: ASGIApp, host: str, port: int, path: str, visit: Callable[[str], object] | None = None
 ) -> None:
-    """Port 0 takes a free one. The address is printed once connections are accepted."""
+    """Port 0 takes a free one. Once connections are accepted, it prints the address and calls `visit`."""
     ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
@@ -77,6 +78,8 @@ def serve_http(
     address = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}"
     print(f"Wellkept is serving {address}{path}", file=sys.stderr, flush=True)
     if visit:  # On a thread: a browser in a terminal would not return.
-        threading.Thread(target=visit, args=[address + path], daemon=True).start()
-    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        threading.Thread(target=visit, args=[address], daemon=True).start()
+    config = uvicorn.Config(
+        app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=2
+    )
     uvicorn.Server(config).run([listener])

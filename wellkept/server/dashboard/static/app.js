@@ -13,7 +13,7 @@ import { empty, heading, notices } from "./parts.js";
 import { projectPage } from "./project.js";
 import { reviewPage } from "./review.js";
 import { address, here, keepInAddress } from "./route.js";
-import { Refusal, api, inProject } from "./server.js";
+import { Refusal, api, inProject, keepToken } from "./server.js";
 import { state } from "./state.js";
 import { subjectsPage } from "./subjects.js";
 import { suggestionsPage } from "./suggestions.js";
@@ -106,11 +106,11 @@ function signIn() {
   sessionStorage.removeItem("token");
   overviewOf = null;
   function submit() {
-    sessionStorage.setItem("token", token.value.trim());
+    keepToken(token.value.trim());
     return arrive();
   }
   return [
-    heading("Sign in", "This server needs a token. It is kept in this tab only."),
+    heading("Sign in", "Open the link that `wellkept ui` printed, or give a token, which is kept in this tab only."),
     notices(refused),
     h("form", { class: "inline", onsubmit: handling(submit) }, field("Token", token), h("button", "primary", "Sign in")),
   ];
@@ -118,8 +118,9 @@ function signIn() {
 
 async function arrive() {
   if (location.hash.startsWith("#token=")) {
-    sessionStorage.setItem("token", location.hash.slice("#token=".length));
-    history.replaceState(null, "", location.pathname);
+    const [token, ...place] = location.hash.slice("#token=".length).split("&");
+    keepToken(token);
+    history.replaceState(null, "", location.pathname + (place.length ? `#${place.join("&")}` : ""));
   }
   const { memory } = here();
   dialog("question").close();

@@ -6,9 +6,16 @@ export class Refusal extends Error {
   status = 0;
 }
 
+/** The token of `wellkept ui` ends with its server, so all tabs may share it. Any other stays in this tab.
+ * @param {string} token */
+export function keepToken(token) {
+  sessionStorage.removeItem("token");
+  (token.startsWith("ui_") ? localStorage : sessionStorage).setItem("token", token);
+}
+
 /** @param {string} name @param {Arguments} body */
 export async function post(name, body) {
-  const token = sessionStorage.getItem("token");
+  const token = sessionStorage.getItem("token") ?? localStorage.getItem("token");
   const response = await fetch(new URL(`../${name}`, import.meta.url), {
     method: "POST",
     headers: { "Content-Type": "application/json", ...(token ? { Authorization: `Bearer ${token}` } : {}) },
