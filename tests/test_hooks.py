@@ -122,9 +122,6 @@ def test_a_day_through_the_hooks(folder, tmp_path, with_a_server):
         assert hook("PostToolUseFailure", error="Exit code 1\nExpected 3 but got 4", **failure) == {}
         if server:
             until_ready(server)
-            assert "default exports" in str(
-                hook("UserPromptSubmit", cwd=str(shop), prompt="Export the Cart component")
-            )
             assert hook("UserPromptSubmit", cwd=str(shop), prompt="yes") == {}
 
 

@@ -26,7 +26,7 @@ def said(memory):
     return [(one.speaker or "user", one.response) for one in messages]
 
 
-def test_a_transcript_gives_a_search_a_digest_a_note_and_a_cure(memory, root, day):
+def test_a_transcript_gives_a_search_a_digest_a_suggestion_and_a_cure(memory, root, day):
     result = import_file(memory, day)
     assert (result.format, result.added, result.projects) == ("Claude Code", {"message": 4}, ["shop"])
     memory.finish_reading()
@@ -43,7 +43,8 @@ def test_a_transcript_gives_a_search_a_digest_a_note_and_a_cure(memory, root, da
     ):
         assert part in briefing
     assert "yarn test" not in briefing, "it worked in the end"
-    [note] = memory.list(kind="project")
+    [note] = memory.list(kind="project", include_archived=True)
+    assert note.state == "suggested" and memory.list(kind="project") == []
     assert "default exports" in note.response and (note.session_id, note.project) == ("first", "shop")
     assert "yarn codegen" in shop.recall(ERROR).memories[0].content
     around = call(memory, "get_memory", memory_id=note.id)["around"]

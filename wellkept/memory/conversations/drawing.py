@@ -7,6 +7,7 @@ from wellkept.inference.judge import LASTING_SURE, Judge
 from wellkept.language.timeframes import timeframes
 from wellkept.memory.conversations import assisted
 from wellkept.memory.conversations.assisted import Observation
+from wellkept.memory.conversations.settled import was_settled
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
@@ -29,9 +30,8 @@ def draw(
     facts, bodies = [], [message.body for message in messages]
     with space.writing(index=False):
         for message in messages:
-            if waiting.done(
-                space, waiting.MESSAGES, [message.id]
-            ):  # Else it was forgotten, or read, meanwhile.
+            # Meanwhile it may have been forgotten, read by another process, or taken back.
+            if waiting.done(space, waiting.MESSAGES, [message.id]) and not _is_archived(space, message):
                 facts += _store(space, message, found[message.id])
         waiting.add(space, waiting.FACTS, [fact for fact in facts if not fact.is_suggestion], claim=True)
     if not space.engine.settings.keep_messages or bodies != [message.body for message in messages]:
@@ -61,22 +61,23 @@ def _store(space: Workspace, message: Record, observations: Sequence[Observation
         else:
             space.store.delete(space.own(ids=[stored.id]))
     drafts = [_draft(space, message, one) for key, one in keys.items() if key not in forgotten]
-    return [store_once(space, draft) for draft in drafts if not _was_dismissed(space, draft)]
+    return [store_once(space, draft) for draft in drafts if not was_settled(space, draft)]
 
 
-def _was_dismissed(space: Workspace, draft: Record) -> bool:
-    """What somebody has archived is not suggested again."""
-    return draft.is_suggestion and bool(space.twins(draft, [MemoryState.ARCHIVED], 1))
+def _is_archived(space: Workspace, message: Record) -> bool:
+    return bool(space.store.find(space.own(ids=[message.id], states=[MemoryState.ARCHIVED])))
 
 
 def _draft(space: Workspace, message: Record, observation: Observation) -> Record:
     said = clock.on_clock(message.at, space.engine.zone)
+    # Only a caller who hands messages over has asked for facts. A transcript was merely overheard.
+    is_sure = observation.sure and not message.details.session_id
     draft = new_fact(
         space,
         _with_its_dates(observation.text, said.date()),
         said,
         MemoryKind.PROJECT if observation.about == "project" else MemoryKind.PERSONAL,
-        state=MemoryState.ACTIVE if observation.sure else MemoryState.SUGGESTED,
+        state=MemoryState.ACTIVE if is_sure else MemoryState.SUGGESTED,
         speaker=message.speaker,
         thread=message.thread,
         position=message.position,

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from wellkept.language.chunks import sentences
 from wellkept.language.credentials import Masker
+from wellkept.language.own_text import without_own_blocks
 from wellkept.language.terms import terms
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
@@ -37,7 +38,7 @@ def read_turns(
     turns = []
     for number, message in enumerate(messages):
         cancelling.check()
-        text = masker.text(message.text).strip()
+        text = masker.text(without_own_blocks(message.text)).strip()
         role = message.role.lower()
         if role not in ("user", ASSISTANT, "system", "tool"):
             raise InvalidInputError(
@@ -87,14 +88,19 @@ def give_positions(space: Workspace, new: Sequence[Record], known: Sequence[Reco
 
 
 def store_messages(
-    space: Workspace, messages: Sequence[Record], stored: Collection[str] = (), *, claim: bool
+    space: Workspace,
+    messages: Sequence[Record],
+    stored: Collection[str] = (),
+    *,
+    claim: bool,
+    to_read: bool = True,
 ) -> None:
     """Inside a transaction. The user's wait to be read. `stored` has the ids of those that a batch holds."""
     keep = space.engine.settings.keep_messages
     waiting.add(
         space,
         waiting.MESSAGES,
-        [one for one in messages if one.speaker != ASSISTANT and not one.said.digest],
+        [one for one in messages if to_read and one.speaker != ASSISTANT and not one.said.digest],
         claim=claim,
         with_text=not keep,
     )

@@ -37,6 +37,7 @@ from wellkept.models.errors import InvalidInputError, NotFoundError
 from wellkept.models.personal import Recorded
 from wellkept.models.records import ACTIVE, Filter
 
+_LISTED_STATES = (*ACTIVE, MemoryState.ARCHIVED, MemoryState.SUPERSEDED, MemoryState.SUGGESTED)
 _RETIRED_TEXT = 300  # Characters.
 
 
@@ -95,7 +96,7 @@ class Entries(Views):
         type: TypeLike | None = None,
         kind: KindLike | None = None,
     ) -> builtins.list[MemoryEntry]:
-        """The most recently changed first. `include_archived` adds superseded memories too."""
+        """The most recently changed first. `include_archived` adds superseded ones and suggestions."""
         where = self._listing(scope, include_archived, type, kind)
         return [MemoryEntry.of(record) for record in self._space.store.find(where, limit, offset)]
 
@@ -247,7 +248,7 @@ class Entries(Views):
     def _listing(self, scopes: Scopes | None, inactive: bool, type: str | None, kind: str | None) -> Filter:
         return self._space.visible(
             kinds=[kind] if kind else LISTED_KINDS,
-            states=[*ACTIVE, MemoryState.ARCHIVED, MemoryState.SUPERSEDED] if inactive else ACTIVE,
+            states=_LISTED_STATES if inactive else ACTIVE,
             scopes=scopes or None,
             types=[type] if type else None,
         )

@@ -10,6 +10,7 @@ from wellkept.memory.transcripts.events import (
     Returned,
     Said,
     Session,
+    Titled,
     elements,
     texts_of,
     time_of,
@@ -54,9 +55,12 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
         if not session.chain:  # A fork repeats its parent's lines, after its own header.
             session.id = str(item.get("id") or session.id)
             session.chain = str(item.get("forked_from_id") or session.id)
+            session.scripted = item.get("source") == "exec"
             session.folder = str(item.get("cwd") or "")
             session.branch = str((item.get("git") or {}).get("branch") or "")
         return []
+    if item.get("type") == "thread_name_updated":
+        return [Titled(title)] if isinstance(title := item.get("thread_name"), str) else []
     kind = item.get("type") if line.get("type") == "response_item" else line.get("type")
     if kind == "message":
         return _message(item, session, at)

@@ -32,7 +32,18 @@ class Returned(NamedTuple):
     failed: bool | None  # None if only the output tells.
 
 
-Event = Said | Called | Returned
+class Titled(NamedTuple):
+    """The client has named the conversation."""
+
+    text: str
+
+
+class Rewound(NamedTuple):
+    id: str  # Of the prompt that was taken back, with all that followed it.
+    by: str  # The id of the prompt that takes its place.
+
+
+Event = Said | Called | Returned | Titled | Rewound
 
 
 class Session(BaseModel):
@@ -42,6 +53,11 @@ class Session(BaseModel):
     folder: str = ""
     branch: str = ""
     chain: str = ""
+    client: str = ""  # By the name that `install` takes.
+    scripted: bool = False  # A program wrote its latest prompt.
+    replied: bool = False
+    prompts: dict[str, str] = {}  # The ids of the latest prompts, by the line that each one followed.
+    own_calls: list[str] = []  # The latest calls whose errors the client words itself.
 
     def next_id(self, text: str) -> str:
         """For a format whose lines have no ids: a hash of all that was said up to here."""

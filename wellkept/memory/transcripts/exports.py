@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wellkept.memory.transcripts.events import Event, Said, Session, texts_of, time_of
+from wellkept.memory.transcripts.events import Event, Said, Session, Titled, texts_of, time_of
 
 
 def name_of(conversation: Any) -> str | None:
@@ -11,7 +11,10 @@ def name_of(conversation: Any) -> str | None:
 
 
 def read(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
-    return _chatgpt(conversation) if "mapping" in conversation else _claude(conversation)
+    session, events = _chatgpt(conversation) if "mapping" in conversation else _claude(conversation)
+    session.client = str(name_of(conversation)).lower()
+    title = conversation.get("title") or conversation.get("name")
+    return session, [Titled(title), *events] if isinstance(title, str) else events
 
 
 def _chatgpt(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:

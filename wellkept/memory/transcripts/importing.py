@@ -1,6 +1,8 @@
 """Reading transcripts and exports in parts of bounded size, each in a short transaction of its own."""
 
 import hashlib
+import math
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +18,7 @@ from wellkept.models import cancelling
 from wellkept.models.entries import Imported
 from wellkept.models.records import LogEntry, LogFilter, fingerprint
 
-_MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 1500, 200_000, 8_000_000  # In one part.
+_MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 500, 200_000, 8_000_000  # In one part.
 _MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
 
 
@@ -65,13 +67,17 @@ def read_source(
     dry_run: bool = False,
     folder: str = "",
     last_reply: LastReply = _NO_REPLY,
-) -> None:
-    """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet."""
+    deadline: float = math.inf,
+) -> bool:
+    """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet.
+
+    Returns False if it stopped for the `deadline`. The next reading goes on from there.
+    """
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
     intake = Intake(space, totals, written, dry_run=dry_run)
     if not source.read_line:
         _read_export(source.path, intake, totals)
-        return
+        return True
     if source.read_line is cursor.read:
         folder = folder or cursor.folder_of(source.path.absolute())
     with sources.opened(source.path) as file:
@@ -79,9 +85,11 @@ def read_source(
         session = bookmark.session or Session(
             id=source.path.stem, folder=folder if source.read_line is cursor.read else ""
         )
-        _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply)
+        session.client = session.client or source.format.lower().replace(" ", "-")
+        ended = _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply, deadline)
         if not dry_run and not totals.excluded:
             bookmark.save()
+        return ended or bool(totals.excluded)
 
 
 def _read_export(path: Path, intake: Intake, totals: Totals) -> None:
@@ -103,7 +111,8 @@ def _read_lines(
     bookmark: "_Bookmark",
     totals: Totals,
     last_reply: LastReply,
-) -> None:
+    deadline: float,
+) -> bool:
     events: list[Event] = []
     text, part_start = 0, file.tell()
     for offset, line in sources.lines(file):
@@ -125,7 +134,10 @@ def _read_lines(
         if len(events) >= _MOST_EVENTS or text >= _MOST_TEXT or offset - part_start >= _MOST_BYTES:
             intake.take(session, events)
             events, text, part_start = [], 0, offset
+            if bookmark.has_moved and time.monotonic() > deadline:
+                return False
     intake.take(session, events, last_reply.text)
+    return True
 
 
 class _Bookmark:
@@ -146,8 +158,12 @@ class _Bookmark:
     def move(self, offset: int, session: Session) -> None:
         self._offset, self.session = offset, session
 
+    @property
+    def has_moved(self) -> bool:
+        return self._offset != self._saved
+
     def save(self) -> None:
-        if self._offset == self._saved or not self.session:
+        if not self.has_moved or not self.session:
             return
         space, data = self._space, {"offset": self._offset, "session": self.session.model_dump()}
         entry = LogEntry(

@@ -12,17 +12,27 @@ from wellkept.language.chunks import shorten
 from wellkept.language.contents import without_contents, without_private
 from wellkept.language.errors import is_error
 from wellkept.language.outputs import was_stopped
+from wellkept.language.own_text import without_own_blocks
 from wellkept.memory.conversations.turns import store_messages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tasks.calls import record_calls
 from wellkept.memory.tool_use.intake import succeeded
 from wellkept.memory.transcripts import digest as digests
-from wellkept.memory.transcripts.events import Called, Event, Returned, Said, Session
+from wellkept.memory.transcripts.events import Called, Event, Returned, Rewound, Said, Session, Titled
+from wellkept.memory.transcripts.rewinding import take_back
 from wellkept.models import clock, limits
 from wellkept.models.details import Digest
 from wellkept.models.enums import MemoryKind, MemoryType
-from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint, thread_of_session
+from wellkept.models.records import (
+    ASSISTANT,
+    LogEntry,
+    LogFilter,
+    Record,
+    digest_id,
+    fingerprint,
+    thread_of_session,
+)
 from wellkept.models.tool_calls import ToolCall
 
 T = TypeVar("T")
@@ -56,12 +66,25 @@ class Intake:
         self._masker = space.masker()
 
     def take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
+        start = 0
+        for at, event in enumerate(events):
+            if isinstance(event, Rewound):
+                self._take(session, events[start:at])
+                start = at + 1
+                is_known = self._base.store.count_log(self._seen([_line_key(event.by)]))
+                if not is_known and not self._dry_run:
+                    take_back(self._base, _line_key(event.id))
+        self._take(session, events[start:], last_reply)
+
+    def _take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
         space, name = self._in_its_project(session), _whole(session.id)[: limits.NAME]
         if space.project and registry.is_excluded(space, space.project.name):
             self._totals.excluded.add(space.project.name)
             return
-        keys = {event.id: _key_of(event) for event in events if not isinstance(event, Returned)}
-        seen = {entry.id for entry in space.store.read_log(self._seen([*keys.values()]))} if keys else set()
+        keys = {event.id: _key_of(event) for event in events if isinstance(event, Said | Called)}
+        titles = {fingerprint("title", name, _whole(x.text)): x.text for x in events if isinstance(x, Titled)}
+        wanted = [*keys.values(), *titles]
+        seen = {entry.id for entry in space.store.read_log(self._seen(wanted))} if wanted else set()
         repeated = [keys[one.id] for one in events if isinstance(one, Said) and keys[one.id] in seen]
         self._totals.already_there += len(repeated)
         self._noted |= seen
@@ -69,6 +92,10 @@ class Intake:
         before = digest.model_copy(deep=True)
         new = [one for one in events if not isinstance(one, Said) or keys[one.id] not in seen]
         messages, calls = self._read(space, session, name, digest, new)
+        for key, title in titles.items():
+            if key not in self._noted:  # Each is taken once, since it may have been forgotten.
+                digest.title = shorten(" ".join(self._clean(title).split()), limits.NAME)
+                self._newly_noted.append(key)
         if last_reply:
             digests.note_reply(digest.said.digest or Digest(), self._clean(last_reply))
         if messages:
@@ -79,7 +106,7 @@ class Intake:
             return
         if calls:
             self._totals.calls += record_calls(space, calls, self._totals.warnings).total()
-        if messages or (last_reply and digest != before):
+        if messages or ((digest.body or last_reply) and digest != before):
             self._store(
                 space,
                 messages,
@@ -94,6 +121,8 @@ class Intake:
     ) -> tuple[list[Record], list[ToolCall]]:
         digest = record.said.digest = record.said.digest or Digest()
         digest.branch = _whole(session.branch)[: limits.NAME] or digest.branch
+        digest.folder, digest.client = _whole(session.folder), session.client
+        digest.scripted = session.scripted
         days = space.engine.settings.message_days
         oldest = clock.now() - timedelta(days=days) if days else None
         messages: list[Record] = []
@@ -103,10 +132,14 @@ class Intake:
                 if call := self._answered(event, name, digest, session.folder):
                     calls.append(call)
                 continue
+            if isinstance(event, Titled | Rewound):
+                continue
             self._time = event.at or self._time
             if isinstance(event, Called):
                 self._await(event, digest, session.folder)
-            elif (text := self._clean(event.text)) and not (oldest and self._time < oldest):
+            elif (text := self._clean(without_own_blocks(event.text))) and not (
+                oldest and self._time < oldest
+            ):
                 (digests.note_request if event.by_user else digests.note_reply)(digest, text)
                 record.at = self._time
                 if (
@@ -190,7 +223,8 @@ class Intake:
             project = registry.register(space)
             for record in [*messages, digest]:
                 record.project = project
-            store_messages(space, messages, claim=False)
+            scripted = (digest.said.digest or Digest()).scripted
+            store_messages(space, messages, claim=False, to_read=not scripted)
             forgotten = (
                 space.store.count_log(LogFilter(space.name, "forgotten", "", [digest.id])) and not messages
             )
@@ -199,15 +233,13 @@ class Intake:
 
     def _digest(self, space: Workspace, name: str, repeated: Sequence[str]) -> Record:
         """A conversation that repeats the messages of another has resumed it, and goes on from its digest."""
-        if stored := space.store.find(space.own(ids=[key := fingerprint("digest", name)])):
+        if stored := space.store.find(space.own(ids=[key := digest_id(name)])):
             return stored[0]
         record = self._message(space, name, key, "", type=MemoryType.SUMMARY, position=-1)
         earlier = space.store.find(space.own(threads=[record.thread or ""]), 1)  # Its digest was forgotten.
         known = space.store.find(space.own(ids=repeated[-20:]), 1) if repeated else []
         resumed = (
-            space.store.find(
-                space.own(ids=[fingerprint("digest", one.details.session_id or "") for one in known])
-            )
+            space.store.find(space.own(ids=[digest_id(one.details.session_id or "") for one in known]))
             if known
             else []
         )
@@ -239,7 +271,11 @@ class Intake:
 
 
 def _key_of(event: Said | Called) -> str:
-    return fingerprint("line" if isinstance(event, Said) else "call", _whole(event.id))
+    return _line_key(event.id) if isinstance(event, Said) else fingerprint("call", _whole(event.id))
+
+
+def _line_key(line_id: str) -> str:
+    return fingerprint("line", _whole(line_id))
 
 
 def _ends(text: str, size: int) -> str:

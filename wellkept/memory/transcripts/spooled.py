@@ -38,25 +38,45 @@ class Item(BaseModel):
     size: int | None = None  # Of the transcript, when that reply was the last.
 
 
-def drain(engine: Engine, seconds: float = math.inf) -> None:
-    """If another process is at it, this waits for that one, for up to `seconds`."""
+Run = list[tuple[Path, Item]]
+
+
+def drain(engine: Engine, seconds: float = math.inf, *, first_of: str | None = None) -> None:
+    """If another process is at it, this waits for that one, for up to `seconds`.
+
+    Time may run out, so calls go first, and then the latest transcripts. With `first_of`, a folder in which
+    a conversation is about to begin, the transcripts go first, and that folder's before the others.
+    """
     if not engine.spool or not spool.waiting(engine.spool):
         return
     deadline = time.monotonic() + seconds
     with suppress(Timeout), FileLock(engine.spool / "lock", timeout=min(seconds, 60)):
-        while (files := spool.waiting(engine.spool)[:_AT_ONCE]) and time.monotonic() < deadline:
-            for workspace in _take(engine, files):
+        while (files := spool.waiting(engine.spool)) and time.monotonic() < deadline:
+            for workspace in _take(engine, _runs(files, first_of), deadline):
                 upkeep.catch_up(Workspace(engine, workspace, author="hook"))
         spool.sweep(engine.spool)
 
 
-def _take(engine: Engine, files: Sequence[Path]) -> set[str]:
-    """Returns the workspaces that they went into."""
+def _runs(files: Sequence[Path], first_of: str | None) -> list[Run]:
     items = [(file, item) for file in files if (item := _read(file))]
-    for _, group in groupby(items, key=lambda pair: _run_of(*pair)):
-        run = list(group)
+    calls = [pair for pair in items if pair[1].call][:_AT_ONCE]
+    of_calls = [list(group) for _, group in groupby(calls, key=lambda pair: _conversation_of(pair[1]))]
+    transcripts: dict[tuple[str, str], Run] = {}
+    for file, item in reversed(items):
+        if not item.call:  # The latest event of a transcript stands for its earlier ones.
+            transcripts.setdefault((item.workspace, item.transcript), []).append((file, item))
+    latest = sorted(transcripts.values(), key=lambda run: run[0][1].folder != first_of)
+    return [*of_calls, *latest] if first_of is None else [*latest, *of_calls]
+
+
+def _take(engine: Engine, runs: Sequence[Run], deadline: float) -> set[str]:
+    """Returns the workspaces that they went into."""
+    workspaces = set()
+    for run in runs:
+        workspaces.add(run[0][1].workspace)
         try:
-            _keep(engine, run)
+            if not _keep(engine, run, deadline):
+                break
         except (
             ValueError,
             OSError,
@@ -64,7 +84,9 @@ def _take(engine: Engine, files: Sequence[Path]) -> set[str]:
             _LOG.warning("What a hook had queued was dropped: %s", error)
         for file, _ in run:
             file.unlink(missing_ok=True)
-    return {item.workspace for _, item in items}
+        if time.monotonic() > deadline:
+            break
+    return workspaces
 
 
 def _read(file: Path) -> Item | None:
@@ -76,12 +98,13 @@ def _read(file: Path) -> Item | None:
         return None
 
 
-def _run_of(file: Path, item: Item) -> object:
+def _conversation_of(item: Item) -> object:
     """Equal for the calls of one conversation, which are learnt from together."""
-    return (item.workspace, item.project, item.folder, item.call.get("session_id")) if item.call else file
+    return item.workspace, item.project, item.folder, (item.call or {}).get("session_id")
 
 
-def _keep(engine: Engine, run: Sequence[tuple[Path, Item]]) -> None:
+def _keep(engine: Engine, run: Run, deadline: float) -> bool:
+    """False if there is more of it to read."""
     item = run[0][1]
     space = Workspace(
         engine, item.workspace, [name for name in item.also_read if name != item.workspace], author=item.agent
@@ -93,17 +116,17 @@ def _keep(engine: Engine, run: Sequence[tuple[Path, Item]]) -> None:
             # With an id, a call is counted once, even if this process dies before the file is removed.
             calls = [ToolCall.model_validate({"call_id": file.stem} | (one.call or {})) for file, one in run]
             record_calls(space, calls, [])
-        return
+        return True
     from wellkept.memory.transcripts import importing, sources  # Most spools hold only calls.
     from wellkept.memory.transcripts.intake import Totals
 
-    if source := sources.recognise(Path(item.transcript)):
-        importing.read_source(
-            space,
-            source,
-            Totals(),
-            folder=item.folder,
-            last_reply=importing.LastReply(item.last_reply, item.size),
-        )
-        engine.index_soon()
-        engine.worker.wake()
+    if not (source := sources.recognise(Path(item.transcript))):
+        return True
+    replied = next((one for _, one in run if one.last_reply), item)
+    last_reply = importing.LastReply(replied.last_reply, replied.size)
+    ended = importing.read_source(
+        space, source, Totals(), folder=item.folder, last_reply=last_reply, deadline=deadline
+    )
+    engine.index_soon()
+    engine.worker.wake()
+    return ended

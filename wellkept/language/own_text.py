@@ -1,0 +1,21 @@
+"""The blocks that Wellkept writes into prompts. One that comes back in a transcript is not the user's."""
+
+import re
+
+HEADING = "## From long-term memory"
+_OTHERS = ("## Related memories", "## A memory to verify", "## Lessons from earlier tasks")
+_REMARKS = (
+    "Differs from the new question: ",
+    "Caution: ",
+    "Pinned notes left out for lack of room: ",
+)
+# A heading, one line that explains it, and then quoted lines, under headings of their own or not.
+_BLOCK = re.compile(
+    rf"""(?:{"|".join(map(re.escape, (HEADING, *_OTHERS)))})\r?\n.*
+    (?: (?:\r?\n)++ (?:\#\#\#\ .*\n)? >.* | \r?\n\r?\n(?:{"|".join(map(re.escape, _REMARKS))}).* )*+""",
+    re.VERBOSE,
+)
+
+
+def without_own_blocks(text: str) -> str:
+    return _BLOCK.sub("", text) if "## " in text else text
