@@ -7,6 +7,7 @@ from runs import step
 from wellkept import Memory
 from wellkept.memory.tasks.calls import record_calls
 from wellkept.memory.tool_use import upkeep
+from wellkept.models.enums import MemoryKind
 from wellkept.models.tool_calls import ToolCall
 
 MISSING = "Exit code 1\nError: Cannot find module './generated/client'"
@@ -71,6 +72,48 @@ def test_a_known_error_brings_its_cure_first_and_a_new_one_nothing(memory):
     assert memory.in_project("blog").tools.cures(again).memories == []
 
 
+def learn(memory, failed, error, later, day="monday"):
+    output = f"Exit code 2\n{error}"
+    steps = [one if isinstance(one, dict) else (one, "done") for one in later]
+    memory.tools.record(session(day, (failed, output), *steps))
+    return output
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "later", "advice"),
+    [
+        ("pytest", "zsh: command not found: pytest", ["uv run pytest -q"], "`uv run pytest -q` instead"),
+        ("pytest", "KeyError: 'DB_URL'", ["DB_URL=x pytest"], "`DB_URL=x pytest` instead"),
+        ("npm test", "npm ERR! Missing script: test", ["cd web && npm test"], "`cd web`, then"),
+        ("cargo test", "error: linker `cc` not found", ["apt install gcc", "cargo test"], "install gcc`"),
+        ("rspec", "PG::ConnectionBad: Connection refused", ["docker start db && rspec"], "`docker start db`"),
+        ("tsc", "a.ts(1,9): error TS2305: no member 'User'", ["npx prisma generate", "tsc"], "generate"),
+        ("node a.js", "Error: DATABASE_URL is not set", ["cp .env.example .env", "node a.js"], "`cp .env"),
+        ("go vet", "missing go.sum entry for x", ["go mod tidy", "git status", "go vet"], "tidy`, then"),
+        ("./manage.py test", "Error: no table cart", ["./manage.py migrate", "./manage.py test"], "migrate"),
+        ("eslint .", "a.js:1:1: Missing semicolon", ["eslint . --fix", "eslint ."], "--fix`, then"),
+        ("vite", "Error: bad ELF header", ["rm -rf node_modules && npm ci", "vite"], "` and `npm ci`"),
+        (
+            "pytest",
+            "No module named 'yaml'",
+            [EDIT, "pip list", "pip install pyyaml", "pytest"],
+            "run `pip i",
+        ),
+        (
+            "git commit",
+            "fatal: set user.email first",
+            ["git config user.email a@b.c", "git commit"],
+            "config",
+        ),
+        ("yarn build", MISSING[12:], [{"tool_name": "TodoWrite"}, "make proto", "yarn build"], "make proto"),
+    ],
+)
+def test_a_step_after_which_the_same_command_passed_is_offered_unasked(memory, failed, error, later, advice):
+    output = learn(memory, failed, error, later)
+    [lesson] = lessons(memory)
+    assert advice in lesson.partition("\n")[2] and lesson in memory.tools.cures(output).memories[0].content
+
+
 @pytest.mark.parametrize(
     ("failed", "error", "later", "advice"),
     [
@@ -78,27 +121,11 @@ def test_a_known_error_brings_its_cure_first_and_a_new_one_nothing(memory):
             "pytest t/test_a.py",
             "sh: 1: pytest: not found",
             ["bin/test t/test_a.py"],
-            "`bin/test t/test_a.py` instead",
+            "`bin/test t/test_a.py`",
         ),
-        ("pytest", "zsh: command not found: pytest", ["uv run pytest -q"], "`uv run pytest -q` instead"),
-        (
-            "docker-compose up",
-            "bash: docker-compose: command not found",
-            ["docker compose up"],
-            "`docker compose up`",
-        ),
-        (
-            "git checkout master",
-            "error: pathspec 'master' did not match",
-            ["git checkout main"],
-            "checkout main`",
-        ),
-        (
-            "git push",
-            "fatal: The branch has no upstream",
-            ["git push -u origin HEAD"],
-            "-u origin HEAD` instead",
-        ),
+        ("docker-compose up", "sh: docker-compose: not found", ["docker compose up"], "`docker compose up`"),
+        ("git checkout master", "error: pathspec 'master' did not match", ["git checkout main"], "main`"),
+        ("git push", "fatal: The branch has no upstream", ["git push -u origin HEAD"], "HEAD` instead"),
         (
             "sed -i s/a/b/ f.txt",
             'sed: 1: "f.txt": invalid command code f',
@@ -111,40 +138,165 @@ def test_a_known_error_brings_its_cure_first_and_a_new_one_nothing(memory):
             ["npm ci --legacy-peer-deps"],
             "--legacy-peer-deps",
         ),
-        ("pytest", "KeyError: 'DB_URL'", ["DB_URL=x pytest"], "`DB_URL=x pytest` instead"),
-        ("npm test", "npm ERR! Missing script: test", ["cd web && npm test"], "`cd web`, then"),
-        (
-            "cargo test",
-            "error: linker `cc` not found",
-            ["apt install gcc", "cargo test"],
-            "`apt install gcc`",
-        ),
-        ("rspec", "PG::ConnectionBad: Connection refused", ["docker start db && rspec"], "`docker start db`"),
-        (
-            "tsc",
-            "a.ts(1,9): error TS2305: no member 'User'",
-            ["npx prisma generate", "tsc"],
-            "prisma generate",
-        ),
-        (
-            "node app.js",
-            "Error: DATABASE_URL is not set",
-            ["cp .env.example .env", "node app.js"],
-            "`cp .env",
-        ),
-        (
-            "go vet ./...",
-            "missing go.sum entry for x",
-            ["go mod tidy", "git status", "go vet ./..."],
-            "tidy`, then",
-        ),
+        ("next build", "Error: the cache is corrupt", ["rm -rf .next", "next build"], "rm -rf .next"),
+        ("make up", "Error: the schema has drifted", ["prisma migrate reset --force", "make up"], "reset"),
     ],
 )
-def test_a_cure_is_the_step_or_the_change_that_made_it_work(memory, failed, error, later, advice):
-    steps = [(failed, f"Exit code 2\n{error}"), *((command, "done") for command in later)]
-    memory.tools.record(session("monday", *steps))
-    [lesson] = lessons(memory)
-    assert advice in lesson.partition("\n")[2] and lesson in memory.tools.cures(error).memories[0].content
+def test_another_command_or_a_risky_step_is_given_only_when_asked(memory, failed, error, later, advice):
+    output = learn(memory, failed, error, later)
+    assert memory.tools.cures(output).memories == []
+    assert advice in memory.recall(output).memories[0].content.partition("What got past it")[2]
+
+
+LINT = "/shop/a.ts\n  3:7  error  'tax' is never used  no-unused-vars\n1 problem (1 error)"
+HOOK = "husky - pre-commit script failed (add --no-verify or HUSKY_SKIP=1 to bypass)"
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "later"),
+    [
+        ("npm run lint", "Error: lint found 3 problems", ["npm run typecheck"]),
+        ("npm run lint", "npm ERR! Missing script: lint", ["npm run typecheck"]),
+        ("nx lint shop", "Error: lint found 3 problems", ["nx typecheck shop"]),
+        ("eslint src", "sh: eslint: command not found", ["tsc src"]),
+        ("npm run lint", LINT, ["npm run lint -- src/b.ts"]),
+        ("npm run lint", LINT, ["npm run lint --max-warnings=99"]),
+        ("npm run lint", LINT, ["cd packages/b && npm run lint"]),
+        ("npm run lint", LINT, ["mypy .", "npm run typecheck", "npm run lint"]),
+        ("git commit", HOOK, ["git commit --no-verify"]),
+        ("git commit", HOOK, ["git commit -n"]),
+        ("git commit", HOOK, ["HUSKY=0 git commit"]),
+        ("git commit", HOOK, ["HUSKY_SKIP=1 git commit"]),
+        ("git commit", HOOK, ["export SKIP=eslint", "git commit"]),
+        ("git commit", HOOK, ["git config core.hooksPath /dev/null", "git commit"]),
+        ("git commit", HOOK, ["git -c core.hooksPath=/dev/null commit"]),
+        ("git commit", HOOK, ["rm .husky/pre-commit", "git commit"]),
+        ("git commit", HOOK, ["pre-commit uninstall", "git commit"]),
+        ("git push", "error: failed to push some refs", ["git push --force-with-lease"]),
+        ("yarn test", MISSING[12:], ["yarn codegen", "yarn test || true"]),
+        ("yarn test", MISSING[12:], ["yarn codegen", "yarn test 2>&1 | tail -5"]),
+        ("yarn test", MISSING[12:], ["yarn codegen", "yarn test; echo done"]),
+        ("yarn test", MISSING[12:], ["yarn codegen", "yarn test cart"]),
+        ("yarn test", MISSING[12:], ["cat a.ts", "git status", "docker ps", "curl localhost", "yarn test"]),
+        ("yarn test", MISSING[12:], ["yarn format", "git commit -am wip", "yarn test"]),
+        ("yarn test", MISSING[12:], [EDIT, "yarn build", "yarn test"]),
+        ("yarn test", MISSING[12:], [EDIT | {"input": {"file_path": "jest.config.js"}}, "yarn test"]),
+        ("yarn test", MISSING[12:], [{"tool_name": "Task"}, "yarn build", "yarn test"]),
+    ],
+)
+def test_what_skips_the_check_or_cannot_be_the_cause_is_no_cure(memory, failed, error, later):
+    for day in ("monday", "tuesday"):
+        learn(memory, failed, error, later, day)
+    assert [lesson for lesson in lessons(memory) if "What got past it" in lesson] == []
+
+
+def test_a_retry_that_fails_otherwise_or_runs_in_the_background_has_not_passed(memory):
+    detached = {"tool_name": "Bash", "input": {"command": "yarn test", "run_in_background": True}}
+    for day, retry in enumerate([("yarn test", "Exit code 1"), ("yarn test", FAILING), detached]):
+        memory.tools.record(session(f"day {day}", *CODEGEN[:3], retry))
+    assert memory.tools.cures(MISSING).memories == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error"), [("npm ci", "Error: connect ETIMEDOUT"), ("pytest", FAILING[12:])]
+)
+def test_what_may_pass_by_chance_is_cured_only_once_two_sessions_agree(memory, failed, error):
+    for day, offered in (("monday", 0), ("monday", 0), ("tuesday", 1)):
+        output = learn(memory, failed, error, ["make proxy", failed], day)
+        assert len(memory.tools.cures(output).memories) == offered
+
+
+PUSH = "To host:shop.git\n ! [{}] {}\nerror: failed to push some refs to 'host:shop.git'"
+REMOTE = "{}\nfatal: Could not read from remote repository.\n\nPlease make sure you have access."
+WHEEL = (
+    "error: subprocess-exited-with-error\n" + "running build_ext\n" * 300 + "{}\n" + "copying files\n" * 300
+)
+RAISED = '{}\nTraceback (most recent call last):\n  File "{}"\n    {}\nsubprocess.CalledProcessError: it died'
+
+
+@pytest.mark.parametrize(
+    ("error", "same", "other"),
+    [
+        (
+            PUSH.format("rejected", "main -> main (fetch first)"),
+            PUSH.format("rejected", "tax -> tax (fetch first)") + "\nhint: See git push --help",
+            PUSH.format("remote rejected", "main -> main (protected branch hook declined)"),
+        ),
+        (
+            REMOTE.format("ssh: Network is unreachable"),
+            "Fetching origin\n" + REMOTE.format("ssh: Network is unreachable"),
+            REMOTE.format("This repository was archived"),
+        ),
+        (
+            WHEEL.format("pg_config executable not found"),
+            WHEEL.format("pg_config executable not found") + "copying files",
+            WHEEL.format("can't find Rust compiler"),
+        ),
+        (
+            RAISED.format("Disk is full", "a.py", "run(a)"),
+            RAISED.format("Disk is full", "b.py", "check(b)"),
+            RAISED.format("Out of memory", "a.py", "run(a)"),
+        ),
+        ("No space left\nBuild failed badly", "No space left\nBuild failed badly", "Build failed badly"),
+        (
+            "Error: ECONNREFUSED ::1:5432 db",
+            "Error: ECONNREFUSED ::1:5432 db",
+            "Error: ECONNREFUSED ::1:6379 db",
+        ),
+        (
+            "fatal: URL returned error: 403",
+            "fatal: URL returned error: 403",
+            "fatal: URL returned error: 404",
+        ),
+        (
+            "sh: ./a.sh: Permission denied",
+            "bash: bin/a.sh: Permission denied",
+            "sh: /etc/x: Permission denied",
+        ),
+    ],
+    ids=range(8),
+)
+def test_a_cure_is_for_one_cause_and_not_for_a_general_line(memory, error, same, other):
+    learn(memory, "make ship", error, ["make mend", "make ship"])
+    # That the step does not help with another cause says nothing against it.
+    failure = ("make ship", f"Exit code 2\n{other}")
+    memory.tools.record(session("tuesday", failure, ("make mend", ""), failure))
+    assert memory.tools.cures(f"Exit code 2\n{same}").memories[0].content.endswith("It worked once.")
+    assert memory.tools.cures(failure[1]).memories == []
+
+
+def test_one_step_that_cures_several_failures_has_worked_once(memory):
+    failures, passes = ([(f"yarn test {name}", output) for name in "abc"] for output in (MISSING, "ok"))
+    for call in session("monday", *failures, ("yarn codegen", "ok"), *passes):
+        memory.tools.record([call | {"call_id": None}])
+    assert [lesson.endswith("It worked once.") for lesson in lessons(memory)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("error", "advice", "offered"),
+    [
+        (MISSING[12:], "run `yarn codegen`, then the same command again", True),
+        (MISSING[12:], "run `yarn typecheck`, then the same command again", False),
+        (MISSING[12:], "run `yarn typecheck` instead", False),
+        (MISSING[12:], "edit package.json, then run it again", False),
+        ("error: the build broke down", "run `yarn codegen`, then the same command again", False),
+    ],
+)
+def test_a_cure_that_has_no_cause_stored_is_offered_only_if_its_text_vouches_for_it(
+    memory, error, advice, offered
+):
+    output, space = learn(memory, "yarn test", error, ["yarn codegen", "yarn test"]), memory._space
+    [record] = space.store.find(space.own(kinds=[MemoryKind.TASK]))
+    record.links = [link for link in record.links if link.target.startswith("error:")]
+    record.body = f'`yarn test` failed with "{error}".\nWhat got past it: {advice}. It worked once.'
+    record.lesson.key = ""
+    with space.writing():
+        space.save(record, index=True)
+    assert bool(memory.tools.cures(output).memories) is offered
+    assert advice in memory.recall(output).memories[0].content
+    learn(memory, "yarn test", error, ["yarn codegen", "yarn test"], "tuesday")
+    [cure] = memory.tools.cures(output).memories
+    assert cure.id == record.id and "`yarn codegen`" in cure.content
 
 
 @pytest.mark.parametrize(
@@ -211,6 +363,14 @@ def test_another_tool_is_cured_by_the_argument_that_changed(memory):
     retry = call | {"input": {"title": "Tax", "team": "Shop"}}
     memory.tools.record(session("monday", call | {"output": error}, retry))
     assert 'team="Shop" in place of "Web"' in memory.tools.cures(error).prompt_context
+    for error, arguments in (
+        ("Error: the title is taken", {"force": True}),
+        ("Error: not valid", {"team": "A"}),
+    ):
+        memory.tools.record(
+            session(error, call | {"output": error}, call | {"input": call["input"] | arguments})
+        )
+        assert memory.tools.cures(error).memories == []
 
 
 def test_what_an_output_recommends_is_never_the_cure_and_credentials_are_masked(folder):
@@ -238,17 +398,27 @@ def fenced(thought, command, code, output):
     ]
 
 
-def test_an_error_that_an_edit_cured_is_kept_with_the_agents_reason_when_a_second_run_meets_it(memory):
-    write = "cat > try.py <<EOF\nimport shop\nEOF"
+def test_the_repair_of_a_scratch_script_is_no_cure(memory):
+    write, error = "cat > try.py <<EOF\nimport cart\nEOF", "ModuleNotFoundError: No module named 'cart'"
+    for number, repair in enumerate([write, "mkdir cart"] * 2):
+        run = [
+            {"role": "user", "content": f"Cart {number} shows the wrong tax."},
+            *fenced("Reproduce it.", f"{write}\npython try.py", 1, error),
+            *fenced("It needs a package.", repair, 0, ""),
+            *fenced("Again.", "python try.py", 0, "19"),
+        ]
+        assert memory.tasks.record(run, 1).memories == []
+
+
+def test_a_run_that_is_given_twice_is_counted_once(memory):
     run = [
-        {"role": "user", "content": "The cart shows the wrong tax for Austria."},
-        *fenced("Reproduce it.", f"{write}\npython try.py", 1, "shop.conf.NotReady: settings are not loaded"),
-        *fenced("Call shop.setup() before importing models.", write, 0, ""),
-        *fenced("Again.", "python try.py", 0, "19"),
+        *fenced("Test.", "yarn test", 1, MISSING[12:]),
+        *fenced("Generate.", "yarn codegen", 0, ""),
+        *fenced("Again.", "yarn test", 0, "41 passed"),
     ]
-    assert memory.tasks.record(run, 1).memories == []
-    [lesson] = memory.tasks.record(run, 1).memories
-    assert 'The agent said: "Call shop.setup() before importing models." It worked 2 times.' in lesson.content
+    memory.tasks.record(run), memory.tasks.record(run)
+    assert memory.tools.cures(MISSING).memories[0].content.endswith("It worked once.")
+    assert len(memory.tools.calls("yarn")) == 3
 
 
 def test_a_run_that_reads_edits_and_tests_is_not_retold(memory):

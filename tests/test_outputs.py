@@ -114,6 +114,24 @@ def test_a_script_is_read_as_its_commands(script, actions):
 
 
 @pytest.mark.parametrize(
+    ("script", "deciding"),
+    [
+        ("a && b;\n", "ab"),
+        ("(a &&\n b) && c", "abc"),
+        ("a && b | c", "ac"),
+        ("a; b", "b"),
+        ("a || true", ""),
+        ("a || :", ""),
+        ("(a) || (b && c)", ""),
+        ("a &", ""),
+        ("if a; then b; fi", ""),
+    ],
+)
+def test_a_script_that_succeeds_speaks_only_for_some_of_its_commands(script, deciding):
+    assert "".join(command.program for command in commands_in(script) if command.decides) == deciding
+
+
+@pytest.mark.parametrize(
     "piece", ["a", "a.", "a/", "a: ", "$(", '"$(', "'", "<<A\n", "[a] ", " ", "\n", "{", "1"]
 )
 def test_repetitive_text_is_read_quickly(piece):

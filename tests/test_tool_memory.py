@@ -104,7 +104,7 @@ def shell(command, output="ok", **fields):
 def test_each_program_has_a_guideline_in_each_project(memory):
     shop, blog = memory.in_project("shop"), memory.in_project("blog")
     rejected = shell("git add . && cargo fmt && git push", "Exit code 1\ngit: 'origin' refused the push")
-    shop.tools.record([shell("cd api && uv run pytest -q | tail"), rejected, shell("cargo build")])
+    shop.tools.record([shell("cd api && uv run pytest -q"), rejected, shell("cargo build")])
     blog.tools.record([shell("python -m pytest", "Exit code 1\npython: No module named pytest")])
     tests, git, cargo = (one.text for one in shop.tools.guidelines(["pytest", "git", "cargo"]))
     assert tests.startswith("pytest: 1 of 1") and "`uv run pytest -q`" in tests
@@ -150,6 +150,39 @@ def test_a_call_with_an_id_is_counted_once_even_after_it_has_left_the_log(memory
     assert memory.tools.record([first | {"session_id": "resumed"}]).recorded == 0
     numbered = [shell("make", call_id="call_1", session_id=name) for name in ("one", "two", "two")]
     assert memory.tools.record(numbered).recorded == 2
+
+
+def test_a_command_is_listed_with_its_own_count_and_only_if_its_exit_code_was_seen(memory):
+    once = [shell(f"go test ./pkg{n}") for n in range(16)]
+    memory.tools.record(
+        [*[shell("go vet ./...")] * 2, *once, shell("go build | tail"), shell("go run . || true")]
+    )
+    assert memory.tools.guidelines(["go"])[0].text.endswith(
+        "Commands that worked: `go test ./pkg15` (1×), `go vet ./...` (2×)."
+    )
+
+
+@pytest.mark.parametrize("hook_first", [True, False])
+@pytest.mark.parametrize("spooled", [True, False])
+def test_a_hook_with_no_id_and_the_transcript_report_one_call(memory, hook_first, spooled):
+    def made(n, second, call_id):
+        at = f"2026-03-02T09:0{n}:{second}Z"
+        return shell("make", session_id="monday", create_time=at, call_id=call_id)
+
+    hooked = [made(n, "30", f"{n:020}-77" if spooled else None) for n in range(3)]
+    read = [made(n, "00", f"run-1772442000000-{n}") for n in range(4)]
+    for calls in (hooked, read)[:: 1 if hook_first else -1]:
+        for call in calls:
+            memory.tools.record([call])
+    assert memory.tools.record(read).recorded == 0
+    assert len(memory.tools.calls("make")) == 4
+
+
+def test_a_fork_repeats_calls_whose_ids_are_short(memory):
+    calls = [shell("make", call_id=f"call_{n}", create_time=f"2026-03-02T09:0{n}:00Z") for n in range(3)]
+    memory.tools.record([call | {"session_id": "first"} for call in calls[:2]])
+    for new in (1, 0):
+        assert memory.tools.record([call | {"session_id": "fork"} for call in calls]).recorded == new
 
 
 def test_the_body_of_a_here_document_is_not_kept(memory):

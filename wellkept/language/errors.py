@@ -36,7 +36,7 @@ _LOCATED = re.compile(
 )
 _LABELLED = re.compile(
     r"(?i)(?:^|: |^\S+ )(?:error|fatal|panic)(?: ?\[?[A-Z]*\d+\]?)?: *\S"
-    r"|(?-i:^(?:\S+ )?(?:ERROR|FATAL|ERR!|ERR_\w+|error) +\S|^CONFLICT \()| panicked at "
+    r"|(?-i:^(?:\S+ )?(?:ERROR|FATAL|ERR!|ERR_\w+|error) +\S|^CONFLICT \(|^! \[[a-z ]+\] )| panicked at "
 )
 _NO_SUCH = r"(?:unknown|unrecognized|invalid|illegal|no such|unexpected)"
 NO_SUCH_FLAG = re.compile(rf"(?i){_NO_SUCH} (?:option|flag|arg)")
@@ -63,6 +63,10 @@ _ONLY_THAT_IT_FAILED = re.compile(
     r"(?i)\*\*\* \[.*|\bcode \w+|\b(?:errors?|err|fatal|fail\w*|command|task|script|process|build|job"
     r"|exit\w*|status|with|non-zero|npm|yarn|make|mise|e?lifecycle|tests?|in|an?|occurred)\b"
     r"|\b(?:passed|skipped|warnings?)\b|`[^`]*`|(?<!\S)[^\s/\d]*+[/\d]\S*"
+)
+_PASSING = re.compile(
+    r"(?i)time[d ]*out|deadline exceeded|connection reset|temporar(?:y|ily)|try again|rate limit|is locked"
+    r"|\b(?:429|50[0234])\b|(?:could not|unable to) resolve host|(?-i:\bE(?:CONNRESET|AI_AGAIN|AGAIN|BUSY)\b)"
 )
 _SURROUNDINGS = (ImportError, OSError)
 _LONGEST_LINE, _MOST_LINES = 240, 2000
@@ -156,6 +160,11 @@ def blames_the_code(line: str, text: str) -> bool:
         if isinstance(kind, type) and kind not in (Exception, RuntimeError):
             return not issubclass(kind, _SURROUNDINGS)
     return bool(_LOCATED.match(line) or _FAILED_TEST.match(line) or _TEST_SUMMARY.search(text[-4000:]))
+
+
+def may_pass_by_itself(line: str) -> bool:
+    """A time-out or a busy server. Whatever is done before the next try seems to cure it."""
+    return bool(_PASSING.search(line))
 
 
 def substance_of(line: str) -> list[str]:

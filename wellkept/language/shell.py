@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYWORDS = words("if then else elif fi do done while until ! { }")
+_ENDS_A_BLOCK = re.compile(r"[;\n]\s*(?:fi|done)\W*\Z")  # Whose commands may not have run.
 _LAUNCHER = re.compile(
     r"(?:(?:[A-Za-z_]\w*=\S*|sudo|time|env|nohup|xargs|timeout \d\S*|npx|bunx|uvx|(?:bundle|pnpm) exec"
     r"|(?:uv|poetry|pipenv|pdm) run|\S*python[\d.]*(?:\.exe)? -m) (?=[^-]))*"
@@ -42,6 +43,9 @@ class Command:
     has_input: bool = False  # From a here-document or a file.
     after_a_pipe: bool = False
     before_a_pipe: bool = False
+    decides: bool = (
+        False  # If the script succeeds, so did this. A pipe, `;` or `|| true` hides its exit code.
+    )
 
     @cached_property
     def program(self) -> str:
@@ -98,24 +102,37 @@ def without_documents(script: str) -> str:
 
 @lru_cache(maxsize=1024)
 def commands_in(script: str) -> tuple[Command, ...]:
-    found: list[Command] = []
-    after_a_pipe = False
-    for tokens, before_a_pipe in _split(_HEREDOC.sub(r"\1", script)[:_LONGEST_SCRIPT].replace("\\\n", " ")):
+    commands: list[Command] = []
+    joints: list[str] = []  # What follows each.
+    for tokens, joint in _split(_HEREDOC.sub(r"\1", script)[:_LONGEST_SCRIPT].replace("\\\n", " ")):
         if command := _command(tokens):
-            found.append(replace(command, after_a_pipe=after_a_pipe, before_a_pipe=before_a_pipe))
-            after_a_pipe = before_a_pipe
-    return tuple(found)
+            commands.append(command)
+            joints.append(joint)
+        elif joints and (not joints[-1] or (tokens and joint)):  # After a bracket, or a word such as `:`.
+            joints[-1] = joint if joints[-1] in ("", "&&") else joints[-1]
+    if joints and joints[-1] in (";", "\n") and not _ENDS_A_BLOCK.search(script[-20:]):
+        joints[-1] = ""
+    return tuple(
+        replace(
+            command,
+            after_a_pipe=at > 0 and joints[at - 1] == "|",
+            before_a_pipe=joints[at] == "|",
+            decides=joints[at] != "|" and set(joints[at:]) <= {"&&", "|", ""} and "||" not in joints[:at],
+        )
+        for at, command in enumerate(commands)
+    )
 
 
-def _split(script: str) -> Iterator[tuple[list[re.Match[str]], bool]]:
+def _split(script: str) -> Iterator[tuple[list[re.Match[str]], str]]:
+    """Each command's tokens, with the operator that ends it."""
     tokens: list[re.Match[str]] = []
     for token in _TOKEN.finditer(script):
         if token.lastgroup in ("end", "pipe"):
-            yield tokens, token.lastgroup == "pipe"
+            yield tokens, "|" if token.lastgroup == "pipe" else token[0].strip("()")
             tokens = []
         elif token.lastgroup != "comment" and (tokens or token[0] not in _KEYWORDS):
             tokens.append(token)
-    yield tokens, False
+    yield tokens, ""
 
 
 def _command(tokens: list[re.Match[str]]) -> Command | None:

@@ -14,6 +14,13 @@ _MISSING_FILE = re.compile(
     r"(?i)no such file|not found|does not exist"
     r"|(?:cannot|can't|could ?n[o']t|failed to|unable to) (?:find|open|resolve|load)"
 )
+_MISSING_MODULE = re.compile(r"(?i)(?:no module named|cannot find (?:module|package)|missing script:) \S")
+_STATUS = re.compile(
+    r"(?i)(?:\b(?:code|status|error|errno|signal|returned|HTTP\S{0,4})\W{1,3}"
+    r"|\b(?=[45]\d\d (?-i:[A-Z])))(\d{1,3})\b"
+)
+_PORT = re.compile(r"(?::|port[ =])(\d{2,5})\b")
+_REFS = re.compile(r"(?<=\] )\S+ -> \S+")  # In git's report on a push.
 _WHO_SAYS_SO = re.compile(
     r"(?i)^(?:(?:\S*[/\\]\S*|\S+\.\w+(?::\d+)+|\S+\(\d+,\d+\)|line \d+|(?:ba|z)?sh|python[\d.]*|fatal"
     r"|(?:uncaught )?[\w.:]*(?:error|exception)): +)+"
@@ -33,6 +40,21 @@ def missing_program(line: str) -> str:
 
 def misses_a_file(line: str) -> bool:
     return bool(_MISSING_FILE.search(line)) and not missing_program(line)
+
+
+def names_what_is_missing(line: str) -> bool:
+    """A program, a module or a package's script."""
+    return bool(missing_program(line) or _MISSING_MODULE.search(line))
+
+
+def particulars(line: str) -> str:
+    """All of a signature, and what else tells causes apart: a status, a closed port, a forbidden file."""
+    kept = _STATUS.findall(line)
+    if re.search(r"(?i)refused", line):
+        kept += _PORT.findall(line)
+    if re.search(r"(?i)permission denied|not permitted", line):
+        kept += map(_last_part, _PATH.finditer(line))
+    return " ".join([*_words(line), *kept])
 
 
 def signature(line: str) -> str:
@@ -56,7 +78,7 @@ def signatures_in(text: str) -> list[str]:
 def _words(line: str) -> list[str]:
     if program := missing_program(line):  # Each shell has its own words for it.
         return [program, "command", "not", "found"]
-    message = _WHO_SAYS_SO.sub("", line)
+    message = _REFS.sub("", _WHO_SAYS_SO.sub("", line))
     if misses_a_file(line):  # Then the file's name is all that tells one such error from another.
         message = _PATH.sub(_last_part, line if message.lower().startswith("no such file") else message)
     elif len(message.split()) < 2:  # KeyError: 'city'

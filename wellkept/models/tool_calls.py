@@ -38,6 +38,7 @@ class ToolCall(BaseModel):
     session_id: SkipJsonSchema[Name | None] = None  # The conversation that it was made in.
     useful: SkipJsonSchema[bool | None] = None  # The LLM's verdict on the result, if it gave one.
     after: SkipJsonSchema[list[str]] = []  # If it cured an error: what other tools did in between.
+    cause: SkipJsonSchema[str] = ""  # If it failed: hashes that stand for why, from its whole output.
 
     _blanks = model_validator(mode="before")(without_blanks)
 

@@ -65,13 +65,14 @@ class ToolMemory(Part):
 
     @checked
     def cures(self, error: str) -> Recollection:
-        """What got past this error before, the likeliest to work first. Empty for a new one.
+        """What made the same command pass when it last failed for this cause, the likeliest to work first.
 
-        `error` is a failed call's whole output, or its line. No model is loaded.
+        `error` is a failed call's whole output. Only sure cures are given, so the result can go into a prompt
+        unasked. No model is loaded.
         """
         space = self._space
         text = space.masker().text(error if len(error) <= 2 * _ENDS else f"{error[:_ENDS]}\n{error[-_ENDS:]}")
-        return budget.fit(space, Cures().rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
+        return budget.fit(space, Cures(unasked=True).rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
 
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)

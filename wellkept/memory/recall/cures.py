@@ -7,7 +7,8 @@ from wellkept.language.errors import Weight, telling_line, weigh
 from wellkept.language.signatures import signature, signatures_in
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
-from wellkept.memory.tool_use.cure_lookup import stored_cures
+from wellkept.memory.tool_use.cures.causes import cause_of
+from wellkept.memory.tool_use.cures.lookup import is_for_another_cause, stored_cures, sure_cures
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
@@ -27,6 +28,13 @@ def is_about_another_error(query: Query, record: Record) -> bool:
 
 @dataclass(frozen=True)
 class Cures:
+    unasked: bool = False  # Then the query is a failed call's output, and only a sure cure will do.
+
     def rank(self, query: Query) -> list[Candidate]:
-        found = stored_cures(query.space, query.where([MemoryKind.TASK]), signatures_in(query.text))
+        where = query.where([MemoryKind.TASK])
+        if self.unasked:
+            found = sure_cures(query.space, where, query.text)
+        elif (found := stored_cures(query.space, where, signatures_in(query.text))) and "\n" in query.text:
+            cause = cause_of(query.text)
+            found = [record for record in found if not is_for_another_cause(record, cause)]
         return [Candidate(record, record.body, _EXACT) for record in found[: min(_MOST, query.top_k)]]

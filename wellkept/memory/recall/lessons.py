@@ -11,7 +11,7 @@ from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.cures import is_about_another_error
 from wellkept.memory.recall.query import Query
-from wellkept.memory.tool_use.cure_lookup import chance
+from wellkept.memory.tool_use.cures.lookup import chance
 from wellkept.models.enums import MemoryKind
 from wellkept.models.messages import INJECTED, Message
 from wellkept.models.prompts import quote

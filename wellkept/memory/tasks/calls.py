@@ -11,10 +11,10 @@ from itertools import accumulate, islice
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import register
-from wellkept.memory.tasks import counting
-from wellkept.memory.tasks.attempts import attempts_of
-from wellkept.memory.tasks.findings import Finding, disproved_warnings, findings
-from wellkept.memory.tool_use import log, upkeep
+from wellkept.memory.tool_use import identity, log, upkeep
+from wellkept.memory.tool_use.cures import counting
+from wellkept.memory.tool_use.cures.attempts import attempts_of
+from wellkept.memory.tool_use.cures.findings import Finding, disproved_warnings, findings
 from wellkept.memory.tool_use.failures import note_steps_between
 from wellkept.memory.tool_use.intake import kept_calls
 from wellkept.models import clock
@@ -34,7 +34,6 @@ class Batch:
     entries: dict[str, list[LogEntry]]
     findings: dict[str, Finding]  # By a key for this sighting.
     outdated_warnings: list[str]
-    with_ids: bool
 
 
 @dataclass
@@ -56,17 +55,14 @@ def record_kept(space: Workspace, calls: Sequence[ToolCall]) -> Stored:
     """For calls that are already in the form in which they are kept."""
     space.require_writable()
     stored = Stored()
-    sessions: dict[str | None, dict[str, ToolCall]] = {}
-    for call in calls:
-        sessions.setdefault(call.session_id, {}).setdefault(log.key_of(call), call)
-    for session_id, given in sessions.items():
+    for session_id, given in identity.by_session(space, calls).items():
         earlier = log.latest_of_session(space, session_id, _LOOKED_BACK)
         context = _leading_up_to(given, earlier)
         rest = iter(given.items())
         while part := dict(islice(rest, _IN_A_TRANSACTION)):
-            seen = log.counted(space, list(part))
+            seen = identity.counted(space, list(part))
             if new := {key: call for key, call in part.items() if key not in seen}:
-                batch = prepare(space, session_id or f"{clock.now():%F}", context | part, new, {})
+                batch = prepare(space, session_id or f"{clock.now():%F}", context | part, new)
                 with space.writing(index=False):
                     store(space, batch, stored)
             context = dict(list((context | part).items())[-_LOOKED_BACK:])
@@ -86,20 +82,19 @@ def prepare(
     session: str,
     stream: Mapping[str, ToolCall],
     new: dict[str, ToolCall],
-    reasons: Mapping[str, str],
 ) -> Batch:
     """`stream` holds the new calls in their places among the others. A finding must span a new call."""
     note_steps_between(list(stream.values()))
     attempts, position = attempts_of(stream), {key: at for at, key in enumerate(stream)}
     new_before = [0, *accumulate(key in new for key in stream)]
     sightings = {
-        fingerprint(finding.key, finding.calls[0]): finding
-        for finding in findings(attempts, reasons)
+        fingerprint(finding.key, finding.occasion or session): finding
+        for finding in findings(attempts)
         if new_before[position[finding.calls[0]]] < new_before[position[finding.calls[-1]] + 1]
     }
     entries = {key: log.entries_for(space, call, key) for key, call in new.items()}
     outdated = disproved_warnings([attempt for attempt in attempts if attempt.key in new])
-    return Batch(session, new, entries, sightings, outdated, any(call.call_id for call in stream.values()))
+    return Batch(session, new, entries, sightings, outdated)
 
 
 def store(space: Workspace, batch: Batch, stored: Stored) -> None:
@@ -107,10 +102,8 @@ def store(space: Workspace, batch: Batch, stored: Stored) -> None:
     if not batch.calls:
         return
     project = register(space, only_if_named=True)
-    marked = [key for key, call in batch.calls.items() if call.call_id]
-    if batch.with_ids:
-        marked += batch.findings
-    repeats = set(marked) - log.count_once(space, marked)
+    marked = [*(key for key, call in batch.calls.items() if call.call_id), *batch.findings]
+    repeats = set(marked) - identity.count_once(space, marked)
     fresh = [key for key in batch.calls if key not in repeats]
     logged = log.append(space, (entry for key in fresh for entry in batch.entries[key]), project)
     for key, finding in batch.findings.items():

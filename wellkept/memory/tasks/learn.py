@@ -1,23 +1,23 @@
 """From a run to stored lessons."""
 
-import uuid
 from collections.abc import Sequence
 
+from wellkept.language.arguments import as_text
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tasks import assisted, calls, cues, drafts, storing
-from wellkept.memory.tasks.coding import reasons, works_on_code
+from wellkept.memory.tasks.coding import works_on_code
 from wellkept.memory.tasks.contrast import where_they_parted
 from wellkept.memory.tasks.drafts import LONGEST, Draft
 from wellkept.memory.tasks.outline import outline_of
 from wellkept.memory.tool_use import upkeep
 from wellkept.memory.tool_use.commands import commands_of
+from wellkept.memory.tool_use.identity import key_of
 from wellkept.memory.tool_use.intake import as_kept, succeeded
-from wellkept.memory.tool_use.log import key_of
 from wellkept.models.outlines import RunOutline
-from wellkept.models.records import ACTIVE, Record
+from wellkept.models.records import ACTIVE, Record, fingerprint
 from wellkept.models.runs import Run
 from wellkept.models.tasks import outcome_of
 
@@ -66,13 +66,16 @@ def learn(
 
 
 def _calls_of(space: Workspace, run: Run, *, on_code: bool) -> calls.Batch:
-    session = uuid.uuid4().hex
-    # The run is masked already.
-    kept = [
-        as_kept(space, call.model_copy(update={"session_id": session}), Masker(False)) for call in run.calls
-    ]
+    # A run that is given again is the same session, so its calls and cures are counted once.
+    session = fingerprint(
+        run.task, as_text([run.turns, [(c.tool_name, c.input, c.output) for c in run.calls]])
+    )
+    named = (
+        c.model_copy(update={"session_id": session, "call_id": str(at)}) for at, c in enumerate(run.calls)
+    )
+    kept = [as_kept(space, call, Masker(False)) for call in named]  # The run is masked already.
     keyed = {key_of(call): call for call in kept}
-    batch = calls.prepare(space, session, keyed, keyed, reasons(run, list(keyed)))
+    batch = calls.prepare(space, session, keyed, keyed)
     if not on_code:  # The errors of its other tools have given lessons of their own.
         batch.findings = {key: one for key, one in batch.findings.items() if commands_of(keyed[one.calls[0]])}
     return batch

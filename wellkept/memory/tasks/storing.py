@@ -10,7 +10,7 @@ from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.registry import register
 from wellkept.memory.tasks.drafts import Draft
-from wellkept.memory.tool_use.cure_lookup import label_of
+from wellkept.memory.tool_use.cures.lookup import label_of
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.links import Relation

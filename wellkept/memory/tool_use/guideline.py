@@ -30,7 +30,7 @@ def measure(calls: Sequence[ToolCall]) -> Statistics:
 
 
 def write_guideline(
-    name: str, calls: Sequence[ToolCall], advice: str = "", cure_of: Callable[[str], str] = lambda _: ""
+    name: str, calls: Sequence[ToolCall], advice: str = "", cure_of: Callable[[ToolCall], str] = lambda _: ""
 ) -> str:
     """The figures, then as much of the rest as fits, the most useful first.
 

@@ -11,6 +11,7 @@ from wellkept.language.outputs import unwrap, was_stopped
 from wellkept.language.shell import without_documents
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.commands import commands_of, only_answers_no, script_of
+from wellkept.memory.tool_use.cures.causes import cause_of
 from wellkept.models import clock
 from wellkept.models.tool_calls import ToolCall
 
@@ -54,6 +55,7 @@ def as_kept(space: Workspace, call: ToolCall, masker: Masker) -> ToolCall:
     """With what the caller left out filled in."""
     success = succeeded(call)
     returned = as_text(masker.json(parsed(call.output)))
+    cause = "" if success else cause_of(returned)
     if len(returned) > _KEPT_CHARACTERS and not success:
         returned = _around_the_cause(returned)
     given = parsed(call.input)
@@ -67,6 +69,7 @@ def as_kept(space: Workspace, call: ToolCall, masker: Masker) -> ToolCall:
             "input": _clip(masker.json(given)),
             "output": shorten(returned, _KEPT_CHARACTERS),
             "success": success,
+            "cause": cause,
             "token_cost": estimate,
             "create_time": clock.in_zone(call.create_time or clock.now(), space.engine.zone),
         }

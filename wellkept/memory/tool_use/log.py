@@ -4,43 +4,19 @@ An entry has its tool as the topic, its project as the cause and its session as 
 entered once more for each program that it ran.
 """
 
-import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from wellkept.language.errors import telling_line
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.commands import commands_of, programs_of, suspects
 from wellkept.models import clock
-from wellkept.models.records import LogEntry, LogFilter, fingerprint
+from wellkept.models.records import LogEntry, LogFilter
 from wellkept.models.tool_calls import ToolCall
 
 KEPT_CALLS = 200
 _PROGRAM = "<program>"
-_RANDOM_ID = re.compile(r"[A-Za-z\d]{12}")
-
-
-def key_of(call: ToolCall) -> str:
-    """The same each time that a call with an id is reported.
-
-    A random id follows its call into a resumed session. One such as "call_1" holds only within a session.
-    """
-    if not call.call_id:
-        return uuid.uuid4().hex
-    return fingerprint(call.call_id, "" if _RANDOM_ID.search(call.call_id) else call.session_id or "")
-
-
-def counted(space: Workspace, keys: Sequence[str]) -> set[str]:
-    """Those of the keys that were counted before. Only hashes are kept, and they outlive the calls."""
-    return {entry.id for entry in space.store.read_log(LogFilter(space.name, "seen", "calls", keys))}
-
-
-def count_once(space: Workspace, keys: Iterable[str]) -> set[str]:
-    """Inside a transaction. Notes the keys, and returns those that are new."""
-    now = clock.now()
-    marks = (LogEntry(workspace=space.name, log="seen", topic="calls", id=key, at=now) for key in keys)
-    return {entry.id for entry in space.store.append(marks)}
 
 
 def calls_of(space: Workspace, tool: str, project: str | None) -> LogFilter:
@@ -86,7 +62,7 @@ def read_calls(space: Workspace, name: str, project: str | None) -> list[ToolCal
     return [as_call(entry) for entry in space.store.read_log(calls_of(space, name, project))]
 
 
-def latest_of_session(space: Workspace, session_id: str | None, count: int) -> dict[str, ToolCall]:
+def latest_of_session(space: Workspace, session_id: str | None, count: int | None) -> dict[str, ToolCall]:
     """By their keys, oldest first."""
     where = LogFilter(space.name, "calls", role=session_id or "", causes=[space.named_project or ""])
     return {entry.id: as_call(entry) for entry in space.store.read_log(where, count)}

@@ -8,14 +8,17 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from wellkept.language.errors import telling_line
 from wellkept.language.signatures import signature
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tool_use.cure_lookup import remedy_of, stored_cures
+from wellkept.memory.tool_use.cures.causes import cause_of
+from wellkept.memory.tool_use.cures.lookup import is_for_another_cause, remedy_of, stored_cures
 from wellkept.memory.tool_use.guideline import figures_of, measure, write_guideline
 from wellkept.memory.tool_use.log import KEPT_CALLS, as_call, calls_of
 from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.records import LogEntry, Record, fingerprint
+from wellkept.models.tool_calls import ToolCall
 
 
 def mark_behind(space: Workspace, logged: Mapping[str, Sequence[LogEntry]], project: str | None) -> None:
@@ -58,9 +61,11 @@ def up_to_date(space: Workspace, record: Record) -> Record:
     log = calls_of(space, record.cue, record.project)
     entries = space.store.read_log(replace(log, workspace=record.workspace))
 
-    def cure_of(error: str) -> str:
+    def cure_of(failed: ToolCall) -> str:
         where = space.beside(record, projects=[record.project, None])
-        return next(map(remedy_of, stored_cures(space, where, [signature(error)])), "")
+        found = stored_cures(space, where, [signature(telling_line(failed.output))])
+        cause = failed.cause or cause_of(failed.output)
+        return next((remedy_of(one) for one in found if not is_for_another_cause(one, cause)), "")
 
     if calls := [as_call(entry) for entry in entries]:
         record.guideline.statistics = measure(calls)

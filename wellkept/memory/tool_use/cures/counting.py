@@ -5,8 +5,8 @@ from datetime import datetime
 
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tasks.findings import Finding
-from wellkept.memory.tool_use.cure_lookup import label_of, with_tally
+from wellkept.memory.tool_use.cures.findings import Finding
+from wellkept.memory.tool_use.cures.lookup import is_for_another_cause, label_of, vouch, with_tally
 from wellkept.models.details import CureTally
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.links import Relation
@@ -21,6 +21,8 @@ def store_finding(
     known = _lessons(space, [finding.key], project, [*ACTIVE, MemoryState.ARCHIVED])
     if known:
         record = known[0]
+        if not finding.worked and is_for_another_cause(record, finding.cause):
+            return None
         record.lesson.support += 1
     elif (
         not finding.worked
@@ -30,6 +32,8 @@ def store_finding(
         return None
     else:
         record = _new(space, finding, project)
+    if finding.sure:
+        vouch(record, finding.cause, finding.content)
     if tally := record.lesson.tally:
         if finding.worked:
             tally.worked += 1
@@ -63,6 +67,7 @@ def _new(space: Workspace, finding: Finding, project: str | None) -> Record:
     lesson.source, lesson.outcome = ("error", "failure") if finding.signature else ("steps", "success")
     lesson.support = 2 if finding.tentative else 1
     if finding.is_cure:
+        lesson.key = finding.key  # The cures of release 0.2 have none.
         lesson.tally = CureTally(worked=lesson.support - 1)
         record.link(Relation.CURES, label_of(finding.signature))
     return record

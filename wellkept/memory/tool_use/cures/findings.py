@@ -1,19 +1,19 @@
 """What a session's calls teach, in words."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from wellkept.language.arguments import Generaliser, without_home
+from wellkept.language.arguments import Generaliser, leaves, without_home
 from wellkept.language.chunks import shorten
 from wellkept.language.errors import NO_SUCH_FLAG
 from wellkept.language.shell import Command
 from wellkept.language.signatures import missing_program
-from wellkept.memory.tasks.attempts import Attempt
-from wellkept.memory.tasks.curing_step import REACH, Remedy, remedies
-from wellkept.memory.tasks.retries import launched_otherwise, names
 from wellkept.memory.tool_use.commands import Effect, effect_of, path_of, suspects
-from wellkept.memory.tool_use.failures import describe_change, error_text, same_job
+from wellkept.memory.tool_use.cures.attempts import Attempt
+from wellkept.memory.tool_use.cures.remedies import REACH, Remedy, remedies
+from wellkept.memory.tool_use.cures.retries import launched_otherwise, names
+from wellkept.memory.tool_use.failures import changed, describe_change, error_text, same_job
 from wellkept.models.records import fingerprint
 
 _FLAG = re.compile(r"--?\w[\w-]*(?:=|$)")
@@ -31,16 +31,18 @@ class Finding:
     when_to_use: str
     content: str
     signature: str = ""  # Of the error that it cures, or warns of.
+    occasion: str = ""  # It is counted once for each: the key of a call, or else its session.
     is_cure: bool = False
+    cause: str = ""  # Of the failure, if it is a cure.
+    sure: bool = False  # It may be offered unasked, for that cause.
     worked: bool = True
     tentative: bool = False  # It is kept only once a second session has shown it.
     tool: str = ""  # Whose guideline should name it.
     replaces: str = ""  # The key of a warning that knew of no cure.
 
 
-def findings(attempts: Sequence[Attempt], reasons: Mapping[str, str]) -> list[Finding]:
-    """`reasons` holds what the agent said after a call, by the call's key."""
-    cures = [_cure(one, reasons.get(one.failure.key, "")) for one in remedies(attempts)]
+def findings(attempts: Sequence[Attempt]) -> list[Finding]:
+    cures = map(_cure, remedies(attempts))
     warnings = {warning.key: warning for warning in map(_dead_end, attempts) if warning}
     found = [*cures, *_changed_arguments(attempts), *warnings.values(), *_test_commands(attempts)]
     return [finding for finding in found if finding]
@@ -54,7 +56,7 @@ def disproved_warnings(attempts: Sequence[Attempt]) -> list[str]:
             works[warning.key] = False
         elif not attempt.error:
             for command in attempt.commands:
-                if not command.before_a_pipe:
+                if attempt.passed(command):
                     found = command.flags if command.launcher else ("", *command.flags)
                     works |= {_warning_key(command, flag): True for flag in found}
     return [key for key, worked in works.items() if worked]
@@ -64,29 +66,26 @@ def _warning_key(command: Command, flag: str) -> str:
     return fingerprint("dead end", command.action if flag else command.words[0], flag.partition("=")[0])
 
 
-def _cure(remedy: Remedy, reason: str) -> Finding | None:
+def _cure(remedy: Remedy) -> Finding:
     old, new, failure = remedy.failed, remedy.instead, remedy.failure
     first = " and ".join(_shown(step) for step in remedy.steps)
-    shape = [word for step in remedy.steps[:1] for word in (step.action, *step.operands[-1:])]
+    shape = [word for step in remedy.steps for word in (step.action, *step.operands[-1:])]
     if new:
         command = _shown(new, remedy.retry.commands)
         advice = f"run {first}, then {command}" if first else f"run {command} instead"
         shape += _difference(old, new)
-    elif first:
-        advice = f"run {first}, then the same command again"
-    elif remedy.tentative and not reason:  # That some code was changed is no advice.
-        return None
     else:
-        advice = f"edit {' and '.join(remedy.edited)}, then run it again"
-        shape = [] if remedy.tentative else remedy.edited
-    said = f' The agent said: "{reason}"' if reason and (remedy.edited or remedy.tentative) else ""
+        advice = f"run {first}, then the same command again"
     return Finding(
         fingerprint("cure", failure.signature, *shape),
         (failure.key, remedy.retry.key),
         f"When `{old.action}` fails",
-        f"{_failure(old, failure)}\nWhat got past it: {advice}.{said}",
+        f"{_failure(old, failure)}\nWhat got past it: {advice}.",
         failure.signature,
+        remedy.occasion,
         is_cure=True,
+        cause=failure.cause,
+        sure=remedy.sure and "…" not in advice and "<<" not in advice,  # Half a command cannot be run.
         worked=remedy.worked,
         tentative=remedy.tentative or _is_a_slip_with_git(old, failure),
         tool=old.program,
@@ -124,9 +123,20 @@ def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[Finding]:
                 f'{call.tool_name} failed with "{error_text(call.output, generaliser)}".\n'
                 f"What got past it: {change}.",
                 failure.signature,
+                retry.key,
                 is_cure=True,
+                cause=failure.cause,
+                sure=not retry.error and _corrects_what_is_named(failure, retry),
                 worked=not retry.error,
             )
+
+
+def _corrects_what_is_named(failure: Attempt, retry: Attempt) -> bool:
+    """One argument was changed or left out. One that is added, such as force, may have silenced a guard."""
+    given, (path, *others) = leaves(failure.call.input), changed(failure.call, retry.call)
+    if others or path not in given or isinstance(given[path][0], bool):
+        return False
+    return any(names(failure.error, word) for word in (path.rpartition(".")[2], str(given[path][0])))
 
 
 def _dead_end(attempt: Attempt) -> Finding | None:
@@ -147,6 +157,7 @@ def _dead_end(attempt: Attempt) -> Finding | None:
         f"Before running `{command.action}`",
         f"{_failure(command, attempt)}\n{advice}",
         attempt.signature,
+        attempt.key,
         tentative=_is_a_slip_with_git(command, attempt),
     )
 
