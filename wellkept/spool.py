@@ -7,11 +7,13 @@ import json
 import os
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 _SUFFIX = ".json"
+_ASIDE = "set-aside"  # The folder of the events that could not be taken in, each with its reason beside it.
 
 
 def folder_for(store_dir: Path, database_url: str | None) -> Path:
@@ -21,15 +23,7 @@ def folder_for(store_dir: Path, database_url: str | None) -> Path:
 
 def put(folder: Path, item: dict[str, Any]) -> None:
     """It appears whole, and is on disk when this returns. Only its user can read it."""
-    _make(folder)
-    partial = folder / f"{time.time_ns():020}-{os.getpid()}.partial"
-    with os.fdopen(
-        os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii"
-    ) as file:
-        file.write(json.dumps(item))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(partial.with_suffix(_SUFFIX))
+    _write(folder / f"{time.time_ns():020}-{os.getpid()}{_SUFFIX}", json.dumps(item))
 
 
 def claim(mark: Path, claimant: str, seconds: float) -> bool:
@@ -54,12 +48,78 @@ def waiting(folder: Path) -> list[Path]:
         return []
 
 
+def set_aside(file: Path, name: str, why: str) -> None:
+    _write(file.parent / _ASIDE / f"{name}.why", json.dumps(why))
+    with suppress(FileNotFoundError):
+        file.replace(file.parent / _ASIDE / f"{name}{_SUFFIX}")
+
+
+def aside(folder: Path) -> list[Path]:
+    return waiting(folder / _ASIDE)
+
+
+def discard(folder: Path, name: str) -> None:
+    """An event that was set aside under that name, if there is one."""
+    for suffix in (_SUFFIX, ".why"):
+        (folder / _ASIDE / f"{name}{suffix}").unlink(missing_ok=True)
+
+
+def put_back(folder: Path) -> None:
+    for file in aside(folder):
+        file.replace(folder / file.name)
+        discard(folder, file.stem)
+
+
+def losses(folder: Path) -> str:
+    """Says what is set aside, and why. Empty if nothing is."""
+    if not (files := aside(folder)):
+        return ""
+    reasons = set()
+    for file in files[-3:]:
+        with suppress(OSError, ValueError):
+            reasons.add(str(json.loads(file.with_suffix(".why").read_bytes())).rstrip(".")[:300])
+    return (
+        f"Events from hooks that could not be taken in: {len(files)} ({'; '.join(sorted(reasons))}). "
+        f"They are kept in {folder / _ASIDE}. `wellkept doctor` tries them again, and deleting that folder "
+        "gives them up."
+    )
+
+
+def set_excluded(folder: Path, workspace: str, keys: Iterable[str]) -> None:
+    """The keys of the workspace's projects that are not to be captured."""
+    if (wanted := set(keys)) != excluded(folder, workspace):
+        _write(_exclusions(folder, workspace), json.dumps(sorted(wanted)))
+
+
+def excluded(folder: Path, workspace: str) -> set[str]:
+    try:
+        return set(json.loads(_exclusions(folder, workspace).read_bytes()))
+    except (OSError, ValueError):
+        return set()
+
+
 def sweep(folder: Path, seconds: float = 60) -> None:
     """Remove what killed hooks have left half written, and the marks of events that were handled."""
     for path in [*folder.glob("*.partial"), *folder.glob("*.handled")]:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > seconds:
                 path.unlink()
+
+
+def _exclusions(folder: Path, workspace: str) -> Path:
+    return folder / f"{zlib.crc32(ascii(workspace).encode()):08x}.excluded"
+
+
+def _write(path: Path, text: str) -> None:
+    _make(path.parent)
+    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+    with os.fdopen(
+        os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii"
+    ) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
 
 
 def _make(folder: Path) -> None:

@@ -5,6 +5,7 @@ from cyclopts import App
 from wellkept.cli.common import DEFAULTS, IN_PROJECT, Flag, Listed, Options, ProjectOptions, split_commas
 from wellkept.cli.facts import conflict_lines, fact_line, recorded_lines, require_sentences
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.projects import merge_advice
 
 notes = App(name="project", help="Record and recall notes about a repository.")
 projects = App(name="projects", help="List, rename, merge and forget projects.")
@@ -110,7 +111,9 @@ def list_projects(*, options: Options = DEFAULTS) -> None:
         counts += "; excluded from capture" if project.excluded else ""
         mark = "*" if project.name == here else " "
         lines.append("  ".join([f"{mark} {project.name}", f"({counts})", *project.locations]))
-    options.show({"projects": found}, lines or ["No projects yet."])
+    pairs = {frozenset([one.name, other]): (one.name, other) for one in found for other in one.maybe_same_as}
+    doubts = [merge_advice(*pair) for pair in pairs.values()]
+    options.show({"projects": found}, lines or ["No projects yet."], doubts)
 
 
 @projects.command
@@ -123,7 +126,7 @@ def rename(project: str, name: str, /, *, options: Options = DEFAULTS) -> None:
 
 @projects.command
 def merge(project: str, into: str, /, *, options: Options = DEFAULTS) -> None:
-    """Make two projects one, as after moving a repository that has no remote."""
+    """Make two projects one, where Wellkept could not tell that they are."""
     with options.open() as memory:
         memory.projects.merge(project, into)
     options.show({"name": into}, [f"Merged {project} into {into}"])
@@ -131,10 +134,10 @@ def merge(project: str, into: str, /, *, options: Options = DEFAULTS) -> None:
 
 @projects.command
 def exclude(project: str, /, *, undo: Flag = False, options: Options = DEFAULTS) -> None:
-    """Keep nothing from a project's transcripts and hooks. What is stored already stays.
+    """Keep nothing from the transcripts and hooks of a project, or of any folder in it. What is stored stays.
 
     Args:
-        undo: Capture it again.
+        undo: Capture it again. What was said in the meantime stays out.
     """
     with options.open() as memory:
         name = memory.projects.exclude(project, not undo)

@@ -28,6 +28,11 @@ def default_dir() -> str:
     return platformdirs.user_data_dir("wellkept", appauthor=False)
 
 
+def is_storable(path: str) -> bool:
+    """A folder's name may have any kind of space in it, but no control character or broken one."""
+    return not re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", path)
+
+
 def is_home(folder: Path) -> bool:
     return folder == folder.parent or folder == Path(os.path.realpath(Path.home()))
 

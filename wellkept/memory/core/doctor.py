@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
+from wellkept import spool
 from wellkept.files import replacing
 from wellkept.inference.files import PinnedFiles
 from wellkept.inference.lazy import LazyModel
@@ -19,7 +20,9 @@ from wellkept.store import absence, salvage
 from wellkept.store.protocol import Store
 
 
-def examine(settings: Settings, *, mend: bool, progress: Callable[[int, int], None]) -> list[Finding]:
+def examine(
+    settings: Settings, drain: Callable[[Engine], None], *, mend: bool, progress: Callable[[int, int], None]
+) -> list[Finding]:
     findings = [_model("judge", lazy_judge(settings), settings, mend)]
     try:
         if missing := absence(settings):
@@ -30,6 +33,7 @@ def examine(settings: Settings, *, mend: bool, progress: Callable[[int, int], No
             findings.append(_model("embedder", engine.embedder, settings, mend))
             findings.append(Finding(part="store", state="ok", detail=engine.store.overview().location))
             findings.append(_indexes(engine, faults, mend, progress))
+            findings += _queue(engine, drain, mend)
     except WellkeptError as error:
         if len(findings) == 1:
             findings.append(_model("embedder", lazy_embedder(settings), settings, mend))
@@ -70,6 +74,19 @@ def _indexes(engine: Engine, faults: list[str], mend: bool, progress: Callable[[
     overview = engine.store.overview()
     counts = f"{overview.passages} passages, {overview.backlog} waiting for a vector"
     return Finding(part="indexes", state="mended" if faults else "ok", detail="; ".join([*faults, counts]))
+
+
+def _queue(engine: Engine, drain: Callable[[Engine], None], mend: bool) -> list[Finding]:
+    if not engine.spool:
+        return []
+    tried = len(spool.aside(engine.spool))
+    if mend:
+        spool.put_back(engine.spool)
+        drain(engine)
+    if losses := spool.losses(engine.spool):
+        return [Finding(part="queue", state="broken", detail=losses)]
+    detail = f"Events from hooks that had been set aside, and are now taken in: {tried}"
+    return [Finding(part="queue", state="mended", detail=detail)] if tried else []
 
 
 def _rebuild(store: Store) -> None:

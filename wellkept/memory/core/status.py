@@ -35,6 +35,8 @@ def status(space: Workspace) -> Status:
             "`wellkept reindex` changes them."
         )
     warnings += import_offers(space)
+    if engine.spool and not space.token and (losses := spool.losses(engine.spool)):
+        warnings.append(losses)
     counts = Counter({kind.value: 0 for kind in MemoryKind})
     for group in space.store.tally(space.own(states=ACTIVE)):
         counts[group.kind.value] += group.records

@@ -22,7 +22,10 @@ from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.records import ACTIVE
 
 _LATEST_CHECKED = 2000
-_NO_PROJECT = "No project was found here, so this is seen in every project. To tie it to one, give `project`."
+_NO_PROJECT = (
+    "No project was found here, so no repository's conversations will open with this. If it is about one, "
+    "record it again with `project`, the repository's folder."
+)
 
 
 class ProjectMemory(Part):
@@ -33,7 +36,7 @@ class ProjectMemory(Part):
 
     @property
     def warning(self) -> str:
-        """Says so if the view was given a name that no project has."""
+        """Says so if the view was given a name that no project has, or if it may be another project."""
         return project.warning if (project := self._space.project) else ""
 
     @checked
@@ -71,8 +74,8 @@ class ProjectMemory(Part):
             draft.fact.files = dict(marks)
         if not space.project:
             warnings.append(_NO_PROJECT)
-        elif space.project.warning:
-            warnings.append(f"{space.project.warning} It has now been made.")
+        elif doubt := space.project.warning:
+            warnings.append(f"{doubt} It has now been made." if space.project.is_a_new_name else doubt)
         if files and not root:
             warnings.append(
                 "The project's folder cannot be read from here, so changes to `files` will not show."

@@ -2,7 +2,7 @@
 
 from wellkept.memory.facade.views import Part
 from wellkept.memory.forgetting.erase import delete_project
-from wellkept.memory.projects import manage
+from wellkept.memory.projects import exclusion, manage
 from wellkept.memory.tool_use.upkeep import join_guidelines
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.arguments import Name, Text, checked
@@ -38,19 +38,31 @@ class Projects(Part):
         """Make two projects one. Where both have a value for a subject or a question, the later holds."""
         space = self._space
         with space.writing():
-            source, target = manage.existing(space, project), manage.existing(space, into)
+            source, target = manage.on_record(space, project), manage.existing(space, into)
             if source == target:
                 raise InvalidInputError(f"Both of those are the project {target!r}.")
             manage.relabel(space, source, target)
             manage.keep_the_later(space, target)
             join_guidelines(space, target)
+        exclusion.tell_hooks(space)
 
     @checked
     def exclude(self, project: Text, excluded: bool = True) -> str:
-        """Capture nothing more from the project's conversations, or begin again. Returns its name."""
+        """Capture nothing more from the project or the folders inside it, or begin again. Returns its name.
+
+        What was said in the meantime stays out.
+        """
         space = self._space
+        if not excluded:
+            drain(space.engine)
         with space.writing(index=False):
-            return manage.set_excluded(space, project, excluded)
+            name = manage.on_record(space, project)
+            if excluded:
+                exclusion.exclude(space, name)
+            else:
+                exclusion.capture_again(space, name, project)
+        exclusion.tell_hooks(space)
+        return name
 
     @checked
     def forget(self, project: Text) -> Forgotten:

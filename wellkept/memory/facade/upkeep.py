@@ -15,6 +15,7 @@ from wellkept.memory.core.status import import_offers, status
 from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.views import Views
+from wellkept.memory.projects.exclusion import tell_hooks
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
@@ -70,6 +71,7 @@ class Upkeep(Views):
 
     def read_spool(self, seconds: float = 5) -> None:
         """Take in what hooks have queued. A server does this by itself."""
+        tell_hooks(self._base)  # An import, or another machine, may have changed what is excluded.
         drain(self._base.engine, seconds)
 
     def finish_reading(self) -> None:
@@ -122,7 +124,7 @@ class Upkeep(Views):
     @staticmethod
     def examine(settings: Settings, *, mend: bool = False, progress: Progress | None = None) -> list[Finding]:
         """Check a store, which may be too damaged to open, and the models. `mend` rebuilds what can be."""
-        return doctor.examine(settings, mend=mend, progress=progress or _quietly)
+        return doctor.examine(settings, drain, mend=mend, progress=progress or _quietly)
 
     @staticmethod
     def download_models(settings: Settings, embedder: str | None = None) -> dict[str, Path]:

@@ -1,14 +1,17 @@
 """Listing, renaming and merging projects."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects.matching import gathered
 from wellkept.memory.projects.registry import (
     EVERY_PROJECT,
     EXCLUDED,
     LOCATIONS,
+    LOOKALIKES,
     is_path,
     locate,
     name_key,
@@ -55,14 +58,12 @@ def rename(space: Workspace, old: str, new: str) -> None:
     space.store.append([LogEntry(workspace=space.name, log="projects", topic=new, id=name_key(new))])
 
 
-def set_excluded(space: Workspace, given: str, excluded: bool) -> str:
-    """Inside a transaction. A folder can be excluded before anything is known of it."""
-    located = replace(space, project=locate(space, given, named=True))
-    name = (register(located) if is_path(given) else None) or existing(space, given)
-    if excluded:
-        space.store.append([LogEntry(workspace=space.name, log="projects", topic=name, id=EXCLUDED)])
-    else:
-        space.store.trim_log(LogFilter(space.name, "projects", name, [EXCLUDED]))
+def on_record(space: Workspace, given: str) -> str:
+    """Inside a transaction. As `existing`, but a folder is put on record though nothing is known of it."""
+    if not is_path(given):
+        return existing(space, given)
+    if not (name := register(replace(space, project=locate(space, given, named=True)))):
+        raise InvalidInputError(f"{given} is a home folder, which is no project.")
     return name
 
 
@@ -94,7 +95,8 @@ def keep_the_later(space: Workspace, project: str) -> None:
 
 
 def described(space: Workspace, name: str) -> Project:
-    keys = [entry.id for entry in space.store.read_log(LogFilter(space.name, "projects", name))]
+    own = space.store.read_log(LogFilter(space.name, "projects", name))
+    keys = [entry.id for entry in own]
     counts: Counter[str] = Counter()
     for group in space.store.tally(space.own(projects=[name], states=ACTIVE)):
         counts[group.kind.value] += group.records
@@ -104,5 +106,14 @@ def described(space: Workspace, name: str) -> Project:
         locations=[key.partition(":")[2] for key in keys if key.startswith(LOCATIONS)],
         counts=dict(counts),
         excluded=EXCLUDED in keys,
+        maybe_same_as=_lookalikes(space, name, own),
         updated_at=latest[0].updated_at if latest else None,
     )
+
+
+def _lookalikes(space: Workspace, name: str, own: Sequence[LogEntry]) -> list[str]:
+    """Those that it was like when it was made, by their present names, and those that share a remote."""
+    keys = [name_key(other) for entry in own for other in entry.data.get(LOOKALIKES, ())]
+    keys += [remote for project in gathered(own) for remote in project.remotes]
+    holders = space.store.read_log(LogFilter(space.name, "projects", ids=keys)) if keys else []
+    return sorted({entry.topic for entry in holders} - {name})

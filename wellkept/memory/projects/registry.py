@@ -1,64 +1,98 @@
 """Which project a path or a name stands for.
 
-The workspace keeps a log with one entry for each key by which a project is known: a remote, a folder or a
-name. An entry's topic is the project's name, which is what its memories carry.
+The workspace keeps a log with one entry for each key by which a project is known: a remote, a folder, a
+worktree or a name. An entry's topic is the project's name, which is what its memories carry.
 """
 
 import difflib
 import os
 import re
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
+from typing import NamedTuple
 
+from wellkept import repository
+from wellkept.language.remotes import Remote
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.projects.repository import repository_at
+from wellkept.memory.projects import matching
+from wellkept.memory.projects.matching import FIRST_COMMIT
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.folders import is_home
-from wellkept.models.projects import CurrentProject
+from wellkept.models.folders import is_home, is_storable
+from wellkept.models.projects import CurrentProject, Place, merge_advice
 from wellkept.models.records import LogEntry, LogFilter
+from wellkept.repository import FOLDER, NAME, REMOTE, WORKTREE
+from wellkept.repository import name_key as name_key
 
 EVERY_PROJECT = "*"
-FOLDER, REMOTE, NAME, EXCLUDED = "folder:", "remote:", "name:", "excluded:"
+EXCLUDED = "excluded:"  # The id of an entry that is no key.
+LOOKALIKES = "lookalikes"  # In the data of a name's entry.
 LOCATIONS = (FOLDER, REMOTE)
 _PATH = re.compile(r"[/\\]|~(?:$|[/\\])|\.\.?(?:$|[/\\])|[A-Za-z]:[/\\]")
 _LONGEST_PATH = 4096
+_MOST_LOOKALIKES = 3
 
 
-def locate(space: Workspace, given: str, *, named: bool) -> CurrentProject | None:
-    """None for `*` and for a home folder. Nothing is written."""
+class _Match(NamedTuple):
+    name: str
+    is_new: bool
+    missing: list[str]  # The keys that this workspace does not have on record for it.
+    lookalikes: list[str]
+
+
+def locate(
+    space: Workspace, given: str, *, named: bool, remotes: Sequence[Remote] = ()
+) -> CurrentProject | None:
+    """None for `*` and for a home folder. Nothing is written.
+
+    `remotes` are those that the folder had, by a transcript's account. It may have gone or changed since.
+    """
     if not (given := given.strip()) or given == EVERY_PROJECT:
         return None
-    if not given.isprintable() or len(given) > (_LONGEST_PATH if is_path(given) else limits.NAME):
+    if not is_storable(given) or len(given) > (_LONGEST_PATH if is_path(given) else limits.NAME):
         raise InvalidInputError(
             f"project: must be a path, or a name of up to {limits.NAME} printable characters."
         )
     if not is_path(given):
         return _by_name(space, given, named)
-    from_windows = os.name != "nt" and given[1:2] == ":"
-    if space.remote or from_windows:
-        return _by_folder(space, PurePosixPath(given.replace("\\", "/")), None, named)
-    folder = Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111  It leaves an unknown user alone.
-    if repository := repository_at(folder):
-        return _by_keys(space, repository.keys, repository.name, repository.root, named)
-    return None if is_home(folder) else _by_folder(space, PurePosixPath(folder.as_posix()), folder, named)
+    path, told = as_folder(space, given), tuple(map(repository.remote_key, remotes))
+    if isinstance(path, Path) and is_home(path):
+        return None
+    if isinstance(path, Path) and (checkout := repository.checkout_at(path)):
+        name, keys, related = repository.identity(checkout)
+        if told and set(told).isdisjoint(keys) and entries(space, told):
+            return by_remotes(space, remotes)
+        keys += repository.worktree_keys(checkout)
+        place = Place(name, keys, related, cache(partial(repository.first_commit, checkout)))
+        return _by_place(space, place, checkout.root, named)
+    if told:
+        return _by_place(space, Place(remotes[0].name, (*told, f"{FOLDER}{path.as_posix()}")), None, named)
+    return _by_folder(space, path, named)
+
+
+def by_remotes(space: Workspace, remotes: Sequence[Remote]) -> CurrentProject:
+    return _by_place(space, Place(remotes[0].name, tuple(map(repository.remote_key, remotes))), None, True)
+
+
+def as_folder(space: Workspace, given: str) -> PurePath:
+    """A `Path` only if it may be looked for on this machine."""
+    if space.remote or (os.name != "nt" and given[1:2] == ":"):
+        return PurePosixPath(given.replace("\\", "/"))
+    return Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111  It leaves an unknown user alone.
 
 
 def is_path(given: str) -> bool:
     return bool(_PATH.match(given))
 
 
-def name_key(name: str) -> str:
-    return f"{NAME}{name.casefold()}"
-
-
-def entries(space: Workspace, keys: Sequence[str] | None = None) -> list[LogEntry]:
+def entries(space: Workspace, keys: Sequence[str] | None = None, name: str | None = None) -> list[LogEntry]:
     """This workspace's first, then those of the workspaces that it also reads."""
     return [
         entry
         for workspace in space.readable().workspaces
-        for entry in space.store.read_log(LogFilter(workspace, "projects", ids=keys))
+        for entry in space.store.read_log(LogFilter(workspace, "projects", name, keys))
     ]
 
 
@@ -67,17 +101,26 @@ def register(space: Workspace, *, only_if_named: bool = False) -> str | None:
     if not (project := space.project) or (only_if_named and not project.named):
         return None
     # Asked again, since another process may have taken, or changed, the name meanwhile.
-    project = _by_keys(space, project.keys, project.name, project.root, project.named)
-    if not project.known:
-        taken = {entry.id for entry in entries(space) if entry.workspace == space.name}
-        space.store.append(
-            LogEntry(
-                workspace=space.name, log="projects", topic=project.name, id=key, text=str(project.root or "")
-            )
-            for key in dict.fromkeys([*project.keys, name_key(project.name)])
-            if key not in taken
-        )
-    return project.name
+    place, match = project.place, _match(space, project.place)
+    if not match.missing:
+        return match.name
+    data: dict[str, dict[str, object]] = {name_key(match.name): {LOOKALIKES: match.lookalikes}}
+    if place.first_commit:
+        folder = matching.own_folder(place)
+        data[folder] = {FIRST_COMMIT: place.first_commit()}
+        if folder in match.missing:
+            space.store.trim_log(LogFilter(space.name, "projects", match.name, [folder]))
+    shared = {
+        "workspace": space.name,
+        "log": "projects",
+        "topic": match.name,
+        "text": str(project.root or ""),
+    }
+    keys = [*match.missing, name_key(match.name)]
+    space.store.append(
+        LogEntry.model_validate(shared | {"id": key, "data": data.get(key, {})}) for key in keys
+    )
+    return match.name
 
 
 def is_excluded(space: Workspace, name: str) -> bool:
@@ -129,49 +172,80 @@ def names_for(space: Workspace, incoming: Sequence[LogEntry]) -> dict[str, str]:
 
 
 def _by_name(space: Workspace, name: str, named: bool) -> CurrentProject:
-    keys = (name_key(name),)
-    if not (found := entries(space, keys)):
-        return CurrentProject(name, keys, None, named, False, unknown_name_warning(space, name))
+    place = Place(name, (name_key(name),))
+    if not (found := entries(space, place.keys)):
+        return CurrentProject(name, place, None, named, False, unknown_name_warning(space, name), True)
     own = space.store.read_log(LogFilter(found[0].workspace, "projects", found[0].topic))
     may_read = not space.remote or space.reads_known_folders
     roots = (Path(entry.text) for entry in reversed(own) if entry.text and may_read)
     root = next(filter(os.path.isdir, roots), None)
-    return CurrentProject(found[0].topic, keys, root, named, found[0].workspace == space.name)
+    return CurrentProject(found[0].topic, place, root, named, found[0].workspace == space.name)
 
 
-def _by_folder(space: Workspace, path: PurePosixPath, folder: Path | None, named: bool) -> CurrentProject:
-    """A folder that is no repository, or is gone. Inside a known project's folder, it is that project."""
-    keys = [f"{FOLDER}{one}" for one in (path, *path.parents)]
-    found = {entry.id: entry for entry in reversed(entries(space, keys))}
-    for depth, key in enumerate(keys):
-        if key in found:
-            root = folder and (folder, *folder.parents)[depth]
-            return _by_keys(space, (key,), found[key].topic, root, named)
-    return _by_keys(space, (keys[0],), path.name, folder, named)
+def _by_folder(space: Workspace, path: PurePath, named: bool) -> CurrentProject:
+    """A folder that is no repository, or is gone.
 
-
-def _is_another_repository(space: Workspace, keys: tuple[str, ...], found: LogEntry) -> bool:
-    """A folder may be used again.
-
-    A repository that has only moved to another host or owner keeps its name.
+    Only a repository claims the folders below it: those in another folder may have nothing in common.
     """
-    if not keys[0].startswith(REMOTE) or found.id == keys[0]:
+    folders = {f"{kind}{one.as_posix()}": one for one in (path, *path.parents) for kind in (FOLDER, WORKTREE)}
+    own_key, root = f"{FOLDER}{path.as_posix()}", path if isinstance(path, Path) else None
+    found = entries(space, list(folders))
+    for entry in sorted(found, key=lambda one: (len(folders[one.id].parts), one.at), reverse=True):
+        if entry.id == own_key:
+            break
+        if entry.id.startswith(WORKTREE) or _with_keys(space, [entry])[0].is_a_repository:
+            place, top = Place(entry.topic, (name_key(entry.topic),)), folders[entry.id]
+            return _by_place(space, place, Path(top) if root else None, named)
+    return _by_place(space, Place(path.name, (own_key,)), root, named)
+
+
+def _by_place(space: Workspace, place: Place, root: Path | None, named: bool) -> CurrentProject:
+    match, folder = _match(space, place), matching.own_folder(place)
+    if place.first_commit and match.missing:
+        place.first_commit()  # Now, so that no transaction waits for git.
+    spoken_of = folder.removeprefix(FOLDER) if match.is_new and folder else match.name
+    warning = " ".join(merge_advice(spoken_of, other) for other in match.lookalikes)
+    return CurrentProject(match.name, place, root, named, not match.missing, warning)
+
+
+def _match(space: Workspace, place: Place) -> _Match:
+    held = entries(space, place.keys)
+    if place.keys[0].startswith(NAME):
+        missing = [] if held and held[0].workspace == space.name else [*place.keys]
+        return _Match(held[0].topic if held else place.name, not held, missing, [])
+    if not (found := matching.same(place, projects := _with_keys(space, held))):
+        projects = matching.gathered(every := entries(space))
+        if not (found := matching.same(place, projects) or matching.moved(place, projects)):
+            alike = matching.lookalikes(place, projects, on_this_machine=not space.remote)
+            names = [one.name for one in alike[-_MOST_LOOKALIKES:]]
+            return _Match(_new_name(place.name, every), True, [*place.keys], names)
+    own = {entry.id: entry for entry in held if (entry.workspace, entry.topic) == (space.name, found.name)}
+    folder = matching.own_folder(place)
+    missing = [
+        key for key in place.keys if key not in own or (key == folder and _lacks_commit(place, own[key]))
+    ]
+    # The folder may have been a project by itself, before the repository was cloned into it.
+    alike = [one for one in projects if folder in missing and folder in one.folders and not one.remotes]
+    names = [one.name for one in matching.with_a_remote(place.keys, projects) + alike if one is not found]
+    return _Match(found.name, False, missing, list(dict.fromkeys(names)))
+
+
+def _with_keys(space: Workspace, held: Sequence[LogEntry]) -> list[matching.Known]:
+    """The projects that those entries are of."""
+    names = dict.fromkeys(entry.topic for entry in held)
+    return matching.gathered(entry for name in names for entry in entries(space, name=name))
+
+
+def _lacks_commit(place: Place, entry: LogEntry) -> bool:
+    if not place.first_commit:
         return False
-    own = space.store.read_log(LogFilter(found.workspace, "projects", found.topic))
-    names = {entry.id.rpartition("/")[2] for entry in own if entry.id.startswith(REMOTE)}
-    return bool(names) and keys[0].rpartition("/")[2] not in names
+    return FIRST_COMMIT not in entry.data or (entry.data[FIRST_COMMIT] == "" and place.first_commit() != "")
 
 
-def _by_keys(
-    space: Workspace, keys: tuple[str, ...], name: str, root: Path | None, named: bool
-) -> CurrentProject:
-    found = sorted(entries(space, keys), key=lambda entry: keys.index(entry.id))
-    if found and not _is_another_repository(space, keys, found[0]):
-        known = {entry.id for entry in found if entry.workspace == space.name} == set(keys)
-        return CurrentProject(found[0].topic, keys, root, named, known)
-    every = entries(space)
+def _new_name(wanted: str, every: Sequence[LogEntry]) -> str:
+    """A project that has been known only by its name is taken to be this one."""
     located = {entry.topic for entry in every if entry.id.startswith(LOCATIONS)}
-    # A project that has been known only by its name is taken to be this one.
-    namesakes = [entry.topic for entry in every if entry.id == name_key(name) and entry.topic not in located]
-    name = namesakes[0] if namesakes else free_name(name, {entry.id for entry in every})
-    return CurrentProject(name, keys, root, named, False)
+    namesakes = (
+        entry.topic for entry in every if entry.id == name_key(wanted) and entry.topic not in located
+    )
+    return next(namesakes, None) or free_name(wanted, {entry.id for entry in every})

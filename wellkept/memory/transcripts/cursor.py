@@ -42,10 +42,14 @@ def folder_of(transcript: Path) -> str:
     If no folder fits that, it serves as a name.
     """
     slug = next((x.parent.name for x in transcript.parents if x.name == "agent-transcripts"), "")
+    return str(undashed(slug, transcript.anchor) or slug)
+
+
+def undashed(slug: str, anchor: str) -> Path | None:
+    """The folder on this machine whose path, with a dash for each run of other signs, is that."""
     drive, _, rest = slug.partition("-")
     on_a_drive = len(drive) == 1 and Path(f"{drive}:/").is_dir()
-    found = _find(Path(f"{drive}:/"), rest) if on_a_drive else _find(Path(transcript.anchor or "/"), slug)
-    return str(found or slug)
+    return _find(Path(f"{drive}:/"), rest) if on_a_drive else _find(Path(anchor or "/"), slug)
 
 
 def _find(folder: Path, slug: str) -> Path | None:

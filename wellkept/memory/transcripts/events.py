@@ -65,6 +65,7 @@ class Session(BaseModel):
         return self.chain
 
 
+MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
 # It returns None for a line that it does not know.
 LineReader = Callable[[dict[str, Any], Session], list[Event] | None]
 

@@ -11,15 +11,15 @@ from typing import IO, NamedTuple
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use import upkeep
 from wellkept.memory.transcripts import cursor, exports, sources
-from wellkept.memory.transcripts.events import Event, LineReader, Said, Session
+from wellkept.memory.transcripts.events import MALFORMED, Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
+from wellkept.memory.transcripts.remotes import Told, told_by
 from wellkept.memory.transcripts.sources import Source
 from wellkept.models import cancelling
 from wellkept.models.entries import Imported
 from wellkept.models.records import LogEntry, LogFilter, fingerprint
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 500, 200_000, 8_000_000  # In one part.
-_MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
 
 
 class LastReply(NamedTuple):
@@ -36,8 +36,8 @@ def import_sources(
     if not dry_run:
         space.require_writable()
     totals = Totals()
-    for done, source in enumerate(found, 1):
-        read_source(space, source, totals, dry_run=dry_run)
+    for done, (source, told) in enumerate(zip(found, told_by(found), strict=True), 1):
+        read_source(space, source, told, totals, dry_run=dry_run)
         progress(done, len(found))
     if totals.calls:
         upkeep.catch_up(space)
@@ -62,10 +62,11 @@ def import_sources(
 def read_source(
     space: Workspace,
     source: Source,
+    told: Told,
     totals: Totals,
     *,
     dry_run: bool = False,
-    folder: str = "",
+    folder: str | None = None,
     last_reply: LastReply = _NO_REPLY,
     deadline: float = math.inf,
 ) -> bool:
@@ -74,17 +75,14 @@ def read_source(
     Returns False if it stopped for the `deadline`. The next reading goes on from there.
     """
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
-    intake = Intake(space, totals, written, dry_run=dry_run)
+    intake = Intake(space, totals, written, told, hooks_folder=folder, dry_run=dry_run)
     if not source.read_line:
         _read_export(source.path, intake, totals)
         return True
-    if source.read_line is cursor.read:
-        folder = folder or cursor.folder_of(source.path.absolute())
+    unwritten = folder or cursor.folder_of(source.path.absolute()) if source.read_line is cursor.read else ""
     with sources.opened(source.path) as file:
         bookmark = _Bookmark(space, source.path, file)
-        session = bookmark.session or Session(
-            id=source.path.stem, folder=folder if source.read_line is cursor.read else ""
-        )
+        session = bookmark.session or Session(id=source.path.stem, folder=unwritten)
         session.client = session.client or source.format.lower().replace(" ", "-")
         ended = _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply, deadline)
         if not dry_run and not totals.excluded:
@@ -96,7 +94,7 @@ def _read_export(path: Path, intake: Intake, totals: Totals) -> None:
     for conversation in sources.conversations(path):
         try:
             session, events = exports.read(conversation)
-        except _MALFORMED:
+        except MALFORMED:
             totals.skipped_lines += 1
             continue
         for start in range(0, len(events), 50):
@@ -120,7 +118,7 @@ def _read_lines(
         chain = session.chain
         try:
             found = read(line, session) if line else None
-        except _MALFORMED:
+        except MALFORMED:
             found = None
         if found is None:
             totals.skipped_lines += 1

@@ -16,14 +16,18 @@ from wellkept.language.own_text import without_own_blocks
 from wellkept.memory.conversations.turns import store_messages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
+from wellkept.memory.projects.exclusion import exclusions_of
 from wellkept.memory.tasks.calls import record_calls
 from wellkept.memory.tool_use.intake import succeeded
 from wellkept.memory.transcripts import digest as digests
 from wellkept.memory.transcripts.events import Called, Event, Returned, Rewound, Said, Session, Titled
+from wellkept.memory.transcripts.excluded import Sieve
+from wellkept.memory.transcripts.remotes import Told
 from wellkept.memory.transcripts.rewinding import take_back
 from wellkept.models import clock, limits
 from wellkept.models.details import Digest
 from wellkept.models.enums import MemoryKind, MemoryType
+from wellkept.models.folders import is_storable
 from wellkept.models.records import (
     ASSISTANT,
     LogEntry,
@@ -56,8 +60,18 @@ class Totals:
 class Intake:
     """For one file. The id of every line that was kept stays on record, so what is forgotten stays away."""
 
-    def __init__(self, space: Workspace, totals: Totals, written: datetime, *, dry_run: bool = False) -> None:
-        """`written` dates the lines of a format that has no times."""
+    def __init__(
+        self,
+        space: Workspace,
+        totals: Totals,
+        written: datetime,
+        told: Told,
+        *,
+        hooks_folder: str | None = None,
+        dry_run: bool = False,
+    ) -> None:
+        """`written` dates the lines of a format that has no times. `hooks_folder` is None for an import."""
+        self._told, self._hooks_folder, self._sieve = told, hooks_folder, Sieve(space)
         self._base, self._totals, self._dry_run = space, totals, dry_run
         self._time = written
         self._awaited: dict[str, Called] = {}
@@ -78,9 +92,18 @@ class Intake:
 
     def _take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
         space, name = self._in_its_project(session), _whole(session.id)[: limits.NAME]
-        if space.project and registry.is_excluded(space, space.project.name):
-            self._totals.excluded.add(space.project.name)
+        exclusions = exclusions_of(space, _whole(session.folder), self._hooks_folder or "")
+        # An import may bring conversations from before the exclusion, which can come in once it has ended.
+        for_good = not self._dry_run and (self._hooks_folder is not None or not exclusions.by)
+        allowed = self._sieve.allowed(events, exclusions, remember=for_good)
+        if exclusions.by:
+            self._totals.excluded.add(exclusions.by)
             return
+        if len(allowed) < len(events):
+            self._totals.warnings.append("What was said while its project was excluded is left out.")
+        if space.project and space.project.warning and not space.project.is_a_new_name:
+            self._totals.warnings.append(space.project.warning)
+        events = allowed
         keys = {event.id: _key_of(event) for event in events if isinstance(event, Said | Called)}
         titles = {fingerprint("title", name, _whole(x.text)): x.text for x in events if isinstance(x, Titled)}
         wanted = [*keys.values(), *titles]
@@ -258,9 +281,10 @@ class Intake:
         if space.named_project:
             return space
         folder = _whole(session.folder)
-        return replace(
-            space, project=registry.locate(space, folder, named=True) if folder.isprintable() else None
-        )
+        if self._told.remotes and (self._told.folder_is_shared or not registry.is_path(folder)):
+            return replace(space, project=registry.by_remotes(space, self._told.remotes))
+        folder = folder if is_storable(folder) else ""
+        return replace(space, project=registry.locate(space, folder, named=True, remotes=self._told.remotes))
 
     def _seen(self, keys: Sequence[str]) -> LogFilter:
         return LogFilter(self._base.name, "seen", "lines", keys)

@@ -1,4 +1,4 @@
-"""Taking in what hooks have left in the spool. A file is removed once what it holds is committed."""
+"""Taking in what hooks have left in the spool. Each file is committed, or else set aside."""
 
 import logging
 import math
@@ -11,19 +11,24 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from wellkept import spool
 from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.projects import registry
+from wellkept.memory.projects import exclusion, registry
 from wellkept.memory.tasks.calls import record_calls
 from wellkept.memory.tool_use import upkeep
-from wellkept.models.arguments import Name, Names
+from wellkept.models.arguments import Name, Names, explain
+from wellkept.models.cancelling import CancelledError
+from wellkept.models.errors import StoreError
+from wellkept.models.records import fingerprint
 from wellkept.models.tool_calls import ToolCall
+from wellkept.repository import checkout_at
 
 _LOG = logging.getLogger("wellkept")
 _AT_ONCE = 200
+_LONGEST_HEADER = 4000  # Bytes.
 
 
 class Item(BaseModel):
@@ -32,6 +37,7 @@ class Item(BaseModel):
     agent: Name = "hook"
     project: str = ""  # From the settings. It overrides a transcript's own folder.
     folder: str = ""
+    repository: str = ""  # Its main folder, if `folder` is in a worktree.
     call: dict[str, Any] | None = None
     transcript: str = ""
     last_reply: str = ""
@@ -74,28 +80,43 @@ def _take(engine: Engine, runs: Sequence[Run], deadline: float) -> set[str]:
     workspaces = set()
     for run in runs:
         workspaces.add(run[0][1].workspace)
-        try:
-            if not _keep(engine, run, deadline):
-                break
-        except (
-            ValueError,
-            OSError,
-        ) as error:  # Trying again would not help. A StoreError leaves them waiting.
-            _LOG.warning("What a hook had queued was dropped: %s", error)
-        for file, _ in run:
-            file.unlink(missing_ok=True)
-        if time.monotonic() > deadline:
+        if not _keep_or_set_aside(engine, run, deadline) or time.monotonic() > deadline:
             break
     return workspaces
+
+
+def _keep_or_set_aside(engine: Engine, run: Run, deadline: float) -> bool:
+    """False if there is more of it to read."""
+    file, item = run[0]
+    # One event of a transcript is enough to read all of it again.
+    name = file.stem if item.call else fingerprint(item.workspace, ascii(item.transcript))
+    try:
+        if not _keep(engine, run, deadline):
+            return False
+        spool.discard(file.parent, name)
+    except (StoreError, CancelledError):  # They wait for the next try.
+        raise
+    except Exception as error:  # noqa: BLE001  Whatever the cause, it must not hold up the events behind it.
+        if item.call and len(run) > 1:
+            return all(_keep_or_set_aside(engine, [one], deadline) for one in run)
+        _set_aside(file, name, error)
+    for file, _ in run:
+        file.unlink(missing_ok=True)
+    return True
 
 
 def _read(file: Path) -> Item | None:
     try:
         return Item.model_validate_json(file.read_bytes())
-    except (ValueError, OSError):
-        _LOG.warning("%s cannot be read, and was dropped.", file)
-        file.unlink(missing_ok=True)
+    except (ValueError, OSError) as error:
+        _set_aside(file, file.stem, error)
         return None
+
+
+def _set_aside(file: Path, name: str, error: Exception) -> None:
+    why = explain(error) if isinstance(error, ValidationError) else str(error) or type(error).__name__
+    _LOG.warning("What a hook had queued was set aside: %s", why)
+    spool.set_aside(file, name, why)
 
 
 def _conversation_of(item: Item) -> object:
@@ -109,23 +130,40 @@ def _keep(engine: Engine, run: Run, deadline: float) -> bool:
     space = Workspace(
         engine, item.workspace, [name for name in item.also_read if name != item.workspace], author=item.agent
     )
-    project = item.project or (item.folder if item.call else "")
-    space = replace(space, project=registry.locate(space, project, named=True))
+    # A worktree may have been removed since. Its repository then stands for it.
+    is_gone = item.repository and not checkout_at(Path(item.folder))
+    folder = item.repository if is_gone else item.folder
+    here = replace(space, project=registry.locate(space, item.project or folder, named=True))
+    exclusions = exclusion.exclusions_of(here, folder)
+    if exclusions.by and here.project and here.project.name == exclusions.by and not here.project.known:
+        with here.writing(index=False):  # So that hooks know it in this place too.
+            registry.register(here)
+    exclusion.tell_hooks(space)
     if item.call:
-        if not (space.project and registry.is_excluded(space, space.project.name)):
-            # With an id, a call is counted once, even if this process dies before the file is removed.
-            calls = [ToolCall.model_validate({"call_id": file.stem} | (one.call or {})) for file, one in run]
-            record_calls(space, calls, [])
+        # With an id, a call is counted once, even if this process dies before the file is removed.
+        given = [] if exclusions.by else [{"call_id": file.stem} | (one.call or {}) for file, one in run]
+        calls = map(ToolCall.model_validate, given)
+        if allowed := [call for call in calls if not exclusions.cover(call.create_time)]:
+            record_calls(here, allowed, [])
         return True
     from wellkept.memory.transcripts import importing, sources  # Most spools hold only calls.
     from wellkept.memory.transcripts.intake import Totals
+    from wellkept.memory.transcripts.remotes import told_by
 
-    if not (source := sources.recognise(Path(item.transcript))):
-        return True
     replied = next((one for _, one in run if one.last_reply), item)
-    last_reply = importing.LastReply(replied.last_reply, replied.size)
+    if not (source := sources.recognise(path := Path(item.transcript))):
+        # A client that is opened and closed writes no transcript, or only a header.
+        if not exclusions.by and (item.size or 0) > (0 if replied.last_reply else _LONGEST_HEADER):
+            raise ValueError(f"{path} is {'in no format that is known' if path.exists() else 'gone'}")
+        return True
     ended = importing.read_source(
-        space, source, Totals(), folder=item.folder, last_reply=last_reply, deadline=deadline
+        here if item.project or is_gone else space,
+        source,
+        told_by([source])[0],
+        Totals(),
+        folder=folder,
+        last_reply=importing.LastReply(replied.last_reply, replied.size),
+        deadline=deadline,
     )
     engine.index_soon()
     engine.worker.wake()

@@ -11,7 +11,7 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wellkept import spool
+from wellkept import repository, spool
 from wellkept.integrations.clients.environment import server_environment
 from wellkept.integrations.clients.hooks.event import CALL, CHECK, FAILURE, TURN_END, Event, read_event
 from wellkept.models.folders import default_dir, expand
@@ -76,14 +76,16 @@ class _Hook:
 
         if not (call := call_of(event, _masker())):
             return {}
-        self._queue(event, call=call | {"create_time": time.time()})
+        if not self._is_excluded(event):
+            self._queue(event, call=call | {"create_time": time.time()})
         return {} if call["success"] else event.reply(self._notes(event, FAILURE, call.get("output", "")))
 
     def _queue_transcript(self, event: Event) -> None:
         if not (path := event.text("transcript_path")):
             return
         file, last_reply = Path(path).expanduser().absolute(), ""
-        if event.text("last_assistant_message", "prompt_response"):
+        # Where capture is excluded, the path alone is queued, so that these lines stay out afterwards too.
+        if event.text("last_assistant_message", "prompt_response") and not self._is_excluded(event):
             from wellkept.integrations.clients.hooks.queueing import last_reply_of
 
             last_reply = last_reply_of(event, _masker())
@@ -97,7 +99,19 @@ class _Hook:
                 "also_read": self._also_read,
                 "agent": _setting("AGENT") or "hook",
             }
-            spool.put(self._spool, where | {"project": _setting("PROJECT"), "folder": event.folder} | fields)
+            where |= {"project": _setting("PROJECT"), "folder": event.folder}
+            checkout = repository.checkout_at(Path(event.folder)) if event.folder else None
+            if checkout and checkout.git_dir.name == ".git" and checkout.main != checkout.root:
+                where["repository"] = str(checkout.main)
+            spool.put(self._spool, where | fields)
+
+    def _is_excluded(self, event: Event) -> bool:
+        keys = {
+            key for name in (self._workspace, *self._also_read) for key in spool.excluded(self._spool, name)
+        }
+        return bool(keys) and any(
+            repository.is_among(keys, given) for given in (event.folder, _setting("PROJECT")) if given
+        )
 
     def _notes(self, event: Event, kind: str, text: str) -> str:
         from wellkept.integrations.clients.hooks import relay
