@@ -18,7 +18,8 @@ def by_source(learnt):
 
 def test_a_success_gives_its_steps_without_retries_dead_ends_or_particulars(memory):
     lesson = by_source(memory.tasks.record(a_return(), 0.95))["steps"]
-    assert lesson.when_to_use == "When the user wants to return the kettle that <name> bought in order <id>"
+    assert lesson.when_to_use.startswith('When the user says "')
+    assert "return the kettle that <name> bought in order <id>" in lesson.when_to_use
     assert lesson.content == 'Steps that worked:\n1. get_order\n2. refund (sku from get_order; to="voucher")'
 
 
@@ -84,7 +85,7 @@ def test_runs_for_different_customers_are_compared_only_if_the_task_is_named(mem
     assert "contrast" in by_source(named)
 
 
-def test_a_chat_gives_its_problem_and_what_solved_it(memory):
+def test_a_chat_gives_its_problem_and_how_each_reply_was_taken(memory):
     turns = [
         "My Flask app returns 404 for every static file after deploying.",
         "Try clearing the browser cache first.",
@@ -97,8 +98,10 @@ def test_a_chat_gives_its_problem_and_what_solved_it(memory):
     [lesson] = memory.tasks.record(chat, 1).memories
     assert "404 for every static file" in lesson.when_to_use
     assert lesson.content == (
-        "What solved it: Set `static_url_path` to match the nginx prefix.\n"
-        "Did not help: Try clearing the browser cache first."
+        "A run that scored 1 ended with these replies:\n"
+        '- "Try clearing the browser cache first." The user: "Still the same error."\n'
+        '- "Set `static_url_path` to match the nginx prefix. Let me know how it goes!" '
+        'The user: "That fixed it, thanks!"'
     )
 
 
@@ -193,33 +196,11 @@ def test_different_commands_are_different_lessons_and_can_be_contrasted(memory):
     assert "Think twice before `dropdb app`" in by_source(learnt)["contrast"].content
 
 
-@pytest.mark.parametrize(
-    ("turns", "solved"),
-    [
-        ("The query is slow.|Add an index on user_id.|That worked! Still wondering why.", "Add an index"),
-        ("My build fails.|It cannot find pg_config, as headers lack. Install libpq-dev.|Thanks!", "libpq"),
-        (
-            "The page is broken.|Clear the browser cache.|Nope, same thing.|Rebuild the CSS bundle."
-            "|Perfect, thanks!|In general, keep build outputs out of version control and pin tools.",
-            "Rebuild the CSS",
-        ),
-        ("Tell me a joke about cats and dogs|The cat sat on the computer to watch the mouse.", None),
-    ],
-)
-def test_only_the_advice_that_was_confirmed_counts_as_the_solution(memory, turns, solved):
-    chat = [
-        {"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(turns.split("|"))
-    ]
-    firsts = [lesson.content.split("\n")[0] for lesson in memory.tasks.record(chat, 0.95).memories]
-    assert [line.startswith("What solved it") and solved in line for line in firsts] == [True] * bool(solved)
-
-
-def test_a_failure_recalls_the_instructions_that_bind_its_call(memory):
-    rules = "Staff must wear a badge at all times.\nYou must never send a replacement for an opened item."
-    [lesson] = memory.tasks.record(
-        [{"role": "system", "content": rules}, *a_return(ending=SWAP)[1:]], 0
-    ).memories
-    assert "never send a replacement" in lesson.content and "badge" not in lesson.content
+def test_the_system_prompt_is_copied_into_no_lesson(folder):
+    rules = {"role": "system", "content": "You must never send a replacement for an opened quuxkettle."}
+    with Memory() as memory:
+        assert memory.tasks.record([rules, *a_return(ending=SWAP)[1:]], 0).memories
+    assert files_holding(folder, "quuxkettle") == []
 
 
 def talk(*turns):
@@ -237,60 +218,12 @@ def test_another_request_of_the_same_customer_is_another_task(memory):
     assert list(by_source(learnt)) == ["steps"]
 
 
-def test_a_contrast_is_cued_by_the_run_that_got_to_the_point(memory):
-    opening = ["I'd like to order a new kettle for account 7731904.", "Which one?"]
-    complaint = "Before that, my last parcel arrived damaged and I am upset."
-    looked = step("get_account", {"account_id": "7731904"}, {"tier": "gold"})
-    memory.tasks.record([*talk(*opening, complaint), *looked], 0)
-    grounds = "Since your parcel arrived damaged, you are owed a voucher."
-    better = [*talk(*opening, complaint, grounds), *looked, *step("send_voucher", {"value": 5}, "Sent")]
-    assert "parcel arrived damaged" in by_source(memory.tasks.record(better, 1))["contrast"].when_to_use
-
-
 @pytest.mark.parametrize("score", [0, 1])
 def test_runs_of_a_task_that_end_alike_share_a_lesson_whatever_they_looked_up(memory, score):
     [first] = memory.tasks.record(a_return(ending=SWAP), score).memories
     detour = [*step("get_stock", {"sku": "KT2041"}, {"left": 3}), *SWAP]
     [second] = memory.tasks.record(a_return(ending=detour), score).memories
     assert (second.id, second.support) == (first.id, 2)
-
-
-def test_a_stalled_run_is_told_where_others_found_what_it_asked_for(memory):
-    memory.tasks.record(
-        [
-            *talk("I'd like to return the kettle that I bought last week."),
-            *step("list_orders", {}, [{"order_id": "A7731904"}]),
-            *step("refund", {"order_id": "A7731904"}, "Done"),
-        ],
-        1,
-    )
-    asking = ["Please provide your order id.", "I do not have it."] * 3
-    [lesson] = memory.tasks.record(talk("I want to return a toaster, as it is faulty.", *asking), 0).memories
-    assert lesson.when_to_use == "When the user cannot give the order id"
-    assert lesson.content.endswith("Other runs got it from list_orders.")
-
-
-def test_each_call_is_held_against_the_section_of_the_instructions_that_governs_it(memory):
-    rules = """# Refunds
-    Always ask for the order number first. A refund can only go to the original payment method.
-    # Replacements
-    A replacement may be sent within 30 days. Otherwise it can only be sent under warranty."""
-    memory.tasks.record([{"role": "system", "content": rules}, *a_return(ending=SWAP)[1:]], 0)
-    content = by_source(memory.tasks.record(a_return(), 1))["contrast"].content
-    assert "- A replacement may be sent within 30 days. Otherwise it can only" in content
-    assert "original payment" not in content
-
-
-def test_a_success_that_changed_nothing_says_why_the_user_left_it(memory):
-    run = [
-        *talk("I'd like to upgrade my plan to the family tier."),
-        *step("get_prices", {}, {"family": 40}),
-        *talk("", "It costs $40.", "That is more than my budget allows. I'll keep my current plan.")[1:],
-    ]
-    [lesson] = memory.tasks.record(run, 1).memories
-    assert lesson.content.endswith(
-        """said: "That is more than my budget allows. I'll keep my current plan." """.strip()
-    )
 
 
 def test_a_failed_run_is_no_warrant_for_an_argument_that_overrode_an_error(memory):
@@ -338,12 +271,6 @@ def test_a_contrast_names_the_option_or_the_order_that_differed(memory, worse, b
     for commands, score in ((worse, 0), (better, 1)):
         learnt = memory.tasks.record(shell("Go on", *((c, "ok") for c in commands)), score, task="Publish it")
     assert finding in by_source(learnt)["contrast"].content
-
-
-def test_a_rule_comes_with_its_list_from_any_system_message(memory):
-    prompts = ["You are helpful.", "Never send a replacement when:\n- the item was opened\n- it was on sale"]
-    run = [*({"role": "system", "content": text} for text in prompts), *a_return(ending=SWAP)[1:]]
-    assert "when: the item was opened; it was on sale." in memory.tasks.record(run, 0).memories[0].content
 
 
 def test_a_failure_is_laid_on_the_call_that_never_worked(memory):

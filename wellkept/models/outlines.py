@@ -1,15 +1,19 @@
 """The outline of a run, which is kept with its lesson."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from wellkept.language.actions import acts
 
 
-class Step(BaseModel):
+class _Stored(BaseModel):
+    # Earlier releases kept quotations here too. They stay in sight, so that they are exported and forgotten.
+    model_config = ConfigDict(extra="allow")
+
+
+class Step(_Stored):
     tool: str  # Or the program that it ran.
     text: str  # The tool with its telling arguments.
     times: int = 1
-    occasion: str = ""  # Why it was made, if it may change something.
     sources: dict[str, str] = {}  # The tool whose output gave each argument.
     values: dict[str, tuple[str, str]] = {}  # For each argument, a hash and what may be shown of it.
 
@@ -21,7 +25,7 @@ class Step(BaseModel):
         return f"{self.text}, {self.times} times" if self.times > 1 else self.text
 
 
-class RunOutline(BaseModel):
+class RunOutline(_Stored):
     """Kept with a run's lesson, so that a later run of the task can be compared with it."""
 
     score: float
@@ -31,29 +35,13 @@ class RunOutline(BaseModel):
     task: str  # A hash of the name that the caller gave the task.
     marks: list[str]  # Hashes of the ids that the user gave.
     steps: list[Step]
-    rule: str  # What the agent said may not be done.
-    conclusion: str
-    acted_after_rule: list[str]
-    stuck_on: str
     main_act: str  # The call that had the most to get right.
     never_worked: str  # A tool that it tried to act with, in vain.
-    rules: dict[str, list[str]]  # From the run's instructions, for each tool that acted.
-    conditions: list[str]  # What the user required on the way.
-    decision: str  # How the user left it, if nothing was changed.
-
-    def rules_for(self, tool: str) -> list[str]:
-        rules = self.rules.get(tool, ())
-        return [f"Before {tool}, check the instructions:", *(f"- {rule}" for rule in rules)] if rules else []
-
-    @property
-    def wishes(self) -> list[str]:
-        quoted = [f'- "{condition}"' for condition in self.conditions[-2:]]
-        return ["Check the choice against each of the user's conditions, such as:", *quoted] if quoted else []
 
     @property
     def shape(self) -> list[str]:
         """Equal for runs that did the same things."""
-        return [*self.tools, str(bool(self.rule)), *self.effects]
+        return [*self.tools, *self.effects]
 
     @property
     def effects(self) -> list[str]:

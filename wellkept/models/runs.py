@@ -32,7 +32,6 @@ class Turn(NamedTuple):
 @dataclass
 class Run:
     task: str = ""  # As the caller named it, if it did.
-    instructions: str = ""  # Its system prompt.
     turns: list[Turn] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)  # Those whose result the run holds.
 
@@ -56,8 +55,6 @@ def read_run(task: str, messages: Sequence[Message], masker: Masker) -> Run:
             continue
         if message.role in ("user", "assistant") and (text := masker.text(_spoken(message))):
             run.turns.append(Turn(message.role, text, len(run.calls)))
-        if message.role == "system" and (room := 5 * _LONGEST_TURN - len(run.instructions)) > 0:
-            run.instructions += f"{masker.text(message.text[:room])}\n"
         waiting += _requests(message)
         for call_id, output, flagged in _results(message):
             if request := next((one for one in waiting if call_id in (one[0], None) or not one[0]), None):

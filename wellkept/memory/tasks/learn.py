@@ -39,10 +39,10 @@ def learn(
     has_steps = bool(run.calls or run.said_by("assistant")) and (assistant.available or not on_code)
     if cue and score is not None and has_steps:
         near = storing.neighbours(space, opening)
-        outline = outline_of(run, score, cue, opening, space.engine.embedder.get())
+        outline = outline_of(run, score, cue, opening)
         earlier = storing.runs_of_the_task(outline, near)
         contrast = _contrast(outline, earlier)
-        lesson = drafts.from_outline(run, outline, storing.a_success_like_it(near), storing.runs_in(near))
+        lesson = drafts.from_outline(run, outline, storing.a_success_like_it(near))
         if contrast and outcome_of(score) == "failure":
             lesson = None
         elif lesson and outline.steps and not lesson.any_task:
@@ -97,7 +97,7 @@ def _same_ending(outline: RunOutline, earlier: Sequence[tuple[RunOutline, Record
 
     def ending(one: RunOutline) -> tuple[object, ...]:
         outcome = outcome_of(one.score)
-        return outcome, one.stuck_on, one.main_act if outcome == "failure" else one.effects
+        return outcome, one.main_act if outcome == "failure" else one.effects
 
     same = (r.id for other, r in earlier if r.lesson.source == "steps" and ending(other) == ending(outline))
     return next(same, "")

@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wellkept.inference.embedder import Embedder
 from wellkept.language.actions import acts
 from wellkept.language.arguments import as_text, is_prose, leaves
 from wellkept.language.chunks import shorten
 from wellkept.language.placeholders import gist, identifiers
 from wellkept.language.terms import terms
-from wellkept.memory.tasks import dialogue
-from wellkept.memory.tasks.instructions import Rulebook
 from wellkept.memory.tool_use.commands import action_of, command_of
 from wellkept.memory.tool_use.failures import is_an_aside
 from wellkept.models.outlines import RunOutline, Step
@@ -21,10 +18,10 @@ from wellkept.models.tool_calls import ToolCall
 
 _FOUND_NOTHING = re.compile(r"(?i)\W*(?:no (?:\w+ ){0,2}(?:results?|matches|found)|nothing found)\b.{0,80}")
 _MOST_STEPS, _MOST_ARGUMENTS, _REACH = 40, 4, 30
-_MOST_GOVERNED, _MOST_MARKS, _MOST_TOPICS = 6, 20, 120
+_MOST_MARKS, _MOST_TOPICS = 20, 120
 
 
-def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedder | None) -> RunOutline:
+def outline_of(run: Run, score: float, cue: str, opening: str) -> RunOutline:
     steps: list[Step] = []
     outputs = [_fields(call) for call in run.calls]
     seen = set()
@@ -44,8 +41,6 @@ def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedde
             }
         else:
             steps.append(step)
-    rule, cited_at = dialogue.rule_cited(run)
-    later = [action_of(call) for call in run.calls[cited_at:] if _counts(call)]
     done = [call for call in run.calls if acts(action_of(call)) and _counts(call)]
     main = max(
         done, key=lambda call: sum(not is_prose(str(x[0])) for x in leaves(call.input).values()), default=None
@@ -54,7 +49,6 @@ def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedde
         action_of(c): at for at, c in enumerate(run.calls) if acts(action_of(c)) and not is_an_aside(c)
     }
     in_vain = set(last_use) - {action_of(call) for call in run.calls if call.success}
-    rulebook = Rulebook(run, embedder)
     said = "\n".join(run.said_by("user"))[:20_000]
     return RunOutline(
         score=score,
@@ -64,15 +58,8 @@ def outline_of(run: Run, score: float, cue: str, opening: str, embedder: Embedde
         task=run.task and fingerprint(*run.task.lower().split()),
         marks=_hashes([*identifiers(said), *run.generaliser.ids_in(said)], _MOST_MARKS),
         steps=steps if len(steps) <= _MOST_STEPS else _essential(steps),
-        rule=rule,
-        conclusion=dialogue.conclusion(run),
-        acted_after_rule=list(dict.fromkeys(name for name in later if acts(name) and _about(name, rule))),
-        stuck_on=dialogue.stuck_on(run),
         main_act=action_of(main) if main else "",
         never_worked=max(in_vain, key=last_use.__getitem__, default=""),
-        rules={tool: rulebook.governing(at) for tool, at in list(last_use.items())[-_MOST_GOVERNED:]},
-        conditions=dialogue.conditions(run),
-        decision=dialogue.decision(run),
     )
 
 
@@ -84,10 +71,6 @@ def _essential(steps: Sequence[Step]) -> list[Step]:
     """Of a long run, the last of each thing that it did."""
     last = {step.text: step for step in reversed([step for step in steps if step.acts] or steps)}
     return list(last.values())[:_MOST_STEPS][::-1]
-
-
-def _about(tool: str, rule: str) -> bool:
-    return bool(set(terms(tool)) & set(terms(rule)))
 
 
 def _counts(call: ToolCall) -> bool:
@@ -104,12 +87,9 @@ def _fields(call: ToolCall) -> dict[str, str]:
 def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
     call = run.calls[at]
     action = action_of(call)
-    why = dialogue.occasion(run, at) if acts(action) else ""
     if command := run.generaliser.text(shorten(command_of(call), 160)):
         mark = fingerprint(command)[:8]
-        return Step(
-            tool=action, text=f"`{command}`", occasion=why, values={"command": (mark, f"`{command}`")}
-        )
+        return Step(tool=action, text=f"`{command}`", values={"command": (mark, f"`{command}`")})
     heard = "\n".join([run.task, *(t.text for t in run.turns if t.role == "user" and t.calls_before <= at)])
     literal, values = [], {}
     sourced: dict[str, str] = {}
@@ -129,4 +109,4 @@ def _step(run: Run, at: int, outputs: Sequence[dict[str, str]]) -> Step:
     by_source = {tool: [name for name in sourced if sourced[name] == tool] for tool in sourced.values()}
     notes = [f"{', '.join(names[:3])} from {tool}" for tool, names in by_source.items()] + literal
     text = f"{action} ({'; '.join(notes[:_MOST_ARGUMENTS])})" if notes else action
-    return Step(tool=action, text=shorten(text, 220), occasion=why, sources=sourced, values=values)
+    return Step(tool=action, text=shorten(text, 220), sources=sourced, values=values)

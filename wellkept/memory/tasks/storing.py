@@ -66,12 +66,8 @@ def runs_of_the_task(outline: RunOutline, near: Sequence[Neighbour]) -> list[tup
     return sorted(found, key=lambda pair: -_shared(outline.topics, pair[0].topics))
 
 
-def runs_in(near: Sequence[Neighbour]) -> list[RunOutline]:
-    return [outline for one in near for outline in one.outlines]
-
-
 def a_success_like_it(near: Sequence[Neighbour]) -> RunOutline | None:
-    alike = runs_in([one for one in near if one.likeness >= _VERY_ALIKE])
+    alike = (outline for one in near if one.likeness >= _VERY_ALIKE for outline in one.outlines)
     return next((outline for outline in alike if outcome_of(outline.score) == "success"), None)
 
 
