@@ -215,6 +215,24 @@ def test_cursor_names_the_open_folder_and_with_none_open_there_is_no_project(hom
     assert "shop" in (listed := run("projects", "list").stdout) and "workspaceFolder" not in listed
 
 
+@pytest.mark.parametrize("client", ["codex", "gemini-cli"])
+def test_a_server_that_starts_in_the_open_folder_takes_it_though_it_is_no_repository(home, client):
+    change(client)
+    (home / "thesis").mkdir()
+    with Stdio(
+        cwd=home / "thesis", **server_entry(config := locations.server_file(client, None))["env"]
+    ) as server:
+        note = server.call("record_project_memory", content=["We cite in APA style."])["memories"][0]
+    assert note["project"] == "thesis" and "WELLKEPT_PROJECT" not in server_environment(config)
+
+
+def test_vs_code_names_the_open_folder_only_where_one_is_sure_to_be_open(home):
+    [users], [projects] = (
+        plan("vscode", root, {}, hooks=False, undo=False) for root in (None, home / "shop")
+    )
+    assert "${workspaceFolder}" in projects.after and "${workspaceFolder}" not in users.after
+
+
 def test_a_hook_gets_the_variables_as_the_client_would_fill_them_in(home, monkeypatch):
     monkeypatch.setenv("TEAM", "billing")
     env = {"A": "${userHome}/x", "B": "${env:TEAM}", "C": "${UNSET_HERE:-y}", "D": 0}

@@ -20,7 +20,8 @@ def server_environment(config: Path) -> dict[str, str]:
     if not isinstance(given, dict):
         raise ValueError("env is not an object")
     variables = {name: filled_in(str(value)) for name, value in given.items() if value is not None}
-    if "${" in variables.get("WELLKEPT_PROJECT", ""):  # The open folder, which a hook's event names itself.
+    project = variables.get("WELLKEPT_PROJECT", "")
+    if "${" in project or project == ".":  # The open folder, which a hook's event names itself.
         del variables["WELLKEPT_PROJECT"]
     return variables
 

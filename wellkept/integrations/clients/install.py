@@ -50,7 +50,8 @@ def plan(
     if hooks and client not in EVENTS:
         raise InvalidInputError(f"--hooks: this client has none. They exist in {', '.join(EVENTS)}.")
     config = locations.server_file(client, project)
-    server = partial(without_server, client=client) if undo else partial(with_server, client=client, env=env)
+    add = partial(with_server, client=client, env=env, of_a_project=bool(project))
+    server = partial(without_server, client=client) if undo else add
     edits: dict[Path, list[Edit]] = {config: [server]}
     if client in EVENTS and (hooks or undo):  # Gemini CLI has both in one file.
         edits.setdefault(locations.hooks_file(client, project), []).append(

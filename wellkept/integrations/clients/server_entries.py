@@ -10,17 +10,24 @@ from wellkept.integrations.clients.launcher import launcher
 from wellkept.integrations.clients.locations import Client
 
 _SECTIONS = {"vscode": "servers", "zed": "context_servers"}
+# How each client tells the server its folder, which may be no repository. Claude Code does so unasked.
+_OPEN_FOLDER = {
+    "cursor": "${workspaceFolder}",
+    "vscode": "${workspaceFolder}",
+    "codex": ".",
+    "gemini-cli": ".",
+}
 _VARIABLES = {"--data-dir": "WELLKEPT_DIR", "--workspace": "WELLKEPT_WORKSPACE"}
 _FOR_A_REMOTE_SERVER = {"type", "url", "httpUrl", "serverUrl", "headers"}
 _FOR_A_REMOTE_SERVER |= {"http_headers", "env_http_headers", "bearer_token_env_var"}
 _CODEX_START_SECONDS = 60  # Its own 10 are too few when uv first has to install.
 
 
-def with_server(text: str, client: Client, env: Mapping[str, str]) -> str:
+def with_server(text: str, client: Client, env: Mapping[str, str], *, of_a_project: bool = False) -> str:
     if client == "codex":
-        return toml.put_server(text, _entry(client, toml.server(text), env))
+        return toml.put_server(text, _entry(client, toml.server(text), env, of_a_project))
     known = jsonc.get(text, _path(client), dict)
-    entry = _entry(client, flattened(known), env)
+    entry = _entry(client, flattened(known), env, of_a_project)
     if not known:
         return jsonc.put(text, _path(client), entry)
     for name in entry | known:  # Member by member, so that the comments between them stay.
@@ -37,16 +44,18 @@ def _path(client: Client) -> list[str]:
     return [_SECTIONS.get(client, "mcpServers"), "wellkept"]
 
 
-def _entry(client: Client, known: Mapping[str, Any], env: Mapping[str, str]) -> dict[str, Any]:
+def _entry(
+    client: Client, known: Mapping[str, Any], env: Mapping[str, str], of_a_project: bool
+) -> dict[str, Any]:
     """The entry that is there already keeps its store, its options and whatever else the user gave it."""
     given = [
         part
         for word in known.get("args") or ()
         for part in re.split(r"(?<=^--data-dir)=|(?<=^--workspace)=", str(word))
     ]
-    # Cursor starts the user's servers in the home folder. VS Code does too, but with this variable it would
-    # refuse to start one while no folder is open.
-    variables = {"WELLKEPT_PROJECT": "${workspaceFolder}"} if client == "cursor" else {}
+    # In the user's own file, VS Code would refuse to start the server while no folder, or several, were open.
+    folder = _OPEN_FOLDER.get(client) if of_a_project or client != "vscode" else None
+    variables = {"WELLKEPT_PROJECT": folder} if folder else {}
     variables |= dict(known.get("env") or {})
     for option, variable in _VARIABLES.items():  # As variables, so that the hooks see them too.
         if option in given[:-1]:
