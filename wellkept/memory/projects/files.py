@@ -12,7 +12,7 @@ from wellkept.models import clock
 from wellkept.models.details import FileMark
 from wellkept.models.errors import InvalidInputError
 
-_LARGEST_READ = 4_000_000  # Bytes. Of a larger file, only the size is compared.
+_LARGEST_READ = 4_000_000  # Bytes. A larger file is taken to have changed whenever it was written.
 _MOST_NAMED = 3
 
 
@@ -72,7 +72,7 @@ def _mark(root: Path, path: str, known: FileMark | None = None) -> FileMark | No
             return known
         if not stat.S_ISREG(status.st_mode):
             return FileMark(size=0, modified=modified, digest="")  # Of a folder, only that it is there.
-        digest = _digest(file, size, modified) if size <= _LARGEST_READ else str(size)
+        digest = _digest(file, size, modified) if size <= _LARGEST_READ else f"{size} {modified}"
     except (OSError, ValueError):
         return None
     return FileMark(size=size, modified=modified, digest=digest)
