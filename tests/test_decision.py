@@ -1,8 +1,9 @@
-"""Replay only when the question means the same."""
+"""Replay only the same question, or a wording for which the answer was reported helpful."""
 
 from datetime import timedelta
 
 import pytest
+from helpers import call
 
 from wellkept import DecisionPolicy, DefaultPolicy, Memory, MemoryAction
 from wellkept.memory.answers.reuse import needs_context
@@ -16,16 +17,13 @@ from wellkept.memory.answers.reuse import needs_context
         ("How do I rotate the logs?", "How can I rotate the logs?"),
         ("Retry a job every 5 minutes", "Retry a job every five minutes"),
         ("Where is the database schema?", "Where is the data base schema?"),
-        ("How do I change my delivery address?", "How do I change my delivrey address?"),
-        (
-            "How do I copy a table from staging to production?",
-            "How do I copy a table to production from staging?",
-        ),
-        ("How much does the family plan cost?", "What is the price of the family plan?"),
+        ("How do I rotate the logs?", "How to rotate the logs"),
+        ("Which port does PostgreSQL use?", "what port does postgresql use"),
+        ("How do I read a file in Rust?", "In Rust, how can I read a file?"),
         ("办公室的无线网络叫什么？", "请问办公室的无线网络叫什么"),
     ],
 )
-def test_a_rewording_replays(memory, stored, asked):
+def test_the_same_question_typed_another_way_replays(memory, stored, asked):
     memory.remember(stored, "the answer")
     decision = memory.resolve(asked)
     assert (decision.action, decision.response) == ("replay", "the answer")
@@ -39,18 +37,33 @@ def test_a_rewording_replays(memory, stored, asked):
         ("How do I open a file in C?", "How do I open a file in C#?", "C#"),
         ("How fast is 100 MB per second?", "How fast is 100 Mb per second?", "MB against Mb"),
         ("What is the value of 5?", "What is the value of 5!", "5 against 5!"),
+        ("How do I stop an instance?", "How do I terminate an instance?", "stop against terminate"),
+        ("How do I delete the branch?", "How do I delete the branches?", "branch against branches"),
+        ("What is a primary key?", "What is the primary key?", "a against the"),
+        ("How do I drop the user's table?", "How do I drop the users table?", "user's against users"),
+        ("How do I install docker-compose?", "How do I install docker compose?", "docker-compose against"),
+        ("What is String in TypeScript?", "What is string in TypeScript?", "String against string"),
+        ("What does getUser return?", "what does getuser return", "getUser against getuser"),
+        ("When should I call save!", "When should I call save?", "save! against save"),
+        ("What is the type of 1?", 'What is the type of "1"?', '1 against "1"'),
+        ("How long is [1, 2]?", "How long is [1 2]?", "[1, against [1"),
+        ('How long is "a b"?', 'How long is "a  b"?', "spacing"),
+        ("Translate: open the door", "Translate: open the door, please", "please"),
+        ("Rename user name to username", "Rename username to user name", "another order"),
+        ("How do I rotate the logs?", "How should I rotate the logs?", "do against should"),
+        ("How much does the family plan cost?", "What is the price of the family plan?", "price"),
         ("What does git add . do?", "What does git add do?", "only the stored question has ."),
-        ("Convert miles to kilometres", "Convert kilometres to miles", "reversed order"),
-        ("Does Ana manage Ben?", "Does Ben manage Ana?", "reversed order"),
-        ("Which users have logged in?", "Which users haven't logged in?", "negated"),
+        ("Convert miles to kilometres", "Convert kilometres to miles", "another order"),
+        ("Does Ana manage Ben?", "Does Ben manage Ana?", "another order"),
+        ("Which users have logged in?", "Which users haven't logged in?", "only the new question has not"),
         ("What is Julia's address?", "What is Julian's address?", "Julia's against Julian's"),
         ("How do I mount a drive?", "How do I unmount a drive?", "mount against unmount"),
         ("When is the meeting held?", "Where is the meeting held?", "when against where"),
         ("Should I stretch before a run?", "Should I stretch after a run?", "before against after"),
-        ("Can I export the report?", "How do I export the report?", "stored question asks for a yes or a no"),
-        ("What is a memory leak?", "Is this a memory leak?", "new question asks for a yes or a no"),
-        ("Can I swap the key when it runs?", "So how can I swap the key when it runs?", "a yes or a no"),
-        ("Can I delete the cache folder?", "Should I delete the cache folder?", "Can against Should"),
+        ("Can I export the report?", "How do I export the report?", "can against how do"),
+        ("What is a memory leak?", "Is this a memory leak?", "this"),
+        ("Can I swap the key when it runs?", "So how can I swap the key when it runs?", "so how"),
+        ("Can I delete the cache folder?", "Should I delete the cache folder?", "can against should"),
         ("How long is the trial?", "How long is the trail?", "trial against trail"),
         ("How long do eggs keep?", "How long do boiled eggs keep?", "boiled"),
         ("How do I raise the timeout by 10?", "How do I raise the timeout to 10?", "by against to"),
@@ -59,14 +72,14 @@ def test_a_rewording_replays(memory, stored, asked):
         ("What is the price of the plan?", "What was the price of the plan?", "is against was"),
         ('What is the md5 of "Hello"?', 'What is the md5 of "hello"?', '"Hello" against "hello"'),
         ("What is the value of PATH?", "What is the value of path?", "PATH against path"),
-        ("How is milk chocolate made?", "How is chocolate milk made?", "reversed order"),
+        ("How is milk chocolate made?", "How is chocolate milk made?", "another order"),
         ("Is sodium sulfate toxic?", "Is sodium sulfite toxic?", "sulfate against sulfite"),
-        ("Is (a or b) and c true?", "Is a or (b and c) true?", "brackets"),
+        ("Is (a or b) and c true?", "Is a or (b and c) true?", "(a against a"),
         ("Wo ist der Schlüssel für den Keller?", "Wo ist der Schlüssel für die Garage?", "Keller"),
-        ("Run this:\nif a:\n  b()\n  c()", "Run this:\nif a:\n  b()\nc()", "differ"),
+        ("Run this:\nif a:\n  b()\n  c()", "Run this:\nif a:\n  b()\nc()", "layout"),
     ],
 )
-def test_a_look_alike_is_restored_with_what_differs(memory, stored, asked, difference):
+def test_any_other_wording_is_restored_with_what_differs(memory, stored, asked, difference):
     memory.remember(stored, "the answer")
     decision = memory.resolve(asked)
     assert (decision.action, decision.response) == ("restore", None)
@@ -165,9 +178,64 @@ def test_a_question_about_this_week_is_verified_once_the_week_has_passed(memory,
 def test_an_answer_given_later_in_other_words_stops_the_earlier_one_replaying(memory):
     memory.remember("How do I restart the worker?", "old way")
     memory.remember("How can I restart the worker?", "new way")
-    decision = memory.resolve("How do I restart the worker?")
-    assert (decision.action, decision.memory.response) == ("verify", "new way")
-    assert memory.resolve("How can I restart the worker?").response == "new way"
+    assert memory.resolve("How do I restart the worker?").response == "new way"
+    later = memory.remember("What is the way to restart the worker?", "newest way")
+    reply = call(memory, "resolve_memory", query="How do I restart the worker?")
+    assert (reply["action"], reply["maybe_outdated_by"]["id"]) == ("verify", later.id)
+    assert "newest way" in reply["prompt_context"]
+    memory.remember("How can I restart the worker?", "new way")
+    assert memory.resolve("How do I restart the worker?").response == "new way"
+    assert memory.resolve(later.query).response == "newest way"
+
+
+def test_a_wording_replays_once_it_is_reported_helpful_and_until_the_answer_changes(memory):
+    entry, asked = memory.remember("How do I delete an image?", "docker rmi"), "How do I remove an image?"
+    reply = call(memory, "resolve_memory", query=asked)
+    assert reply["differences"] == ["delete against remove"] and "report_outcome" in reply["instruction"]
+    memory.report_outcome([entry.id], True)
+    assert memory.resolve(asked).action == "restore"
+    call(memory, "report_outcome", memory_ids=[entry.id], helpful=True, query=asked)
+    assert memory.resolve("how can I remove an image").response == "docker rmi"
+    assert memory.resolve("How do I remove an Image?").action == "restore"
+    memory.update(entry.id, response="podman rmi")
+    assert memory.resolve(asked).action == "restore"
+
+
+def test_a_helpful_wording_replays_however_far_it_is_from_the_question(memory):
+    entry = memory.remember("What is the wifi password policy?", "Ask reception.")
+    for number in range(10):
+        memory.remember(f"How do guests get online in room {number}?", "By cable.")
+    memory.report_outcome([entry.id], True, query="How do guests get online?")
+    assert memory.resolve("How do guests get online?").response == "Ask reception."
+    memory.report_outcome([entry.id], False, query="How do guests get online?")
+    assert memory.resolve("How do guests get online?").action != "replay"
+    assert memory.resolve(entry.query).action == "replay"
+
+
+def test_answers_that_helped_together_do_not_replay(memory):
+    ids = [memory.remember(f"How do I {verb} the site?", f"make {verb}").id for verb in ("build", "upload")]
+    memory.report_outcome(ids, True, query="How do I publish the site?")
+    assert memory.resolve("How do I publish the site?").action == "restore"
+
+
+def test_a_helpful_wording_about_today_is_verified_tomorrow(memory, time_machine):
+    time_machine.move_to("2030-01-07 12:00+00:00")
+    entry = memory.remember("What is the soup?", "Leek.")
+    memory.report_outcome([entry.id], True, query="What is the soup today?")
+    assert memory.resolve("What is the soup today?").action == "replay"
+    time_machine.shift(timedelta(days=1))
+    assert memory.resolve("What is the soup today?").action == "verify"
+
+
+def test_consolidation_merges_only_what_would_replay_and_keeps_its_wordings(memory):
+    stop, _, halt = (memory.remember(f"How do I {v} a VM?", "Use vmctl.") for v in ("stop", "kill", "halt"))
+    for text in ("yes, do that", "Yes, do that"):
+        memory.remember(text, "Done.")
+    assert memory.consolidate() == []
+    for wording in (halt.query, "How do I shut a VM down?"):
+        memory.report_outcome([stop.id], True, query=wording)
+    assert [one.metadata["consolidated_from"] for one in memory.consolidate()] == [[stop.id]]
+    assert {memory.resolve(q).memory.id for q in (stop.query, "How do I shut a VM down?")} == {halt.id}
 
 
 def test_a_replay_reported_as_wrong_is_never_repeated(memory):
@@ -175,10 +243,74 @@ def test_a_replay_reported_as_wrong_is_never_repeated(memory):
     [feedback] = memory.report_outcome([entry.id], False, query="How can I rotate the logs?")
     assert feedback.confidence < 1
     assert memory.resolve("how can I rotate the logs").action == "restore"
-    assert memory.resolve("How do I rotate the logs?").action == "replay"
-    memory.remember("How do I rotate the logs?", "Another way.")
+    assert memory.resolve("How do I rotate the logs?").action == "restore"
+    for number in range(12):
+        memory.remember("How do I rotate the logs?", f"With script {number}.")
+    assert memory.resolve("How can I rotate the logs?").action == "replay"
     memory.remember("How do I rotate the logs?", "With logrotate.")
     assert memory.resolve("How can I rotate the logs?").action == "restore"
+
+
+@pytest.mark.parametrize("separator", [" ", "\n"])
+@pytest.mark.parametrize("quoted_from", ["caller", "reply", "log"])
+def test_a_long_question_can_be_reported_wrong_as_it_was_shown(memory, separator, quoted_from):
+    question = separator.join(["Why does this fail?", *(f"step {number} ran" for number in range(300))])
+    entry = memory.remember(question, "The disk is full.")
+    reply = call(memory, "resolve_memory", query=question)
+    assert reply["action"] == "replay"
+    shown = {"caller": question, "reply": reply["query"], "log": memory.decisions()[0].query}
+    memory.report_outcome([entry.id], False, query=shown[quoted_from])
+    assert memory.resolve(question).action == "restore"
+
+
+PADDING = " ".join(f"Chapter {number} of the handbook covers holidays and travel." for number in range(40))
+ON_8443, MOVED = "Staging is on port 8443.", "Staging has moved to port 9443."
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "note", "at"),
+    [
+        ("How is staging set up?", f"{PADDING} {ON_8443}", MOVED, None),
+        ("Which port does staging use?", ON_8443, f"{PADDING} {MOVED}", None),
+        ("Which port does staging use?", ON_8443, MOVED, "2020-01-01"),
+        ("Welchen Port nutzt der Server?", "Er läuft auf 8443.", "Der Server läuft jetzt auf 9443.", None),
+    ],
+    ids=["long answer", "long note", "backdated", "not English"],
+)
+def test_any_later_note_that_may_outdate_an_answer_stops_its_replay(memory, question, answer, note, at):
+    shop = memory.in_project("shop")
+    shop.remember(question, answer)
+    shop.project.record([note], at=at)
+    assert shop.resolve(question).action == "verify"
+
+
+def test_notes_that_agree_do_not_hide_one_that_outdates(memory):
+    shop = memory.in_project("shop")
+    shop.remember("Which port does staging use?", ON_8443)
+    shop.project.record([f"{who} asked which port staging uses." for who in ("Ana", "Ben", "Cy", "Di")])
+    shop.project.record([MOVED])
+    assert shop.resolve("Which port does staging use?").action == "verify"
+
+
+def test_a_hook_with_no_server_sees_a_distant_change(folder):
+    with Memory() as memory:
+        memory.remember("Where do I live?", "In Ghent.")
+        [moved] = memory.personal.record(["We have settled in Porto since the move."]).memories
+    with Memory(role="hook") as hook:
+        assert hook.resolve("Where do I live?").context[0].outdated_by.id == moved.id
+        assert moved.id in [one.maybe_outdated_by for one in hook.recall("Where do I live?").memories]
+
+
+@pytest.mark.parametrize("models", ["no_models", "embedder_only"])
+def test_an_answer_that_cannot_be_checked_is_not_replayed(request, folder, models):
+    request.getfixturevalue(models)
+    with Memory() as memory:
+        memory.personal.record(["I like this town."])
+        memory.remember("Where do I live?", "In Ghent.")
+        assert memory.resolve("Where do I live?").action == "replay"
+        memory.personal.record(["We have settled in Porto since the move."])
+        decision = memory.resolve("Where do I live?")
+    assert decision.action == "verify" and "could not be checked" in decision.reason
 
 
 def test_confidence_moves_both_ways_and_a_doubted_answer_is_verified(memory):

@@ -175,4 +175,5 @@ def test_an_idle_judge_is_let_go_and_comes_back(folder):
             thread.join(60)
         assert model._model is None
         memory.remember("How do I reset my PIN?", "Ask.")
-        assert memory.resolve("How can I reset my PIN?").action == "replay"
+        memory.project.record(["A PIN is now reset in the app."])
+        assert memory.resolve("How can I reset my PIN?").context[0].outdated_by

@@ -13,8 +13,8 @@ from wellkept.models.settings import load_settings
 def test_without_models_writes_commit_keywords_work_and_replies_say_why(no_models, folder):
     with Memory() as memory:
         memory.remember("How do I rotate the logs?", "With logrotate.")
-        assert memory.resolve("How do I rotate the logs?").action == "replay"
-        reworded = memory.resolve("How can I rotate the logs?")
+        assert memory.resolve("How can I rotate the logs?").action == "replay"
+        reworded = memory.resolve("How are the logs rotated?")
         assert reworded.action == "restore"
         assert "WELLKEPT_OFFLINE" in reworded.warnings[0]
         assert memory.search("logrotate").memories

@@ -15,8 +15,8 @@ from wellkept.language.arguments import Generaliser
 from wellkept.language.chunks import chunks
 from wellkept.language.credentials import Masker
 from wellkept.language.errors import is_error
+from wellkept.language.sameness import letters, same_question
 from wellkept.language.timeframes import timeframes
-from wellkept.memory.answers.compare import compare
 from wellkept.memory.tool_use.failures import error_text
 from wellkept.memory.transfer import markdown, tables
 from wellkept.models.clock import parse_time
@@ -72,9 +72,10 @@ def test_a_token_is_masked_wherever_it_stands(before, after):
 
 
 @given(prose, prose)
-def test_without_a_judge_only_the_same_words_are_the_same_question(one, other):
-    assert compare(one, one, lambda: None).sameness == 1
-    assert not compare(f"{one} 3.11 x", f"{one} 3.12 x", lambda: None).sameness
+def test_sameness_is_symmetric_and_minds_every_number(one, other):
+    assert same_question(one, other) == same_question(other, one)
+    assert not same_question(one, other) or letters(one) == letters(other)
+    assert not same_question(f"{one} 3.11 x", f"{one} 3.12 x")
 
 
 @given(values)

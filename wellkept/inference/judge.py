@@ -75,9 +75,9 @@ class Judge:
         """Whether the text is English enough to be judged. The model is not run."""
         return readable(text, self._text_ids)
 
-    def knows(self, word: str) -> bool:
-        """Whether the word is in the model's vocabulary, which serves as a dictionary of English."""
-        return self.tokenizer.token_to_id(f"▁{word}") is not None
+    def fits(self, first: str, second: str) -> bool:
+        """Whether the pair is short enough to be read whole."""
+        return self._pair_ids(first, second) is not None
 
     def _text_ids(self, text: str) -> list[int]:
         encoded = self.tokenizer.encode(_valid(text), add_special_tokens=False, padding=None, truncation=None)

@@ -22,7 +22,7 @@ class Encoder(Protocol):
 
 
 class Entailment(Protocol):
-    """A judge of whether two questions mean the same."""
+    """A judge of whether two questions may mean the same. If so, the later answer stops the earlier."""
 
     def weigh(self, premise: str, hypothesis: str, /) -> Sequence[float]:
         """The probabilities of contradiction, entailment and neither, in that order."""
@@ -34,10 +34,6 @@ class SuppliedJudge:
 
     def weigh(self, premise: str, hypothesis: str) -> Verdict:
         return Verdict(*self._model.weigh(premise, hypothesis))
-
-    def knows(self, word: str) -> bool:
-        """Its vocabulary is hidden, so no word is taken for a slip of the hand or for a foreign one."""
-        return True
 
 
 def supplied_embedder(encoder: Encoder) -> LazyModel[Embedder]:

@@ -24,7 +24,6 @@ PRONOUNS = words(
 )
 PREPOSITIONS = words("of at by for with about to from in on into onto as than")
 QUESTION_WORDS = words("what which who whom whose when where why how")
-NEGATIONS = words("not no never none nor neither without nothing nobody nowhere except excluding unless non")
 FUNCTION_WORDS = (
     ARTICLES
     | AUXILIARIES

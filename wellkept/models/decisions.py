@@ -14,8 +14,8 @@ from wellkept.models.records import LogEntry
 class RetrievalResult(BaseModel):
     """A stored answer, compared with the question.
 
-    `semantic_score` is on the scale of the thresholds: 1 for the same wording, 0.85 and up for the same
-    meaning, 0.70 to 0.84 for a related question, and less for a stranger.
+    `semantic_score` is on the scale of the thresholds: 1 for the same question, 0.95 for a wording that it
+    was reported helpful for, 0.70 to 0.84 for a related question, and less for a stranger.
     """
 
     entry: MemoryEntry
@@ -23,11 +23,11 @@ class RetrievalResult(BaseModel):
     keyword_score: float = 0.0
     final_score: float = 0.0
     rank: int = 0
-    same_meaning: bool = False
+    same_meaning: bool = False  # The same question, or a wording that it was reported helpful for.
     differences: list[str] = []
-    look_alike: bool = False  # A difference is certain to change the question.
+    look_alike: bool = False  # A number, an identifier or a symbol is another.
     caution: str = ""  # Why the answer may no longer hold.
-    outdated_by: Fact | None = None  # The later note or fact that the caution speaks of.
+    outdated_by: Fact | MemoryEntry | None = None  # The later note or answer that the caution speaks of.
     passage: str = ""
 
     @property

@@ -15,6 +15,7 @@ class Relation(StrEnum):
     ABOUT = auto()  # To a subject that has one value. The target is a label, and no record.
     IMPORTED_FROM = auto()  # To the label of a Markdown file.
     CURES = auto()  # To the label of an error.
+    ANSWERS = auto()  # To the label of a wording that an answer was reported helpful for.
 
 
 IN_DOUBT = "in doubt"  # The note of a FOLLOWED_BY link, if the later fact could be a change.

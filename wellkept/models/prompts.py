@@ -2,6 +2,7 @@
 
 from wellkept.language.chunks import around, shorten
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
+from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction
 
 
@@ -42,6 +43,8 @@ def _block(result: RetrievalResult, size: int | None) -> str:
         lines.append(f"\nDiffers from the new question: {'; '.join(result.differences)}.")
     if result.caution:
         lines.append(f"\nCaution: {result.caution}.")
-    if result.outdated_by:
-        lines.append(quote(shorten(result.outdated_by.content, 1000)))
+    if isinstance(later := result.outdated_by, MemoryEntry):
+        lines.append(quote(f"Question: {shorten(later.query, 300)}\nAnswer: {shorten(later.response, 1000)}"))
+    elif later:
+        lines.append(quote(shorten(later.content, 1000)))
     return "\n".join(lines)

@@ -18,6 +18,7 @@ from wellkept.models.arguments import (
     as_string,
 )
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
+from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryAction, MemoryScope, MemoryType, Mode
 from wellkept.tools import replies
 from wellkept.tools.definition import Reply, described, tool
@@ -27,6 +28,12 @@ _INSTRUCTIONS = {
     MemoryAction.RESTORE: "Work out a fresh answer. `context` may help, but mind the `differences`.",
     MemoryAction.VERIFY: "Check that `memory` still holds. Then call remember_memory with the right answer.",
     MemoryAction.NONE: "Memory has nothing on this. Answer from scratch.",
+}
+_IF_REWORDED = {
+    MemoryAction.RESTORE: "Mind the `differences`. If an answer in `context` fits as it is, give it and call "
+    "report_outcome (helpful, with this query) so that it replays. Otherwise work out a fresh one.",
+    MemoryAction.VERIFY: "Judge by the `differences` whether `memory` answers this, and check that it still "
+    "holds. Then call remember_memory with the right answer.",
 }
 _CONTEXT_CHARACTERS = 10_000
 
@@ -91,12 +98,13 @@ def consolidate_memories(memory: Memory, dry_run: bool = False) -> Reply:
 
 
 def decision_reply(decision: MemoryDecision) -> Reply:
+    instructions = _INSTRUCTIONS | _IF_REWORDED if decision.differences else _INSTRUCTIONS
     reply: Reply = {
         "action": decision.action.value,
         "confidence": round(decision.confidence, 4),
         "reason": decision.reason,
         "query": shorten(decision.query, replies.PREVIEW),
-        "instruction": _INSTRUCTIONS[decision.action],
+        "instruction": instructions[decision.action],
         "differences": decision.differences,
         "warnings": decision.warnings,
     }
@@ -109,8 +117,10 @@ def decision_reply(decision: MemoryDecision) -> Reply:
     elif entry:
         reply["memory"] = replies.entry(entry, _CONTEXT_CHARACTERS)
         reply["prompt_context"] = prompts.verify_context(decision, _CONTEXT_CHARACTERS)
-        if note := decision.context[0].outdated_by:
-            reply["maybe_outdated_by"] = replies.clip(replies.plain(note))
+        if isinstance(later := decision.context[0].outdated_by, MemoryEntry):
+            reply["maybe_outdated_by"] = replies.entry(later, replies.PREVIEW)
+        elif later:
+            reply["maybe_outdated_by"] = replies.clip(replies.plain(later))
     elif decision.context:
         size = max(500, _CONTEXT_CHARACTERS // len(decision.context))
         reply |= replies.fit((_context(result, size) for result in decision.context), "context", replies.PAGE)

@@ -1,23 +1,21 @@
-"""Merging true duplicates: the same answer, stored under questions that mean the same."""
+"""Merging true duplicates: the same answer, stored under questions for which it would replay."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
-from wellkept.memory.answers.compare import compare
-from wellkept.memory.core import history
+from wellkept.language.sameness import letters
+from wellkept.memory.answers.reuse import needs_context
+from wellkept.memory.core import history, wordings
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.links import Relation
 from wellkept.models.records import ACTIVE, Record
 
-_MOST_GLANCED_AT = 8
-_MOST_PAIRED = 300  # Answers such as "yes" are shared by many questions.
 
-
-def consolidate(space: Workspace, threshold: float, dry_run: bool) -> list[Record]:
+def consolidate(space: Workspace, dry_run: bool) -> list[Record]:
     """The survivor of each group, with the others' ids in `metadata["consolidated_from"]`."""
-    groups = list(duplicates(space, threshold))
+    groups = list(duplicates(space))
     if dry_run:
         return [_absorb(group) for group in groups]
     survivors = []
@@ -50,33 +48,41 @@ def _merge(space: Workspace, group: list[Record]) -> Record:
     return survivor
 
 
-def duplicates(space: Workspace, threshold: float, among: int | None = None) -> Iterator[list[Record]]:
+def duplicates(space: Workspace, among: int | None = None) -> Iterator[list[Record]]:
     """Each group, its newest first, `among` the latest answers."""
     alike: dict[object, list[Record]] = defaultdict(list)
     for record in space.store.find(space.own(kinds=[MemoryKind.ANSWER], states=ACTIVE), among):
         alike[record.type, record.scope, record.project, record.body.removesuffix(".")].append(record)
     for records in alike.values():
-        yield from _duplicates(space, records[: among and _MOST_GLANCED_AT], threshold)
+        yield from _duplicates(records) if len(records) > 1 else ()
 
 
-def _duplicates(space: Workspace, records: list[Record], threshold: float) -> list[list[Record]]:
-    if len(records) < 2:
-        return []
-    engine = space.engine
-    embedder = engine.embedder.get(wait=engine.wait_for_models)
-    vectors = {record.id: embedder.embed(record.cue) for record in records[:_MOST_PAIRED] if embedder}
-    groups: dict[str, list[Record]] = {}
-    merged: set[str] = set()
-    for newer, older in combinations(records[:_MOST_PAIRED], 2):
-        if {newer.id, older.id} & merged or not history.may_conflict(newer, older):
+def _duplicates(records: list[Record]) -> list[list[Record]]:
+    """Answers such as "yes" are shared by many questions, so only those with a key in common are paired."""
+    groups: list[list[Record]] = []
+    by_key: dict[str, list[list[Record]]] = defaultdict(list)
+    for record in records:
+        keys = [letters(record.cue), wordings.label_of(record.cue), *record.targets(Relation.ANSWERS)]
+        near = (group for key in keys for group in by_key[key])
+        if group := next((group for group in near if _belongs(record, group)), None):
+            group.append(record)
             continue
-        # Rewordings lie further apart than agent-memory-sdk's default of 0.95 suggests.
-        if vectors and vectors[newer.id] @ vectors[older.id] < threshold - 0.2:
-            continue
-        if compare(older.cue, newer.cue, lambda: engine.judge.get(wait=engine.wait_for_models)).sameness:
-            groups.setdefault(newer.id, [newer]).append(older)
-            merged.add(older.id)
-    return list(groups.values())
+        groups.append([record])
+        for key in keys:
+            by_key[key].append(groups[-1])
+    return [group for group in groups if len(group) > 1]
+
+
+def _belongs(older: Record, group: list[Record]) -> bool:
+    """Whether either would replay for the other's question."""
+    newer = group[0]
+    pairs = ((newer, older), (older, newer))
+    return (
+        any(wordings.answers(one, other.cue) for one, other in pairs)
+        and not any(wordings.is_rejected(one, other.cue, one.answer.never_for) for one, other in pairs)
+        and not any(needs_context(record.cue) for record in (newer, older))
+        and all(history.may_conflict(record, older) for record in group)
+    )
 
 
 def _absorb(group: list[Record]) -> Record:
@@ -87,4 +93,8 @@ def _absorb(group: list[Record]) -> Record:
     survivor.expires_at = max(expiries) if len(expiries) == len(group) else None
     survivor.details.requires_verification = any(record.details.requires_verification for record in group)
     survivor.answer.never_for = sorted({key for record in group for key in record.answer.never_for})
+    for record in others:
+        wordings.accept(survivor, record.cue)
+        for label in record.targets(Relation.ANSWERS):
+            survivor.link(Relation.ANSWERS, label)
     return survivor

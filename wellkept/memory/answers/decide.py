@@ -6,18 +6,16 @@ from dataclasses import dataclass
 
 from wellkept.memory.answers import journal
 from wellkept.memory.answers.candidates import Candidate, Search, candidates
-from wellkept.memory.answers.outdated import outdated_by
+from wellkept.memory.answers.outdated import later_answer, later_note
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
-from wellkept.memory.core.identity import question_key
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.decisions import MemoryDecision, RetrievalResult
 from wellkept.models.entries import MemoryEntry
-from wellkept.models.enums import MemoryAction, MemoryScope, Mode
+from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, Mode
 from wellkept.models.errors import StoreError
 from wellkept.models.personal import Fact
-from wellkept.models.records import Record
 
 
 @dataclass(frozen=True)
@@ -48,15 +46,15 @@ class Decider:
             decision.reason = "Nothing stored is close to this question."
             decision.reasons = [decision.reason]
             return _recorded(space, question, decision)
-        for result, _ in found:
+        for result, _, _ in found:
             result.final_score = self.policy.score(result.entry, result.semantic_score, result.keyword_score)
-        found.sort(key=lambda pair: pair[0].final_score, reverse=True)
-        results = [result for result, _ in found[:top_k]]
+        found.sort(key=lambda one: one.result.final_score, reverse=True)
+        results = [one.result for one in found[:top_k]]
         for rank, result in enumerate(results, 1):
             result.rank = rank
-        best, record = found[0]
-        if best.decision_score >= self.verify_threshold and not best.look_alike:
-            _doubt_if_outdated(space, best, record)
+        best = results[0]
+        if best.same_meaning or best.decision_score >= self.restore_threshold:
+            _doubt_if_outdated(space, found[0], scopes)
         chosen, decision.confidence, reason = self.policy.select_action(
             results,
             replay_threshold=self.replay_threshold,
@@ -66,7 +64,7 @@ class Decider:
         decision.action, decision.reasons = MemoryAction(chosen), [reason]
         _apply_mode(decision, best, mode, enable_verify)
         if decision.action is MemoryAction.REPLAY and (
-            veto := _veto(space, question, record, found, longest_replay)
+            veto := _veto(space, question, found[0], longest_replay)
         ):
             decision.action = MemoryAction.NONE if mode is Mode.REPLAY else MemoryAction.RESTORE
             decision.reasons.append(veto)
@@ -92,10 +90,16 @@ class Decider:
         return decision
 
 
-def _doubt_if_outdated(space: Workspace, result: RetrievalResult, answer: Record) -> None:
-    if note := outdated_by(space, answer):
-        result.outdated_by = Fact.of(note)
-        result.caution = f"a note of {clock.on_clock(note.at, space.engine.zone):%Y-%m-%d} may outdate it"
+def _doubt_if_outdated(space: Workspace, best: Candidate, scopes: Sequence[MemoryScope] | None) -> None:
+    result, answer, _ = best
+    doubt = later_note(space, answer)
+    if not doubt and result.same_meaning:
+        doubt = later_answer(space, answer, scopes)
+    if doubt and (cause := doubt.cause):
+        result.outdated_by = MemoryEntry.of(cause) if cause.kind is MemoryKind.ANSWER else Fact.of(cause)
+        result.caution = doubt.reason
+    elif doubt:
+        result.caution = result.caution or doubt.reason
 
 
 def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, enable_verify: bool) -> None:
@@ -115,12 +119,10 @@ def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, ena
     decision.action = action
 
 
-def _veto(
-    space: Workspace, question: str, record: Record, found: list[Candidate], longest: int | None
-) -> str:
+def _veto(space: Workspace, question: str, best: Candidate, longest: int | None) -> str:
     """What no policy can overrule."""
-    banned = {key for _, twin in found if twin.body == record.body for key in twin.answer.never_for}
-    if banned and question_key(question) in banned:
+    record = best.record
+    if best.rejected:
         return "But this answer was reported as wrong for this question."
     if record.project and record.scope is MemoryScope.PROJECT and not space.project:
         return f"But it holds only in the project {record.project!r}."

@@ -4,15 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 
 from wellkept.language.chunks import shorten
 from wellkept.language.terms import terms
-from wellkept.memory.core.identity import question_key
+from wellkept.memory.core.wordings import LONGEST_SHOWN, is_rejected
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.decisions import LoggedDecision, MemoryDecision
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryKind
 from wellkept.models.links import Relation
 from wellkept.models.records import LogEntry, LogFilter, Record
-
-_LONGEST_QUESTION = 2000
 
 
 def log_of(space: Workspace, ids: list[str] | None = None) -> LogFilter:
@@ -23,7 +21,7 @@ def note(space: Workspace, question: str, decision: MemoryDecision) -> None:
     """Inside a transaction. Of a stored answer it keeps only the id."""
     if kept := space.engine.settings.decision_log:
         data = {"action": decision.action.value, "reason": decision.reason, "matched": decision.matched}
-        text = shorten(question, _LONGEST_QUESTION)
+        text = shorten(question, LONGEST_SHOWN)
         space.store.append([LogEntry(workspace=space.name, log="decisions", text=text, data=data)])
     space.store.trim_log(log_of(space), keep=kept)
 
@@ -54,13 +52,13 @@ def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_wor
 
 
 def _goes_with(erased: Collection[Record], *, by_their_words: bool) -> Callable[[LogEntry], bool]:
-    ids, cues = {record.id for record in erased}, {record.cue[: _LONGEST_QUESTION - 10] for record in erased}
+    ids, cues = {record.id for record in erased}, {record.cue[: LONGEST_SHOWN - 10] for record in erased}
     texts = (f"{record.cue[:2000]} {record.body[:2000]}" for record in erased if by_their_words)
     words = {term for text in texts for term in terms(text)}
     edited = [record for record in erased if record.details.superseded_because == "edited"]
 
     def goes(entry: LogEntry) -> bool:
-        if entry.text[: _LONGEST_QUESTION - 10] in cues:
+        if entry.text[: LONGEST_SHOWN - 10] in cues:
             return True
         if first := _first_match(entry):
             return first in ids or bool(_version_then(entry, edited))
@@ -85,7 +83,7 @@ def _described(space: Workspace, entries: Sequence[LogEntry]) -> list[LoggedDeci
         answer = answers.get(_first_match(entry))
         told = _version_then(entry, edited) or answer
         wrong = bool(
-            told and told.kind is MemoryKind.ANSWER and question_key(entry.text) in told.answer.never_for
+            told and told.kind is MemoryKind.ANSWER and is_rejected(told, entry.text, told.answer.never_for)
         )
         now, then = (MemoryEntry.of(one) if one else None for one in (answer, told))
         described.append(LoggedDecision.of(entry, now, then, wrong=wrong))

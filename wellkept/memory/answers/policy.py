@@ -86,7 +86,8 @@ class DefaultPolicy(DecisionPolicy):
         score = best.decision_score
         close = score >= verify_threshold or best.entry.requires_verification
         if best.caution and close and not best.look_alike:
-            return MemoryAction.VERIFY, score, f"A stored answer fits, but {best.caution}."
+            fit = "fits" if best.same_meaning else "may fit"
+            return MemoryAction.VERIFY, score, f"A stored answer {fit}, but {best.caution}."
         if best.same_meaning and score >= replay_threshold and not best.caution:
             return MemoryAction.REPLAY, score, "The same question was answered before."
         if best.look_alike:

@@ -7,19 +7,16 @@ from wellkept.memory.projects.registry import register
 from wellkept.models.enums import MemoryScope, MemoryType
 from wellkept.models.records import ACTIVE, Record
 
-_RECENT_VERSIONS = 10  # One of them that comes back keeps the questions for which it was reported wrong.
-
 
 def remember(space: Workspace, new: Record, replaces: str | None) -> Record:
     """Store the answer once, and supersede what it replaces. Returns the record that now holds it."""
     space = space.preparing([identify(new)])
     with space.writing():
         new.project = register(space, only_if_named=new.scope is not MemoryScope.PROJECT)
-        versions = space.twins(new, ACTIVE) + space.twins(new, limit=_RECENT_VERSIONS)
-        repeats = [old for old in versions if (old.body, old.scope) == (new.body, new.scope)]
+        repeats = [old for old in space.twins(new) if (old.body, old.scope) == (new.body, new.scope)]
         if current := next((old for old in repeats if old.current_state in ACTIVE), None):
             new = _confirm(space, current, new)
-        else:
+        else:  # A version that comes back is still wrong where it was reported so.
             new.answer.never_for = sorted({key for old in repeats for key in old.answer.never_for})
             space.save(new, index=True)
         if replaces:

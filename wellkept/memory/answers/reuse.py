@@ -67,15 +67,14 @@ _SETTLED = words(
 ) | set(WEEKDAYS)
 
 
-def caution(record: Record, zone: tzinfo | None) -> str:
+def caution(record: Record, zone: tzinfo | None, asked: str = "") -> str:
     """Why the answer should be verified first; empty if nothing speaks against it."""
-    now, question = clock.now(), record.cue[:2000].lower()
+    now, questions = clock.now(), dict.fromkeys([record.cue.lower(), asked.lower()])
     if record.details.requires_verification:
         return "it is flagged as requiring verification"
     for pattern, period in _PERIODS:
-        if (match := re.search(pattern, question)) and period(clock.on_clock(record.at, zone)) != period(
-            clock.on_clock(now, zone)
-        ):
+        passed = period(clock.on_clock(record.at, zone)) != period(clock.on_clock(now, zone))
+        if passed and (match := next(filter(None, (re.search(pattern, one) for one in questions)), None)):
             return f'it was about "{match[0][-40:]}" as of {clock.on_clock(record.at, zone):%Y-%m-%d %H:%M}'
     if record.type in _PERISHABLE and now - record.at > STALE_AFTER:
         return f"this {record.type.replace('_', ' ')} is {(now - record.at).days} days old"

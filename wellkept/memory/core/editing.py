@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from wellkept.memory.core import history
-from wellkept.memory.core.identity import identify, question_key
+from wellkept.memory.core import history, wordings
+from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.entries import Feedback
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
 _RATING_STEP = 0.2
@@ -34,6 +35,7 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
         record.details.body_changed()
     if record.cue != previous.cue:
         record.details.cue_changed()
+    record.unlink(Relation.ANSWERS)  # It was the earlier text that helped.
     identify(record)
     space.save(previous, index=True)
     history.supersede(space, previous, record, "edited")
@@ -72,16 +74,22 @@ def coexist(space: Workspace, record: Record, other_id: str) -> None:
 
 def rate(space: Workspace, memory_ids: Sequence[str], helpful: bool, query: str | None) -> list[Feedback]:
     feedback = []
+    question = space.masker().text(query or "").strip()
     with space.writing():
-        for record in [space.get_own(memory_id) for memory_id in dict.fromkeys(memory_ids)]:
+        records = [space.get_own(memory_id) for memory_id in dict.fromkeys(memory_ids)]
+        answers = [record for record in records if question and record.kind is MemoryKind.ANSWER]
+        if not helpful:
+            for answer in answers:
+                wordings.reject(answer, question)
+        elif len(answers) == 1:  # If it took several, none of them is the answer.
+            wordings.accept(answers[0], question)
+        for record in records:
             details = record.details
             details.frequency += 1
             if helpful:
                 details.utility += 1
             goal = 1.0 if helpful else 0.0
             record.confidence = round(record.confidence + _RATING_STEP * (goal - record.confidence), 4)
-            if query and not helpful:
-                details.failed_for(question_key(query))
             space.store.save(record)  # Being rated does not make it newer.
             counts = {"frequency": details.frequency, "utility": details.utility}
             feedback.append(Feedback(id=record.id, confidence=record.confidence, **counts))

@@ -111,11 +111,12 @@ class Answers(Views):
 
     @checked
     def consolidate(self, similarity_threshold: Share = 0.95, *, dry_run: bool = False) -> list[MemoryEntry]:
-        """Merge answers whose responses are equal and whose questions mean the same.
+        """Merge answers whose responses are equal, where one would replay for the other's question.
 
         Returns each group's survivor. The others, in its `metadata["consolidated_from"]`, are superseded.
+        `similarity_threshold` is agent-memory-sdk's, and has no effect: similarity proves no duplicate.
         """
-        return [MemoryEntry.of(record) for record in consolidate(self._base, similarity_threshold, dry_run)]
+        return [MemoryEntry.of(record) for record in consolidate(self._base, dry_run)]
 
     def format_restore_context(self, decision: MemoryDecision) -> str:
         """Markdown for a prompt; empty if the decision has no context."""
@@ -128,7 +129,7 @@ class Answers(Views):
     @checked
     def duplicates(self, limit: Count = 10) -> list[list[MemoryEntry]]:
         """What `consolidate` would merge among the latest answers, at a glance. A group's newest is first."""
-        groups = islice(duplicates(self._base, 0.95, among=_LATEST_COMPARED), limit)
+        groups = islice(duplicates(self._base, among=_LATEST_COMPARED), limit)
         return [[MemoryEntry.of(record) for record in group] for group in groups]
 
     @checked

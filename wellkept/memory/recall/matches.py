@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from wellkept.memory.answers.outdated import outdated_by
+from wellkept.memory.answers.outdated import later_note
 from wellkept.memory.answers.reuse import caution
 from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.facts import evidence
@@ -68,9 +68,12 @@ class AnswersAsContext:
         for hit, record in query.load([hit for hit in hits if is_relevant(hit, self.floor)][: query.top_k]):
             candidate = Candidate.of(hit, record)
             candidate.check = caution(record, query.present.tzinfo)
-            if note := outdated_by(query.space, record):
+            doubt = later_note(query.space, record, candidate.text)
+            if doubt and (note := doubt.cause):
                 candidate.maybe_outdated_by = note.id
                 found.append(Candidate.of(hit, note))
+            elif doubt:
+                candidate.check = candidate.check or doubt.reason
             found.append(candidate)
         return found
 
