@@ -174,6 +174,4 @@ def test_an_idle_judge_is_let_go_and_comes_back(folder):
         for thread in set(threading.enumerate()) - before:
             thread.join(60)
         assert model._model is None
-        memory.remember("How do I reset my PIN?", "Ask.")
-        memory.project.record(["A PIN is now reset in the app."])
-        assert memory.resolve("How can I reset my PIN?").context[0].outdated_by
+        assert model.get().outdates("I live in Ghent.", "I moved to Porto.") > 0.5

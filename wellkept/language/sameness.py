@@ -23,6 +23,7 @@ _QUOTED = regex.compile(r"""(?<!\w)["'`“‘].*["'`“‘”’]""")
 _CAPITALISED = regex.compile(r"\p{Lu}\p{L}{2,}(?:'s)?|I")
 _EXACT = regex.compile(r"[\p{N}\p{S}_/\\#%&*@]|^[-.]|\w\.\w|\p{Ll}\p{Lu}")
 _ADJOINING = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+_REVERSED = "reversed order of"
 _MOST_NAMED, _MOST_ALIGNED = 4, 200
 
 
@@ -59,7 +60,8 @@ def differences(stored: str, asked: str) -> list[str]:
         return [_verbatim_difference(ours, theirs) for ours, theirs in pairs if ours != theirs][:1]
     old, new = _without_common_ends(old, new)
     if sorted(old) == sorted(new):
-        return [f"another order: {_against(old, new)}"]
+        turned = (old[0], old[-1]) == (new[-1], new[0])
+        return [f"{_REVERSED} {old[0][:60]} and {old[-1][:60]}" if turned else _against(old, new)]
     if max(len(old), len(new)) > _MOST_ALIGNED:
         return [_against(old, new)]
     edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
@@ -67,13 +69,18 @@ def differences(stored: str, asked: str) -> list[str]:
     return found if len(found) <= _MOST_NAMED else [_against(old, new)]
 
 
-def names_another_thing(stored: str, asked: str) -> bool:
-    """Whether each has a number, an identifier or a symbol that the other lacks."""
+def certainly_differ(stored: str, asked: str) -> bool:
+    """Whether two things trade places, or each has a number, identifier or symbol that the other lacks."""
     old, new = (
         {word.strip("\"'`(),?") for word in _read(question).words if _EXACT.search(word)}
         for question in (stored, asked)
     )
-    return bool(old - new and new - old)
+    return bool(old - new and new - old) or any(d.startswith(_REVERSED) for d in differences(stored, asked))
+
+
+def holds_every_word(stored: str, asked: str) -> bool:
+    held, wanted = ({word.lower() for word in _read(question).words} for question in (stored, asked))
+    return wanted <= held
 
 
 def _read(question: str) -> _Question:

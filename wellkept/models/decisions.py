@@ -25,7 +25,7 @@ class RetrievalResult(BaseModel):
     rank: int = 0
     same_meaning: bool = False  # The same question, or a wording that it was reported helpful for.
     differences: list[str] = []
-    look_alike: bool = False  # A number, an identifier or a symbol is another.
+    look_alike: bool = False  # A number, an identifier, a symbol or the direction differs.
     caution: str = ""  # Why the answer may no longer hold.
     outdated_by: Fact | MemoryEntry | None = None  # The later note or answer that the caution speaks of.
     passage: str = ""

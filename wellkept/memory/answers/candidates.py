@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wellkept.language.sameness import differences, names_another_thing
-from wellkept.language.terms import terms
+from wellkept.language.sameness import certainly_differ, differences, holds_every_word
 from wellkept.memory.answers.reuse import caution
 from wellkept.memory.core import wordings
 from wellkept.memory.core.workspace import Workspace
@@ -80,7 +79,7 @@ def _candidate(
         keyword_score=hit.keyword if hit and not same else 1.0,
         same_meaning=same,
         differences=[] if same else found,
-        look_alike=not same and names_another_thing(record.cue, query),
+        look_alike=not same and certainly_differ(record.cue, query),
         caution=caution(record, space.engine.zone, query if same else ""),
         passage=hit.passage if hit and hit.passage not in record.cue else "",
     )
@@ -91,7 +90,7 @@ def _relatedness(hit: Hit, stored: str, asked: str) -> float:
     strength = hit.strength * (_BODY_SHARE if hit.part else 1)
     score = float(np.interp(strength, list(_SCORE_AT_STRENGTH), list(_SCORE_AT_STRENGTH.values())))
     # For "turn on", "turn off" is of less use than "turn on, on Linux".
-    lacks_a_word = score > _CLOSE and not set(terms(asked)) <= set(terms(stored))
+    lacks_a_word = score > _CLOSE and not holds_every_word(stored, asked)
     return (score + _CLOSE) / 2 if lacks_a_word else score
 
 

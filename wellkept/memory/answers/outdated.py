@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from wellkept.inference.judge import OUTDATES_UNSURE
 from wellkept.language.chunks import chunks
-from wellkept.language.sameness import names_another_thing
+from wellkept.language.sameness import certainly_differ
 from wellkept.language.terms import terms
 from wellkept.memory.answers.candidates import precedence
 from wellkept.memory.core import history
@@ -72,7 +72,7 @@ def later_answer(space: Workspace, answer: Record, scopes: Sequence[MemoryScope]
         if (
             other.body != answer.body
             and precedence(space, other) > precedence(space, answer)
-            and not names_another_thing(answer.cue, other.cue)
+            and not certainly_differ(answer.cue, other.cue)
             and _written(space, other) > answer.at
             and _may_mean_the_same(space, answer.cue, other.cue, hit)
         ):
