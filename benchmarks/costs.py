@@ -9,12 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from unittest.mock import patch
 
 from corpus import sentences
 
 from wellkept import Memory, import_file
-from wellkept.inference.judge import Judge
 
 IMPORTED = 5000
 
@@ -46,21 +44,13 @@ def decisions(folder, texts):
         ]:
             memory.remember(query, response)
         memory.reindex()
-        engine = memory._space.engine
-        judge, embedder = engine.judge.get(wait=True), engine.embedder.get()
-        searches, plain, judged, pairs = [], [], [], []
+        embedder = memory._space.engine.embedder.get()
+        named = {"search": [], "replay": [], "restore": []}
         for row in rows:
-            for query in (row["same"], row["different"]):
-                searches.append(timed(memory.search, query))
-                embedder._recent.clear()
-                with patch.object(Judge, "weigh", autospec=True, side_effect=Judge.weigh) as weigh:
-                    took = timed(memory.resolve, query)
-                (judged if weigh.called else plain).append(took)
-                if weigh.called:
-                    pairs.append(
-                        timed(judge.weigh, row["stored"], query) + timed(judge.weigh, query, row["stored"])
-                    )
-    named = {"search": searches, "resolve": plain, "resolve with the judge": judged, "judging a pair": pairs}
+            named["search"].append(timed(memory.search, row["different"]))
+            embedder._recent.clear()
+            named["replay"].append(timed(memory.resolve, row["stored"]))
+            named["restore"].append(timed(memory.resolve, row["different"]))
     for name, times in named.items():
         print(f"{name}: {median(times):.1f} ms (median of {len(times)})")
 
