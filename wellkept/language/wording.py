@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
-from wellkept.language.english import FUNCTION_WORDS, NUMBERS
+from wellkept.language.english import FUNCTION_WORDS, NUMBERS, stem
 from wellkept.language.terms import UNSPACED
 
 _OPENING = regex.compile(
@@ -48,6 +48,10 @@ class Word:
     key: str  # Equal for two spellings of one word.
     literal: bool = False  # A number, an identifier or a symbol: every character counts.
     name: bool = False
+
+    @property
+    def root(self) -> str:
+        return self.key if self.literal else stem(self.key)
 
     @property
     def has_content(self) -> bool:
