@@ -1,5 +1,6 @@
 """Masking finds the common ways to write a secret, and leaves ordinary code and prose as they are."""
 
+import re
 import time
 
 import pytest
@@ -56,6 +57,16 @@ The password is SHA-256 hashed.
 The password was changed on 2024-03-01.
 The problem was identified by "jamesh".
 Enter passphrase for key '/home/u/.ssh/id_ed25519':
+AWS Secret Access Key [None]:
+Cookie: theme=dark; lang=en-GB; consent=analytics_and_marketing
+session_id = "3f786850-e387-550f-dab8-36ed7e6dc881"
+connect(host, password=pw,port=5432)
+connect(password=config.pw,db=0)
+DB_PASSWORD=$SECRET;n=1
+{user:e,password:t,a:1}
+My password is expired.
+The admin password is somewhere in the vault.
+sha256 is the password hashing scheme.
 """.strip().split("\n")
 
 PIECES = [
@@ -68,6 +79,8 @@ PIECES = [
         "sk-",
         "eyJ",
         "echo ",
+        "Cookie: a=",
+        "<private ",
         "login(",
         "@tcp(",
         "-----BEGIN PRIVATE KEY-----",
@@ -106,7 +119,47 @@ def test_a_long_secret_is_masked_in_full(form):
     assert mask(form.replace("@@", SECRET * 300, 1)) == mask(form.replace("@@", SECRET, 1))
 
 
-@pytest.mark.parametrize("text", ORDINARY)
+@pytest.mark.parametrize(
+    "form",
+    [
+        "AWS Session Token [None]: @@",
+        "Password for 'https://ann@git.example': @@",
+        "Token (leave blank to skip) [none]: @@",
+        "? Enter your API key › @@",
+        "Here is the token for staging:\n\n```text\n@@\n```",
+        "**API key:**\r\n`@@`\r\n",
+        "Client secret\n@@\nCopy",
+        "Set-Cookie: sid=@@; Path=/; HttpOnly",
+        "curl -H 'cookie: lang=en; remember_me=@@' localhost",
+        "curl -b 'session=@@' localhost",
+        "@@ is my password",
+    ],
+)
+def test_secrets_are_masked_as_they_are_pasted(form):
+    assert re.sub(r"\[masked \w+\]", "@@", mask(form.replace("@@", SECRET, 1))) == form
+
+
+@pytest.mark.parametrize("form", ["my password is @@", "The wifi password is @@. Join it."])
+def test_a_plain_word_that_is_told_as_a_password_is_masked(form):
+    assert mask(form.replace("@@", "swordfish")) == form.replace("@@", "[masked secret]")
+
+
+@pytest.mark.parametrize("password", ["ab;c=de12", "ab,c:de12", "abcd1&x=2", "ab'c12", "ab\\c12", "ab12</c"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "DB_PASSWORD=@@",
+        "a: 1\n  password: @@\n",
+        "run --password=@@ -v",
+        "PASSWORD=@@;SERVER=db",
+        "the password is @@.",
+    ],
+)
+def test_a_sign_does_not_end_a_password(form, password):
+    assert mask(form.replace("@@", password)) == form.replace("@@", "[masked secret]")
+
+
+@pytest.mark.parametrize("text", [*ORDINARY, "if not token:\n    raise_error2\n", "the password\nPython3.12"])
 def test_ordinary_code_and_prose_are_left_alone(text):
     masker = Masker(True)
     assert (masker.text(text), masker.warnings) == (text, [])
@@ -118,7 +171,14 @@ def test_ordinary_code_and_prose_are_left_alone(text):
         ("What is the wifi password?", "sunflower", "[masked secret]"),
         ("What's the DB password again?", "It is `hunter2`.", "It is `[masked secret]`."),
         ("Which API key do we use for maps?", SECRET, "[masked secret]"),
+        ("Please paste the API key. I won't print it.", f"```\n{SECRET}\n```", "```\n[masked secret]\n```"),
+        ("I need `STRIPE_KEY` to go on.", f"Sure, {SECRET} should do.", "Sure, [masked secret] should do."),
+        ("It failed.\n\nCould you give me the sudo password?", "try hunter2 pls", "try [masked secret] pls"),
+        ("Password:", "Summer2024!", "[masked secret]"),
         ("What is the wifi password?", "unknown", "unknown"),
+        ("What is the database password?", "Look in Office365 for it.", "Look in Office365 for it."),
+        ("Shall I hash the password?", "yes, use argon2id", "yes, use argon2id"),
+        ("I rotated the token.", "Revert 3f786850e387550fdab8", "Revert 3f786850e387550fdab8"),
         ("What is the password policy?", "min12chars", "min12chars"),
         ("Where is the password?", "1Password", "1Password"),
         ("How do I reset my password?", "reset_v2.sh", "reset_v2.sh"),

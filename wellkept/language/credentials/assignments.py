@@ -6,16 +6,27 @@ from string import ascii_letters, digits
 
 from wellkept.language.credentials.labels import OTHER_LANGUAGES, STEMS, Label, holds_secret, label_of
 from wellkept.language.credentials.patterns import JUDGED_LENGTH, MASK_START, Finding, compiled, positions
-from wellkept.language.credentials.values import Setting
+from wellkept.language.credentials.values import Setting, has_digit, looks_random, stands_for_something
 
 _NAME_CHARACTERS = ascii_letters + digits + "_-"
 
 _QUOTE = r"""\\{0,3} ["'`]"""
 _BREAK = r"(?: \s | \\n ){0,40}+"
+# As in "Password for 'ann' (optional) [none]", up to the sign that asks for the value.
+_REST_OF_A_PROMPT = r"""
+    (?: [ ] (?: for | of | to | on ) (?: [ ] (?: '[^'\s]{1,80}+' | [\w.@/-]{1,40}+ ) ){1,6}? )? (?: [ ]is )?
+    (?: [ ] [(\[] [^\n()\[\]]{0,40}+ [)\]] ){0,2}
+"""
+# Up to a word that is alone on a later line, which may be indented, quoted or fenced.
+_LINES_DOWN = r"""
+    \*{0,2} (?: [ \r]{0,9}+ \n ){1,3}+ (?: [ ]{0,9}+ (?: ``` | ~~~ ) \w{0,12}+ \r?\n )? [ \t>]{0,40}+
+    (?= `? [^\s"'`]{6,4000}+ (?<![:,;]) `? [ \r]{0,9}+ (?: \n | $ ) )
+"""
 # What stands between a name and its value, after any quotes and brackets that close the name.
 _LINK = rf"""
     (?P<closing> [\]"'`*}}\\]{{0,5}}+ )
-    (?: (?P<below> : \n (?= [^\s"']{{6,99}}+ (?<![:,;]) (?: \n | $ ) ) )  # alone on the next line
+    (?: (?P<below> {_REST_OF_A_PROMPT} [:?] {_LINES_DOWN} )
+      | (?P<headed> {_LINES_DOWN} )
       | (?P<paired>                                             # name="password" value="…"
             ,? {_BREAK} ["'\\]{{0,2}} (?: [Vv]alue | default ) ["'\\]{{0,2}} [ ]? [:=] [ ]?
           | </key> {_BREAK} <string> | [ ] (?: --body | --value | -Value | -b ) [ =] )
@@ -32,6 +43,7 @@ _LINK = rf"""
                       | ist | lautet | es | est )
                 (?: [ ] (?: now | still | just | set[ ]to ) )? :? [ ]
               | (?: [ ] \( [^()\n]{{1,40}}+ \) )? : [ ] | [ ]=[ ] | [是为は] [:： ]? ) )
+      | (?P<prompted> {_REST_OF_A_PROMPT} (?: [:?] | [ ] (?: [›»…→] | -> ) ) [ ]{{1,9}}+ )
       | (?P<spaced> [ \t]{{1,40}}+ (?: [|–—-] [ ]{{1,40}}+ )? )  # --token …, or a row of a table
     )
 """
@@ -47,6 +59,12 @@ _QUOTED = rf"""{_CONVERSION} [bfruNL@]?
 # A value without quotes ends at white space, at a closing tag or where the next setting begins.
 _NEXT_SETTING = r"[A-Za-z_][\w.-]{0,30} (?: [ ]\w{1,9} )? [=:]"
 _BARE_CHARACTER = rf"""(?: [^\s"'`\\<;,&，。] | <(?!/) | [;,&] (?! {_NEXT_SETTING} | \s | $ ) )"""
+# But a password may hold any of those signs, so they do not end one that is the only setting in its word.
+_WHOLE_WORD = r"""(?: [^\s"'`\\<;,&，。] | < (?! /\w+> ) | ["'`] (?=\w) | \\ (?! [nrt"'\\\s] | $ )
+    | [;,&] (?! %s [A-Za-z_.]{2,30} \d? (?: [ ]\w{1,9} )? = | \s | $ ) )++"""
+# One word that ends the sentence, and does not have the form of "expired" or "missing".
+_TELLS_A_PASSWORD = r"""(?ix) \b (?: (?: my | our ) (?: [ ][\w-]+ )? | wi-?fi | admin | root | sudo | db )
+    [ ]password[ ]is[ ] [a-z]{6,}+ (?<!ed) (?<!ing) (?<!able) (?: [.!] (?: \s .? )? | \n .{0,2} )? \Z"""
 
 
 def find_by_label(text: str, lowered: str) -> Iterator[Finding]:
@@ -81,7 +99,7 @@ def _label_in_context(name: str, before: str) -> Label | None:
         return Label.MAYBE_TOKEN if before.endswith(("?", "&")) else None
     if name.lower() in ("key", "--key"):
         # Alone, the word is far too common: it needs a URL, a flag or the word before it.
-        if name == "--key" or before.endswith(("?", "&")):
+        if name in ("--key", "KEY") or before.endswith(("?", "&")):
             return Label.MAYBE_TOKEN
         previous = compiled(r"[A-Za-z]+ [ .:] $").search(before[-20:])
         return label_of(previous[0] + name) if previous else None
@@ -96,11 +114,18 @@ def _secret_after(text: str, position: int, name: str, label: Label, before: str
     link = compiled(_LINK).match(text, position)
     if not link:
         return None
-    if name.lower() in ("pass", "passwd") and link.lastgroup in ("spaced", "told") and link[0] != " is ":
+    in_prose = link.lastgroup in ("spaced", "told", "headed", "prompted")
+    if name.lower() in ("pass", "passwd") and in_prose and link[0] != " is ":
         return None  # The verb, or the command.
     if link.lastgroup == "element" and link["closing"] and "name=" not in before[-35:]:
         return None  # The caption of a field in a form.
     start = link.end()
+    if name.lower().endswith("cookie") and compiled(r"""["']? [\w.-]{1,99}+ = [^=\s"']""").match(text, start):
+        return None  # A list of cookies is a place of its own.
+    if link.lastgroup == "headed" and not looks_random(text[start : start + JUDGED_LENGTH].split()[0]):
+        return None  # Any line may end in such a word.
+    if label in (Label.PASSWORD, Label.SECRET) and (end := _end_of_a_whole_word(link, name, before)):
+        return start, end
     if compiled(r"""[^\s"'`“‘]{0,40} ["'`“‘]""").match(text, start) and (
         quoted := compiled(_QUOTED).match(text, start)
     ):
@@ -120,6 +145,25 @@ def _secret_after(text: str, position: int, name: str, label: Label, before: str
     if len(bare[0]) == JUDGED_LENGTH and (whole := compiled(f"{_BARE_CHARACTER}++").match(text, start)):
         value = _without_punctuation(whole[0])
     return start, start + len(value)
+
+
+def _end_of_a_whole_word(link: re.Match[str], name: str, before: str) -> int | None:
+    """Of a value such as `ab;c=de12`, which would otherwise be cut short at one of its signs."""
+    opening = compiled(r"""(?: (?P<line> (?: ^ | \n ) [ -]* ) | [\s"'`] ) [\w.]* \Z""").search(before)
+    if not opening or not (link[0] in ("=", ": ", " = ", " is ") or name.startswith("--")):
+        return None
+    is_variable = link[0] == "=" and name.isupper()
+    by_itself = is_variable or name.startswith("--") or opening["line"] is not None
+    text, start = link.string, link.end()
+    # A connection string goes on with a capital, as in `Password=…;Server=…`.
+    whole = compiled(_WHOLE_WORD % ("[A-Z]" if by_itself else "[A-Za-z]")).match(text, start)
+    if not whole or not (head := compiled(f"{_BARE_CHARACTER}++").match(text, start)):
+        return None
+    value = _without_punctuation(whole[0])
+    if len(value) <= len(head[0]) or stands_for_something(head[0][:JUDGED_LENGTH], Setting.LITERAL):
+        return None
+    is_code = not is_variable and compiled(r"[(\[{}\])] | ^ [a-z_]+ \.").search(value)
+    return start + len(value) if not is_code and (is_variable or has_digit(value)) else None
 
 
 def _without_punctuation(value: str) -> str:
@@ -148,6 +192,8 @@ def _bare_setting(link: re.Match[str], name: str, before: str, value: str, after
     if link.lastgroup == "spaced":
         in_netrc = name == "password" and compiled(r"\b login [ ] \S+ \s+ $").search(before)
         return Setting.LITERAL if in_netrc and "machine " in before else Setting.LOOSE
+    if link[0] == " is " and compiled(_TELLS_A_PASSWORD).search(f"{before}{name} is {value}{after}"):
+        return Setting.LITERAL
     if link.lastgroup not in ("assigned", "paired", "typed"):
         return Setting.LOOSE
     if not compiled(r"[\w!@#$%^&*+/=~-]+ $").match(value) or after.startswith((",", ")")):

@@ -31,6 +31,7 @@ STEMS = (
     "cred",
     "sig",
     "sess",
+    "cookie",
     "_pat",
 )
 
@@ -50,6 +51,7 @@ _CAPTIONS = word_set(
 _KINDS_OF_SECRET_KEY = word_set(
     "api access secret private account app auth client encryption signing master license subscription shared"
 )
+_MAY_HOLD_A_TOKEN = word_set("sessionid jsessionid phpsessid cookie tokens secrets")
 _NOT_SECRET = word_set(
     """public pub publishable cache primary foreign partition sort row idempotency page next continuation sync
     pagination cursor cancel cancellation object storage map hash lookup dedup lock gpg pgp host site index
@@ -99,7 +101,7 @@ def _label_ending(words: list[str]) -> Label | None:
         return Label.PASSWORD if before in _ACCOUNTS or last == "pwd" else Label.MAYBE_PASSWORD
     if last.endswith(("secret", "secretkey")) or (before, last) == ("secret", "key"):
         return Label.SECRET
-    if before == "session" and last in ("token", "key", "id"):
+    if before == "session" and last in ("token", "key", "cookie", "id"):
         return Label.TOKEN if last != "id" else None
     if before in _NOT_SECRET or (before, last) == ("client", "token"):
         return None
@@ -110,7 +112,7 @@ def _label_ending(words: list[str]) -> Label | None:
         if kind in _KINDS_OF_SECRET_KEY or kind.endswith("api"):
             return Label.SECRET
         return Label.MAYBE_TOKEN if before and last == "key" else None
-    return Label.MAYBE_TOKEN if last in ("jsessionid", "phpsessid", "tokens", "secrets") else None
+    return Label.MAYBE_TOKEN if last in _MAY_HOLD_A_TOKEN else None
 
 
 def holds_secret(name: str, label: Label, value: str, setting: Setting) -> bool:

@@ -14,6 +14,7 @@ _WORD = rf"""(?: {_OPEN_QUOTE} )? (?P<literal>
 _ARGUMENTS = r"""(?= [ ] ) (?: [^\n|;&] | (?<=\\) \n | (?<=\w) [&;] (?=\w) ){0,300}? [ ]"""
 _USER = rf"(?! \d+:\d ) (?: {_OPEN_QUOTE} )? [\w.@$\\{{}}/-]{{0,99}}+"
 _NOT_AN_OPTION = r"(?! rint | rune | reserve | (?: erm | ath | assword | ort | ublish ) \b )"
+_ENDS = r"(?= [.,;!] | [ ](?: for | of | to ) \b | \n | $ )"
 _NOT_A_PORT = r"""(?! ["']? [\d.]+ : \d | \d{1,5} (?!\S) )"""
 
 # Each place has the words that open it, in lower case, and a pattern for what follows them.
@@ -82,6 +83,11 @@ for _words, _pattern in _AFTER_A_WORD:
 _AFTER_A_SIGN = (
     # The last `@` ends the password. Digits before `?` or `#` are a port.
     ("://", r"""[^\s:/"'?#]{0,100}+ : (?! \d+[?#,] ) (?P<literal> [^\s/"'\\]+ ) @ [\w\[$%{</]"""),
+    # A slash in it would begin the path of a web address.
+    (
+        "://",
+        r"""(?<!http://) (?<!https://) [\w.-]{1,100}+ : (?! \d+/ ) (?P<password> [\w+/=]{8,200}+ ) @ \w""",
+    ),
     ("://", r"(?<!ssh://) (?P<token> [\w-]{20,200}+ ) (?: :x-oauth-basic | : )? @ (?! [\w.-]{0,80} sentry )"),
 )
 # Places that are known by what comes after the secret: the mark to look for, and the whole pattern.
@@ -92,7 +98,21 @@ _BEFORE_A_MARK = (
         " as the pass",
         r"""[ ] ["'`]? (?P<password> [^\s"'`]{6,99}+ ) ["'`]? [ ]as[ ]the[ ]pass(?:word|phrase)""",
     ),
+    *(
+        (
+            f" is {whose} ",
+            rf"""(?<![^\s"'`]) {value} ["'`]? [ ]is[ ]{whose}[ ] (?: \w+[ ] )? {label} {_ENDS}""",
+        )
+        for whose in ("the", "my", "our")
+        for value, label in (
+            (r"""(?P<password> [^\s"'`]{6,99}+ )""", "pass(?:word|phrase)"),
+            (r"""(?P<token> [^\s"'`]{16,200}+ )""", "(?: token | secret | (?i:api)[ ]key )"),
+        )
+    ),
 )
+# Any cookie may be the one that signs its bearer in, whatever its name.
+_COOKIES = r"""(?i) (?: cookie [\]"'\\]{0,3} [ ]? [:=,]? | [ ]-b ) [ ]{0,3} \\?["']?
+    ( (?: [\w.-]{1,99}+ (?: = [^\s;"'\\]*+ )? ;[ ]? ){0,99} [\w.-]{1,99}+ = [^\s;"'\\]++ )"""
 
 
 def find_by_place(text: str, lowered: str) -> Iterator[Finding]:
@@ -112,6 +132,9 @@ def find_by_place(text: str, lowered: str) -> Iterator[Finding]:
     for mark, pattern in _BEFORE_A_MARK:
         if mark in text:
             matches += compiled(pattern).finditer(text)
+    if "cookie" in lowered or ("curl" in lowered and " -b" in text):
+        for cookies in compiled(_COOKIES).finditer(text):
+            matches += compiled(r"= (?P<token> [^\s;]{16,}+ )").finditer(text, *cookies.span(1))
     for match in matches:
         if match and (group := match.lastgroup) and _is_secret(match[group][:JUDGED_LENGTH], group):
             yield *match.span(group), "token" if group == "token" else "password"

@@ -118,7 +118,7 @@ def is_token(value: str, setting: Setting, shortest: int = 10) -> bool:
     """Whether a value could have been issued by a machine."""
     if len(value) < shortest or not compiled(r"[\w.~+/=:|%!@#$^&*-]+ $").match(value):
         return False
-    if _stands_for_something(value, setting):
+    if stands_for_something(value, setting):
         return False
     # A prefix in words, as in `acme_production_<random>`, must not outweigh the rest.
     longest = max(compiled("[_.:|-]").split(value), key=len)
@@ -132,7 +132,7 @@ def is_password(value: str, setting: Setting) -> bool:
     """Whether a value could have been chosen by a person, or issued by a machine."""
     if _is_generated(value) and not compiled(_TECHNICAL_TERM).match(value):
         return True
-    if len(value) < 4 or _stands_for_something(value, setting):
+    if len(value) < 4 or stands_for_something(value, setting):
         return False
     if " " in value:
         return setting is Setting.LITERAL and _is_passphrase(value)
@@ -176,7 +176,7 @@ def _is_passphrase(value: str) -> bool:
     return _SENTENCE_WORDS.isdisjoint(words) and _CREDENTIAL_WORDS.isdisjoint(words)
 
 
-def _stands_for_something(value: str, setting: Setting) -> bool:
+def stands_for_something(value: str, setting: Setting) -> bool:
     if value.lower().removesuffix("1").removesuffix("2") in _NOT_PASSWORDS or is_placeholder(value):
         return True
     if compiled(_LOCATION).match(value) or compiled(_TECHNICAL_TERM).match(value):
