@@ -86,6 +86,7 @@ def test_reading_the_last_k_takes_no_more_steps_as_the_log_grows(folder):
         log, work = memory.short_term(), []
         for size in (20, 2000):
             log.add_batch([{"content": "line"}] * size)
+            log.get(10)  # Compiling the statement takes steps too.
             steps = []
             connection.set_progress_handler(lambda steps=steps: bool(steps.append(1)), 1)
             log.get(10)

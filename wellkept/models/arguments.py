@@ -23,6 +23,7 @@ from pydantic import (
 )
 from pydantic_core import to_json
 
+from wellkept.language.contents import is_all_private, reopened, without_private
 from wellkept.models import limits
 from wellkept.models.clock import now, parse_stretch, parse_time, parse_ttl
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType
@@ -31,12 +32,34 @@ from wellkept.models.errors import InvalidInputError
 P = ParamSpec("P")
 T = TypeVar("T")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+ALL_PRIVATE = "is all in private tags, so there is nothing to store"
 
 
 def _not_blank(text: str) -> str:
     if not text or text.isspace():
         raise ValueError("must not be blank")
     return text
+
+
+def _not_all_private(text: str) -> str:
+    if is_all_private(text):
+        raise ValueError(ALL_PRIVATE)
+    return text
+
+
+def _public(name: str) -> str:
+    """Names and paths are stored with no masker on the way."""
+    return without_private(_not_all_private(name))
+
+
+def _public_name(name: str) -> str:
+    return _public(_not_blank(name)).strip()
+
+
+def _public_tags(value: Any) -> Any:
+    if not isinstance(tags := as_names(value), list) or not all(isinstance(tag, str) for tag in tags):
+        return tags
+    return [tag for tag in reopened(tags) if not is_all_private(tag)]
 
 
 def _names_a_time(value: object) -> object:
@@ -102,17 +125,19 @@ def without_blanks(fields: Any) -> Any:
 
 
 as_string = WithJsonSchema({"type": "string"})
-Text = Annotated[str, Field(max_length=limits.TEXT), AfterValidator(_not_blank)]
+_AnyText = Annotated[str, Field(max_length=limits.TEXT), AfterValidator(_not_blank)]
+Text = Annotated[_AnyText, AfterValidator(_not_all_private)]
 Query = Annotated[str, Field(max_length=limits.QUERY), AfterValidator(_not_blank)]
+Cue = Annotated[Query, AfterValidator(_not_all_private)]  # A question that is stored.
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, max_length=limits.NAME), AfterValidator(_not_blank)
+    str, StringConstraints(strip_whitespace=True, max_length=limits.NAME), AfterValidator(_public_name)
 ]
 Names = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_names)]
-Texts = Annotated[list[Text], Field(max_length=limits.BATCH), BeforeValidator(as_list)]
+Texts = Annotated[list[_AnyText], Field(max_length=limits.BATCH), BeforeValidator(as_list)]
 Batch = Annotated[list[T], Field(max_length=limits.BATCH), BeforeValidator(as_objects)]
-Tags = Annotated[list[Name], Field(max_length=limits.TAGS), BeforeValidator(as_names)]
+Tags = Annotated[list[Name], Field(max_length=limits.TAGS), BeforeValidator(_public_tags)]
 Paths = Annotated[
-    list[Annotated[str, Field(min_length=1, max_length=4096)]],
+    list[Annotated[str, Field(min_length=1, max_length=4096), AfterValidator(_public)]],
     Field(max_length=limits.FILES),
     BeforeValidator(as_list),
 ]

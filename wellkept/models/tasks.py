@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel
 
-from wellkept.models.arguments import Batch, Query, Text, read_as
+from wellkept.models.arguments import Batch, Cue, Text, read_as
 from wellkept.models.details import Outcome, Source
 from wellkept.models.records import Record
 
@@ -15,7 +15,7 @@ def outcome_of(score: float) -> Outcome:
 
 
 class NewLesson(BaseModel):
-    when_to_use: Query
+    when_to_use: Cue
     content: Text
 
 

@@ -36,15 +36,19 @@ def read_turns(
     space: Workspace, messages: Sequence[Message], default_time: datetime, masker: Masker
 ) -> list[Turn]:
     turns = []
+    # A question and its answer may come in two calls, unless the whole conversation is sent again.
+    latest = space.store.find(space.own(kinds=[MemoryKind.MESSAGE]), 1) if messages else []
+    if latest and all(message.text.strip() != latest[0].body for message in messages):
+        masker.last_turn = latest[0].body
     for number, message in enumerate(messages):
         cancelling.check()
-        text = masker.text(without_own_blocks(message.text)).strip()
         role = message.role.lower()
+        text = masker.turn(without_own_blocks(message.text)).strip() if role in ("user", ASSISTANT) else ""
         if role not in ("user", ASSISTANT, "system", "tool"):
             raise InvalidInputError(
                 f"messages[{number}].role: must be user, assistant, system or tool. A speaker goes in `name`."
             )
-        if text and role in ("user", ASSISTANT) and message.name not in INJECTED:
+        if text and message.name not in INJECTED:
             speaker = ASSISTANT if role == ASSISTANT else None if message.name == "user" else message.name
             said = (
                 clock.in_zone(message.time_created, space.engine.zone)

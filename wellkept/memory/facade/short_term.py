@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any
 
+from wellkept.language.contents import is_all_private
+from wellkept.language.credentials import MASK_START, Masker
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.threads import in_thread
 from wellkept.models.arguments import Count, Name, Query, checked, read_as
@@ -34,7 +36,17 @@ class ShortTermMemory:
         """Adds all or none, and returns those that were new."""
         for message in map(Message.model_validate, messages):  # So that the caller's copy can find it again.
             message.id = message.id or (None if self.ignore_id else uuid.uuid4().hex)
-        entries, self.warnings = self._entries(messages)
+        masker, in_context = self._space.masker(), self._space.masker()
+        in_context.last_turn = "".join(entry.text for entry in self._space.store.read_log(self._all, 1))
+        entries = []
+        for given in map(Message.model_validate, messages):
+            entry = self._entry(given, masker)
+            # Only after its key is made, which must not depend on the messages before it.
+            if (text := in_context.turn(entry.text)) != entry.text:
+                entry.text, entry.data = text, in_context.json(entry.data)
+            if not _holds_only_private_text(given):
+                entries.append(entry)
+        self.warnings = list(dict.fromkeys(masker.warnings + in_context.warnings))
         with self._space.writing(index=False):
             return _messages(self._space.store.append(entries))
 
@@ -130,40 +142,38 @@ class ShortTermMemory:
 
     @checked
     def _ids(self, messages: Messages) -> list[str]:
-        """One that was given with no id stands for the newest that equals it otherwise."""
-        ids = []
-        for given, entry in zip(
-            map(Message.model_validate, messages), self._entries(messages)[0], strict=True
-        ):
-            alike = [] if given.id else self._space.store.read_log(replace(self._all, contains=entry.text))
-            equal = [
-                x.id for x in alike if (x.text, x.data | {"id": ""}) == (entry.text, entry.data | {"id": ""})
-            ]
+        """One that was given with no id, or was masked as a reply, stands for the newest that equals it."""
+        ids, masker = [], self._space.masker()
+        for given in map(Message.model_validate, messages):
+            entry = self._entry(given, masker)
+            has_its_key = given.id and MASK_START not in entry.text
+            alike = [] if has_its_key else self._space.store.read_log(replace(self._all, contains=entry.text))
+            ignored = {} if given.id else {"id": ""}
+            equal = [x.id for x in alike if (x.text, x.data | ignored) == (entry.text, entry.data | ignored)]
             ids.append(equal[-1] if equal else entry.id)
         return ids
 
-    def _entries(self, messages: Messages) -> tuple[list[LogEntry], list[str]]:
-        masker, entries = self._space.masker(), []
-        for given in map(Message.model_validate, messages):
-            fields = masker.json(given.model_dump(mode="json", exclude_defaults=True))
-            fields["id"] = "0" if self.ignore_id else given.id or uuid.uuid4().hex
-            key = fingerprint(json.dumps(fields, sort_keys=True))
-            text = (
-                fields.pop("content") if isinstance(fields.get("content"), str) else masker.text(given.text)
-            )
-            entries.append(
-                LogEntry(
-                    workspace=self._space.name,
-                    log="messages",
-                    topic=self._all.topic or "",
-                    id=key,
-                    role=given.role,
-                    cause_by=given.cause_by or "",
-                    text=text,
-                    data=fields,
-                )
-            )
-        return entries, masker.warnings
+    def _entry(self, given: Message, masker: Masker) -> LogEntry:
+        fields = masker.json(given.model_dump(mode="json", exclude_defaults=True))
+        fields["id"] = "0" if self.ignore_id else given.id or uuid.uuid4().hex
+        key = fingerprint(json.dumps(fields, sort_keys=True))
+        text = fields.pop("content") if isinstance(fields.get("content"), str) else masker.text(given.text)
+        return LogEntry(
+            workspace=self._space.name,
+            log="messages",
+            topic=self._all.topic or "",
+            id=key,
+            role=given.role,
+            cause_by=given.cause_by or "",
+            text=text,
+            data=fields,
+        )
+
+
+def _holds_only_private_text(message: Message) -> bool:
+    blocks = message.content if isinstance(message.content, list) else []
+    has_more = message.tool_calls or message.instruct_content or any("text" not in block for block in blocks)
+    return not has_more and is_all_private(message.text)
 
 
 def _messages(entries: Iterable[LogEntry]) -> list[Message]:

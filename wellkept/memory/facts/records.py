@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any
 
+from wellkept.language.contents import reopened
 from wellkept.language.credentials import Masker
 from wellkept.language.timeframes import looks_back, timeframes
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.subjects import set_subject
+from wellkept.models.arguments import ALL_PRIVATE
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Record
@@ -43,7 +45,10 @@ def stated_facts(
             raise InvalidInputError(
                 f"{argument}: give exactly one fact in `content`, the one that takes over."
             )
-    drafts = [new_fact(space, masker.answer(about or "", text).strip(), said, kind) for text in texts]
+    kept = [masker.answer(about or "", text).strip() for text in reopened(texts)]
+    drafts = [new_fact(space, text, said, kind) for text in kept if text]
+    if (about or replaces) and not drafts:
+        raise InvalidInputError(f"content: {ALL_PRIVATE}.")
     if about:
         set_subject(drafts[0], masker.text(about))
     return drafts

@@ -150,6 +150,7 @@ class Intake:
         oldest = clock.now() - timedelta(days=days) if days else None
         messages: list[Record] = []
         calls = []
+        self._masker.last_turn = digest.last_reply  # A question and its answer may come in two stretches.
         for event in events:
             if isinstance(event, Returned):
                 if call := self._answered(event, name, digest, session.folder):
@@ -160,7 +161,7 @@ class Intake:
             self._time = event.at or self._time
             if isinstance(event, Called):
                 self._await(event, digest, session.folder)
-            elif (text := self._clean(without_own_blocks(event.text))) and not (
+            elif (text := self._clean(without_own_blocks(event.text), is_a_turn=True)) and not (
                 oldest and self._time < oldest
             ):
                 (digests.note_request if event.by_user else digests.note_reply)(digest, text)
@@ -216,6 +217,8 @@ class Intake:
             call_id=_whole(called.id)[: limits.NAME],
             session_id=name,
         )
+        if self._masker.given_in_replies:  # The masker of tool calls has not read the messages.
+            call.input, call.output = self._masker.json(call.input), self._masker.json(call.output)
         self._note(called, call, digest, folder)
         return call
 
@@ -289,9 +292,10 @@ class Intake:
     def _seen(self, keys: Sequence[str]) -> LogFilter:
         return LogFilter(self._base.name, "seen", "lines", keys)
 
-    def _clean(self, text: str) -> str:
+    def _clean(self, text: str, *, is_a_turn: bool = False) -> str:
+        mask = self._masker.turn if is_a_turn else self._masker.text
         # Masked before it is cut, or a cut could leave half a secret that no rule knows.
-        return _ends(self._masker.text(_whole(without_private(text))), _LONGEST_MESSAGE).strip()
+        return _ends(mask(_whole(text)), _LONGEST_MESSAGE).strip()
 
 
 def _key_of(event: Said | Called) -> str:

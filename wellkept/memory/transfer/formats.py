@@ -17,10 +17,11 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.rule_files import is_rule_file, rule_files_in
 from wellkept.memory.transfer import native, objects, tables
 from wellkept.memory.transfer.documents import Document, read_document
+from wellkept.memory.transfer.links import NOTES, why_not_followed
 from wellkept.memory.transfer.reme_objects import from_reme
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import limits
-from wellkept.models.arguments import check_size, explain
+from wellkept.models.arguments import ALL_PRIVATE, check_size, explain
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Record
@@ -29,7 +30,6 @@ from wellkept.store.sqlite import foreign
 Reader = Callable[[Workspace, dict[str, Any], Masker], list[Item]]
 Located = tuple[str, Any]  # Where in the file a record is, and the record.
 
-_NOTES = (".md", ".markdown", ".txt")
 _OWN_LEVELS = 8
 _TABLES = (".csv", ".tsv")
 _FORMATS = (
@@ -51,6 +51,11 @@ def read(space: Workspace, path: Path) -> Source:
     source, masker, origins = Source(), space.masker(), set()
     ended = True
     for file in _files(path):
+        if reason := why_not_followed(file, path):
+            if file == path:
+                raise InvalidInputError(reason)
+            source.warnings.append(reason)
+            continue
         for kind, (location, value) in _records(file):
             if kind == "Markdown":
                 source.documents.append(_document(space, file, value, masker, in_a_folder=file != path))
@@ -99,10 +104,15 @@ def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, locati
             item.model_dump_json()  # Fails on half a surrogate pair, which the store could not hold.
         return items
     except ValueError as error:
+        if ALL_PRIVATE in _problem(error):  # That is no fault in the file.
+            masker.saw_private = True
+            return []
         raise InvalidInputError(f"{location}: {_problem(error)} Nothing was imported.") from None
 
 
 def _document(space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool) -> Document:
+    # A span may run over several notes. Its line breaks stay, so that the others keep their numbers.
+    text = masker.public(text, lambda span: "\n" * span.count("\n"))
     try:
         return read_document(space, file, text, masker, in_a_folder=in_a_folder)
     except ValueError as error:
@@ -153,7 +163,7 @@ def _files(path: Path) -> list[Path]:
     notes = [
         file
         for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in _NOTES[:2]
+        if file.suffix.lower() in NOTES[:2]
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and file.is_file()
     ]
@@ -181,9 +191,7 @@ def _records(file: Path) -> Iterator[tuple[str, Located]]:
         raise InvalidInputError(f"{file} is an export for reading. Import takes the JSON Lines one.")
     if is_rule_file(file):
         suffix = ".md"
-    if fenced := suffix not in _NOTES and re.fullmatch(
-        r"(?s)(\s*)```\w*(\n.*)```\s*", text
-    ):  # Out of a chat.
+    if fenced := suffix not in NOTES and re.fullmatch(r"(?s)(\s*)```\w*(\n.*)```\s*", text):  # Out of a chat.
         text = fenced[1] + fenced[2]
     if "\0" in text:
         raise InvalidInputError(f"{file} is not text. Import takes {_FORMATS}.")
@@ -191,9 +199,9 @@ def _records(file: Path) -> Iterator[tuple[str, Located]]:
         not is_rule_file(file) and re.match(r'\s*(?:\[\s*)?\{\s*"', text)
     ):
         yield from (("JSON", record) for record in json_records(text, str(file)))
-    elif suffix in _TABLES or (suffix not in _NOTES[:2] and tables.has_header(text)):
+    elif suffix in _TABLES or (suffix not in NOTES[:2] and tables.has_header(text)):
         yield from (("CSV", record) for record in tables.rows(text, str(file)))
-    elif suffix in (*_NOTES, ""):
+    elif suffix in (*NOTES, ""):
         yield "Markdown", ("", text)
     else:
         raise InvalidInputError(f"{file} is not {_FORMATS}.")

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n((?:[^\s:][^\n:]*:.*\n(?:(?:[ \t-].*)?\n)*?)+?)---[ \t]*(?:\n|\Z)"
 )
-_BULLET = re.compile(r"\A\s*(?:[-*+•]|\d+[.)])[ \t]+")
+_BULLET = re.compile(r"\A\s*(?:[-*+•]|\d+[.)])(?:[ \t]+|\Z)")
 _COMMENT = re.compile(r"\A<!--.*?-->", re.S)
 _BLOCKS = ("paragraph_open", "blockquote_open", "html_block", "fence", "code_block")
 # What editors and web pages leave in place of a space, or of nothing.

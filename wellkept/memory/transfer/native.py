@@ -4,11 +4,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from wellkept.language.contents import is_all_private
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.export import VERSION
+from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.transfer.restore import Item
-from wellkept.models.arguments import Name
+from wellkept.models.arguments import ALL_PRIVATE, Name
 from wellkept.models.decisions import LoggedDecision
 from wellkept.models.format_1 import upgrade_fields
 from wellkept.models.format_2 import demote_if_drawn
@@ -25,9 +27,21 @@ def read(space: Workspace, line: dict[str, Any], masker: Masker) -> list[Item]:
         if "end" not in line and line.get("version") not in range(1, VERSION + 1):
             raise ValueError(f"this export is newer than version {VERSION}. Upgrade Wellkept")
         return []
-    item = _checked_record(line["memory"]) if "memory" in line else _checked_entry(line["entry"])
+    if "memory" in line:
+        item: Item = public_record(_checked_record(line["memory"]), masker)
+    else:
+        item = _checked_entry(masker.public_json(line["entry"]))
     _NAME.validate_python(item.workspace)
     return [item]
+
+
+def public_record(record: Record, masker: Masker) -> Record:
+    """A record that we wrote is masked already, but earlier releases kept some private text."""
+    if is_all_private(record.body) or is_all_private(record.cue):
+        raise ValueError(ALL_PRIVATE)
+    if (public := masker.public_json(fields := record.model_dump(mode="json"))) == fields:
+        return record
+    return identify(Record.model_validate(public | {"cue": masker.question(record.cue)}))
 
 
 def _checked_record(fields: Any) -> Record:

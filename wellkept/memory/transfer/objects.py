@@ -12,7 +12,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import clock
-from wellkept.models.arguments import Count, Metadata, Name, Query, Share, Tags, Text, Time, without_blanks
+from wellkept.models.arguments import Count, Cue, Metadata, Name, Share, Tags, Text, Time, without_blanks
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
 from wellkept.models.records import Record, fingerprint
 
@@ -48,9 +48,9 @@ class Fields(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
     id: Name | None = None
-    query: Query | None = None
+    query: Cue | None = None
     response: Text | None = None
-    when_to_use: Query | None = None
+    when_to_use: Cue | None = None
     content: Text | None = None
     type: Name | None = None
     scope: MemoryScope = MemoryScope.USER
@@ -90,7 +90,7 @@ def record_from_fields(
     zone = space.engine.zone
     created = clock.in_zone(fields.created_at or clock.now(), zone)
     body = masker.answer(fields.query or "", text).strip()
-    if cue := masker.text(fields.query or fields.when_to_use or "").strip():
+    if cue := (masker.question(fields.query or "") or masker.text(fields.when_to_use or "")).strip():
         kind = MemoryKind.ANSWER if fields.query else MemoryKind.TASK
         usual = MemoryType.CONVERSATION if fields.query else MemoryType.WORKFLOW
         record = identify(space.new(kind=kind, type=usual, cue=cue, body=body, at=created))
@@ -186,7 +186,8 @@ def from_graph(space: Workspace, given: dict[str, Any], masker: Masker) -> list[
     for observation in [one for one in entity.observations if str(one).strip()] or [entity.entitytype]:
         given = observation if isinstance(observation, dict) else {"content": observation}
         key = next((key for key in given if field_name(key) == "content"), "content")
-        text = given.get(key)
+        if isinstance(text := given.get(key), str) and text.strip() and not masker.public(text).strip():
+            continue
         if isinstance(text, str) and not (mention.search(text) or _FIRST_PERSON.match(text)):
             given = given | {key: f"{name}: {text}"}
         items += from_fields(space, given | {"tags": [entity.name, entity.entitytype]}, masker)

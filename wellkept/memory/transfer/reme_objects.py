@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from wellkept.language.arguments import as_text
+from wellkept.language.contents import is_all_private
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
@@ -15,6 +16,7 @@ from wellkept.memory.facts.records import new_fact
 from wellkept.memory.tool_use.guideline import measure, write_guideline
 from wellkept.memory.tool_use.intake import as_kept
 from wellkept.memory.tool_use.log import KEPT_CALLS, as_entry, read_calls
+from wellkept.memory.transfer.native import public_record
 from wellkept.memory.transfer.restore import Item
 from wellkept.models import clock
 from wellkept.models.arguments import (
@@ -146,7 +148,11 @@ def from_reme(space: Workspace, fields: dict[str, Any], masker: Masker) -> list[
     entries = [as_entry(space, call) for call in calls]
     for number, entry in enumerate(entries):
         entry.id = fingerprint(record.id, str(number), str(given.tool_call_results[number - len(calls)]))
-    said = [one for one in given.messages if one.kind is MemoryKind.MESSAGE]
+    said = [
+        public_record(one, masker)
+        for one in given.messages
+        if one.kind is MemoryKind.MESSAGE and not is_all_private(one.body)
+    ]
     return [record, *entries, *(one.model_copy(update={"workspace": space.name}) for one in said)]
 
 

@@ -55,7 +55,7 @@ def call_of(event: Event, masker: Masker) -> dict[str, Any] | None:
 
 def last_reply_of(event: Event, masker: Masker) -> str:
     """The transcript can trail the conversation."""
-    reply = masker.text(without_private(event.text("last_assistant_message", "prompt_response")))
+    reply = masker.text(event.text("last_assistant_message", "prompt_response"))
     half = _LONGEST_REPLY // 2
     return reply if len(reply) <= _LONGEST_REPLY else f"{reply[:half]}\n{reply[-half:]}"
 
