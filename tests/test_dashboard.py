@@ -170,7 +170,7 @@ class TestMemories:
         memory.update(entry.id, response="Use the app.")
         press(page := visit("Memories", memory=entry.id), "Forget")
         question = page.get_by_role("dialog", name="Forget 2 memories?")
-        for text in ("1 earlier version", "Ring the bank.", "How can I reset my PIN?", "backups"):
+        for text in ("Earlier version", "Ring the bank.", "How can I reset my PIN?", "backups"):
             expect(question).to_contain_text(text)
         expect(question).not_to_contain_text("Emma")
         page.keyboard.press("Enter")  # Cancel has the focus.
@@ -179,6 +179,20 @@ class TestMemories:
         press(page, "Forget for good")
         expect_to_be_told(page, "Forgot 2 memories.")
         assert [decision.query for decision in memory.decisions()] == ["Who wrote Emma?"]
+
+    def test_forgetting_spares_what_is_unticked_and_refuses_what_has_changed(self, visit, memory):
+        entry = memory.remember("How do I reset my PIN?", "Ring the bank.")
+        memory.update(entry.id, response="Use the app.")
+        press(page := visit("Memories", memory=entry.id), "Forget")
+        expect(page.get_by_role("dialog", name="Forget 2 memories?")).to_be_visible()
+        memory.update(entry.id, tags=["bank"])
+        press(page, "Forget for good")
+        expect_to_be_told(page, "Nothing was erased")
+        press(page, "Forget")
+        page.get_by_role("checkbox", name="Forget: How do I reset my PIN? → Ring the bank.").uncheck()
+        press(page, "Forget for good")
+        expect_to_be_told(page, "Forgot 1 memory.")
+        assert [one.response for one in memory.list(include_archived=True)] == ["Ring the bank."]
 
     def test_an_edit_says_what_it_retired_with_undo_beside_it(self, visit, memory):
         [old] = memory.personal.record(["I live in Ghent."], at="2025-01-10").memories

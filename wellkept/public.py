@@ -17,7 +17,6 @@ from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
 from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
 from wellkept.models.entries import (
-    Erasure,
     Feedback,
     Finding,
     Forgotten,
@@ -30,6 +29,7 @@ from wellkept.models.entries import (
     Status,
 )
 from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryState, MemoryType, Mode
+from wellkept.models.erasure import Erasure
 from wellkept.models.errors import (
     AccessError,
     InvalidInputError,

@@ -13,8 +13,8 @@ from wellkept.cli.common import (
     one_line,
     split_commas,
 )
-from wellkept.models.entries import Erasure
 from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.erasure import Change, Erasure
 
 
 def search(
@@ -99,6 +99,7 @@ def forget(
     about: str | None = None,
     tags: Listed = None,
     kinds: Listed = None,
+    spare: Listed = None,
     yes: Flag = False,
     dry_run: Flag = False,
     options: ProjectOptions = IN_PROJECT,
@@ -107,28 +108,30 @@ def forget(
 
     Args:
         about: A subject, or any words. It reaches messages and logs too.
+        spare: Ids from the list that it showed, to leave as they are.
         yes: Do not ask.
         dry_run: Only show what would go.
     """
     memory_ids = [] if memory_id is None else [memory_id, *more_ids]
     filters: dict[str, Any] = {"about": about, "tags": split_commas(tags), "kinds": split_commas(kinds)}
+    filters["spare"] = split_commas(spare)
     with options.open() as memory:
         if len(memory_ids) == 1 and not (dry_run or any(filters.values())):
             forgotten = memory.erase(memory_ids[0])
-            options.show(forgotten, [f"Erased {erased}" for erased in forgotten.erased], forgotten.warnings)
+            lines = [
+                *(f"Erased {key}" for key in forgotten.erased),
+                *(f"Cut from {key}" for key in forgotten.cut),
+            ]
+            options.show(forgotten, lines, forgotten.warnings)
             return
         result = memory.forget_memories(memory_ids, dry_run=dry_run or not memory_ids, **filters)
-        lines = [
-            f"{one.id}  {one.kind:<8}  {one_line(one.query, one.response, size=70)}"
-            + (f"  (in {one.project})" if one.project else "")
-            for one in result.memories
-        ]
-        anything = result.memory_ids or result.log_entries
+        lines = [_change(one) for one in result.changes if result.dry_run]
+        anything = result.changes or result.log_entries
         if (
             result.dry_run
             and anything
             and not dry_run
-            and (yes or _agrees([*lines, _counted(result)], options))
+            and (yes or _agrees([*lines, *result.remains, _counted(result)], options))
         ):
             result, lines = memory.forget_memories(dry_run=False, **filters), []
     ending = (
@@ -139,14 +142,22 @@ def forget(
     options.show(
         result,
         [*lines, ending] if anything else ["Nothing matches."],
-        [] if result.dry_run else result.remains,
+        result.remains,
     )
 
 
 def _counted(result: Erasure) -> str:
     memories, entries = len(result.memory_ids), sum(result.log_entries.values())
     words = ("memory" if memories == 1 else "memories", "log entry" if entries == 1 else "log entries")
-    return f"{memories} {words[0]} and {entries} {words[1]}"
+    cut = sum(one.action == "cut" for one in result.changes)
+    return f"{memories} {words[0]} and {entries} {words[1]}" + (f", and words from {cut} more" if cut else "")
+
+
+def _change(one: Change) -> str:
+    words = f": {one_line(', '.join(one.words), size=70)}" if one.words else ""
+    project = f", in {one.project}" if one.project else ""
+    why = f"({one.because}{words}{project})"
+    return f"{one.id}  {one.action:<5}  {one.kind:<8}  {one_line(one.text, size=200)}  {why}"
 
 
 def _agrees(lines: list[str], options: Options) -> bool:

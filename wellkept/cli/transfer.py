@@ -114,7 +114,8 @@ def _described(result: Imported) -> list[str]:
         "Conversations": result.conversations,
         "Projects": shorten(", ".join(result.projects), 300),
         "Superseded by edited lines": result.superseded,
-        "Archived, as their lines are gone": result.archived,
+        "Archived, as the file no longer has them as current": result.archived,
+        "Erased, as they were forgotten there": result.forgotten,
         "Tool calls" if result.conversations else "Log entries": result.log_entries,
         "Lines not understood": result.skipped_lines,
     }

@@ -155,18 +155,9 @@ class Forgotten(BaseModel):
     """What was erased: the memory and its earlier versions. `kept` are other facts that it had retired."""
 
     erased: list[str]
+    cut: list[str] = []  # Messages and digests that lost its words.
     kept: list[str] = []
     warnings: list[str] = []
-
-
-class Erasure(BaseModel):
-    """What `forget_memories` would erase, or has erased."""
-
-    dry_run: bool
-    memories: list[MemoryEntry]  # With their earlier versions. Empty once they are erased.
-    memory_ids: list[str]
-    log_entries: dict[str, int]  # By log: tool calls, short-term messages, decisions.
-    remains: list[str]  # Where copies may be that this cannot reach.
 
 
 class Feedback(BaseModel):
@@ -200,7 +191,8 @@ class Imported(BaseModel):
     added: dict[str, int]  # By kind.
     already_there: int
     superseded: int = 0  # Lines of a Markdown file that were edited since its last import.
-    archived: int = 0  # And those that were removed.
+    archived: int = 0  # And those that were removed; or what an export has as archived.
+    forgotten: int = 0  # Erased here, since an export has them as forgotten.
     projects: list[str] = []
     conversations: int = 0  # Those of which anything was new.
     skipped_lines: int = 0  # Of transcripts: not understood.

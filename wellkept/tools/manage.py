@@ -178,24 +178,20 @@ def forget_memories(
     tags: Tags | None = None,
     kinds: Kinds | None = None,
     dry_run: bool | None = None,
+    spare: Names[Name] | None = None,
 ) -> Reply:
-    """Erase everything on a subject for good. Without ids it only shows what would go: ask the user, then
-    repeat the call with dry_run false."""
-    result = memory.forget_memories(memory_ids, about=about, tags=tags, kinds=kinds, dry_run=dry_run)
+    """Erase all on a subject for good. Without ids it only shows what would go: ask the user, then repeat
+    with dry_run false, and any ids to spare."""
+    result = memory.forget_memories(
+        memory_ids, about=about, tags=tags, kinds=kinds, dry_run=dry_run, spare=spare
+    )
     shown = (
-        {
-            "id": one.id,
-            "kind": one.kind.value,
-            "state": one.state.value,
-            "content": shorten(f"{one.query}\n{one.response}".strip(), 200),
-        }
-        | ({"project": one.project} if one.project else {})
-        for one in result.memories
+        replies.plain(one) | {"words": [shorten(word, 100) for word in one.words]}
+        for one in (result.changes if result.dry_run else ())
     )
-    reply = replies.plain(result.model_copy(update={"memories": []})) | {"count": len(result.memory_ids)}
-    return (
-        reply | {"memory_ids": result.memory_ids[:_MOST_IDS]} | replies.fit(shown, budget=replies.BUDGET // 2)
-    )
+    reply = result.model_dump(include={"dry_run", "log_entries", "remains"})
+    reply |= {"count": len(result.memory_ids), "memory_ids": result.memory_ids[:_MOST_IDS]}
+    return reply | replies.fit(shown, "changes", replies.BUDGET // 2)
 
 
 @tool("adds")

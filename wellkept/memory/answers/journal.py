@@ -32,26 +32,21 @@ def recent(space: Workspace, limit: int, offset: int) -> list[LoggedDecision]:
 
 
 def erased_with(space: Workspace, erased: Collection[Record]) -> list[LoggedDecision]:
-    """Those that `erase_mentions` would erase whole, the newest first."""
-    goes = _goes_with(erased, by_their_words=True)
+    """Those that forgetting these memories would erase, the newest first."""
+    goes = goes_with(erased, by_their_words=True)
     return _described(space, [entry for entry in space.store.read_log(log_of(space))[::-1] if goes(entry)])
 
 
-def erase_mentions(space: Workspace, erased: Collection[Record], *, by_their_words: bool = True) -> None:
-    """Inside a transaction. A decision goes if it rested on these memories, or asked in their words.
-
-    One that only listed such a memory beside a better one loses just that part.
-    """
-    if not erased or not (entries := space.store.read_log(log_of(space))):
-        return
-    ids, goes = {record.id for record in erased}, _goes_with(erased, by_their_words=by_their_words)
-    kept = [_without(entry, ids) for entry in entries if not goes(entry)]
-    if kept != entries:
+def drop_matches(space: Workspace, ids: Collection[str]) -> None:
+    """Inside a transaction. A decision that only listed one of these memories loses just that part."""
+    entries = space.store.read_log(log_of(space)) if ids else []
+    if (kept := [_without(entry, ids) for entry in entries]) != entries:
         space.store.trim_log(log_of(space))
         space.store.append(kept)
 
 
-def _goes_with(erased: Collection[Record], *, by_their_words: bool) -> Callable[[LogEntry], bool]:
+def goes_with(erased: Collection[Record], *, by_their_words: bool) -> Callable[[LogEntry], bool]:
+    """A decision goes if it rested on these memories, or asked in their words."""
     ids, cues = {record.id for record in erased}, {record.cue[: LONGEST_SHOWN - 10] for record in erased}
     texts = (f"{record.cue[:2000]} {record.body[:2000]}" for record in erased if by_their_words)
     words = {term for text in texts for term in terms(text)}

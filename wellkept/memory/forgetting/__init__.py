@@ -1,1 +1,4 @@
-"""Erasing memories, with every copy that another kind holds of them."""
+"""Erasing memories, with every copy that another kind holds of them.
+
+A plan is worked out first, and changes nothing. The preview shows that plan, and `erase.py` carries it out.
+"""

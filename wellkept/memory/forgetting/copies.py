@@ -1,90 +1,98 @@
-"""Cutting an erased fact or message out of the other records that repeat its words."""
+"""What repeats the words of an erased record: messages, quotations, digests, guidelines and logs."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Sequence
 
 from wellkept.language.chunks import sentences
 from wellkept.language.terms import terms
-from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.evidence import sentence_key, subject_terms, without
-from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.memory.answers import journal
+from wellkept.memory.core import marks
+from wellkept.memory.facts.evidence import without
+from wellkept.memory.forgetting.belonging import replies_to
+from wellkept.memory.forgetting.digests import add_digests
+from wellkept.memory.forgetting.plan import Holdings, Plan, Step
+from wellkept.memory.tool_use.cures.lookup import remedy_of
+from wellkept.models.enums import MemoryKind
 from wellkept.models.links import Relation
-from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record, fingerprint
-
-_MOST_LOOKED_UP = 10
-_MUCH_THE_SAME = 0.45  # Of a fact's keywords.
+from wellkept.models.records import Record
 
 
-def keep_hashes(space: Workspace, erased: Collection[Record]) -> None:
-    """So that what is sent again stays out."""
-    hashes = [record.fingerprint for record in erased if record.kind is MemoryKind.MESSAGE]
-    for fact in (record for record in erased if record.kind in FACT_KINDS):
-        quotes = fact.targets(Relation.DRAWN_FROM).values() or [fact.body[:1000]]
-        hashes += [sentence_key(fact.speaker, quote) for quote in quotes]
-    space.store.append(LogEntry(workspace=space.name, log="forgotten", id=key) for key in hashes)
-    space.store.trim_log(LogFilter(space.name, "unchecked", ids=[record.id for record in erased]))
+def add_copies(plan: Plan, held: Holdings) -> None:
+    """Once the plan has all that goes whole."""
+    _cut_quotes(plan, held)
+    add_digests(plan, held)
+    _add_guidelines(plan, held)
+    erased = plan.erased
+    rests_on_them = journal.goes_with(erased.values(), by_their_words=not plan.mentions)
+    plan.erase_entries(list(filter(rests_on_them, held.log("decisions"))) if erased else [])
+    plan.erase_entries(held.log("activity", causes=list(erased)))
+    for digest in (record for record in erased.values() if record.is_digest):
+        plan.erase_entries(held.log("activity", digest.thread))
 
 
-def erase_copies(space: Workspace, erased: Collection[Record]) -> list[str]:
-    """After a delete, in its transaction. Returns warnings about other messages that seem to say the same."""
-    facts = [record for record in erased if record.kind in FACT_KINDS]
-    for fact in facts:
-        quotes = fact.targets(Relation.DRAWN_FROM)
-        for message in space.store.find(space.own(ids=list(quotes))):
-            _cut_from_message(space, message, quotes[message.id])
-    for message in (record for record in erased if record.kind is MemoryKind.MESSAGE):
-        _cut_from_digest(space, message, message.body)
-    messages = space.own(kinds=[MemoryKind.MESSAGE])
-    echoes = {
-        hit.id
-        for fact in facts[:_MOST_LOOKED_UP]
-        for hit in space.store.search(messages, subject_terms(fact.body), None, 5)
-        if hit.keyword >= _MUCH_THE_SAME
-    }
-    if not echoes:
-        return []
-    return [f"These messages use much the same words, and were kept: {', '.join(sorted(echoes))}."]
+def _cut_quotes(plan: Plan, held: Holdings) -> None:
+    """From the messages that a fact was drawn from, the replies to them, and other facts' quotations."""
+    quotes: dict[str, list[str]] = defaultdict(list)
+    erased = plan.erased
+    for fact in erased.values():
+        for message_id, quote in fact.targets(Relation.DRAWN_FROM).items():
+            quotes[message_id] += [quote] if quote and message_id not in erased else []
+    messages = [one for one in held.find(ids=list(quotes)) if quotes[one.id] and not one.is_digest]
+    replies = replies_to(held, messages)
+    for message in messages:
+        cut = list(dict.fromkeys(quotes[message.id]))
+        _cut(plan, message, cut)
+        telling = set(terms(" ".join(cut))) - set(terms(without(message.body, cut)))
+        if reply := replies.get(message.id):
+            _cut(plan, reply, [one for one in sentences(reply.body) if telling & set(terms(one))])
+    for other in held.find(linked_to=(Relation.DRAWN_FROM, [message.id for message in messages])):
+        after, cut = other.model_copy(deep=True), []
+        for message_id, own in other.targets(Relation.DRAWN_FROM).items():
+            if shared := [quote for quote in quotes.get(message_id, ()) if quote in own]:
+                after.link(Relation.DRAWN_FROM, message_id, without(own, shared) or other.body)
+                cut += shared
+        if after.targets(Relation.DRAWN_FROM) != other.targets(Relation.DRAWN_FROM):
+            _put(plan, Step(other, "quotes", cut, after))
 
 
-def _cut_from_message(space: Workspace, message: Record, quote: str) -> None:
-    """And from the other facts' quotations of it, and from what the assistant replied."""
-    for other in space.store.find(space.own(linked_to=(Relation.DRAWN_FROM, [message.id]))):
-        if quote in (own := other.targets(Relation.DRAWN_FROM)[message.id]):
-            other.link(Relation.DRAWN_FROM, message.id, without(own, [quote]) or other.body)
-            space.store.save(other)
-    rest = without(message.body, [quote])
-    _cut_from_digest(space, message, quote)
-    _rewrite(space, message, rest)
-    telling = set(terms(quote)) - set(terms(rest))
-    following = space.own(
-        kinds=[MemoryKind.MESSAGE], positions=[(message.thread or "", (message.position or 0) + 1)]
-    )
-    for reply in space.store.find(following):
-        if reply.speaker == ASSISTANT and (
-            echoes := [one for one in sentences(reply.body) if telling & set(terms(one))]
-        ):
-            _cut_from_digest(space, reply, " ".join(echoes))
-            _rewrite(space, reply, without(reply.body, echoes))
+def _cut(plan: Plan, message: Record, quotes: Sequence[str]) -> None:
+    if (rest := without(message.body, quotes)) != message.body:
+        after = message.model_copy(deep=True, update={"body": rest}) if rest else None
+        _put(plan, Step(message, "quotes", list(quotes), after))
 
 
-def _cut_from_digest(space: Workspace, message: Record, text: str) -> None:
-    """A digest holds parts of requests and of the last reply. One that shares a sentence's words goes."""
-    if not (session := message.details.session_id):
-        return
-    said = [
-        words for sentence in sentences(text) if (words := set(terms(sentence[:100]))) and len(words) > 1
-    ] or [set(terms(text))]
-    for digest in space.store.find(space.own(ids=[fingerprint("digest", session)])):
-        if not (kept := digest.said.digest):
+def _put(plan: Plan, step: Step) -> None:
+    if not plan.stays(step.record.id):
+        plan.steps.setdefault(step.record.id, step)
+
+
+def _add_guidelines(plan: Plan, held: Holdings) -> None:
+    """A guideline is written from its tool's calls. It takes them with it, and goes with the last of them."""
+    erased = plan.erased.values()
+    for record in (record for record in erased if record.kind is MemoryKind.TOOL):
+        plan.erase_entries(held.log("calls", record.cue, [record.project or ""]))
+    # A shell's call is entered once more under each program that it ran.
+    if calls := [entry for entry in plan.entries.values() if entry.log == "calls"]:
+        keys, projects = set(map(marks.of, calls)), list({entry.cause_by for entry in calls})
+        plan.erase_entries([one for one in held.log("calls", causes=projects) if marks.of(one) in keys])
+    touched = {(entry.topic, entry.cause_by) for entry in plan.entries.values() if entry.log == "calls"}
+    remedies = [remedy_of(record) for record in erased if record.targets(Relation.CURES)]
+    for record in held.find(kinds=[MemoryKind.TOOL]) if touched or remedies or plan.summaries else ():
+        tool, project = record.cue, record.project or ""
+        words = [remedy for remedy in remedies if remedy in record.body]
+        if not (words or (tool, project) in touched or record.id in plan.summaries) or plan.stays(record.id):
             continue
-        parts = [set(terms(part)) for part in [*kept.asked, kept.last_reply]]
-        if any(2 * len(words & part) > len(words) for words in said for part in parts):
-            space.store.delete(space.own(ids=[digest.id]))
-
-
-def _rewrite(space: Workspace, message: Record, text: str) -> None:
-    message.body = text
-    if text:
-        space.save(message, index=True)
-    else:
-        space.store.delete(space.own(ids=[message.id]))
-        space.store.append([LogEntry(workspace=space.name, log="forgotten", id=message.fingerprint)])
+        after = record.model_copy(deep=True)
+        if plan.mentions and record.id in plan.summaries:
+            words += plan.mentions.in_text(f"{record.body}\n{record.guideline.advice}")
+            if plan.mentions.in_text(record.guideline.advice):
+                after.guideline.advice = ""
+        left = any(("calls", tool, one.id) not in plan.entries for one in held.log("calls", tool, [project]))
+        plan.steps[record.id] = Step(record, "summary", words, after if left else None)
+    for step in [
+        step for step in plan.steps.values() if step.record.kind is MemoryKind.TOOL and not step.after
+    ]:
+        calls = held.log("calls", step.record.cue, [step.record.project or ""])
+        if any(("calls", one.topic, one.id) not in plan.entries for one in calls):  # Spared, or new.
+            step.after = step.record.model_copy(deep=True)
+            step.after.guideline.advice = ""

@@ -1,135 +1,157 @@
-"""Choosing what to forget, and then forgetting exactly that."""
+"""Choosing what to forget, and narrowing a plan that was shown to what is confirmed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
+from wellkept.memory.core import marks
 from wellkept.memory.core.batches import is_under_way
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.forgetting import erase
-from wellkept.memory.forgetting.mentions import Mentions
+from wellkept.memory.forgetting.belonging import add_drawn_facts, add_what_belongs
+from wellkept.memory.forgetting.copies import add_copies
+from wellkept.memory.forgetting.mentions import Mentions, words_of
+from wellkept.memory.forgetting.plan import InStore, Plan
+from wellkept.memory.forgetting.remains import add_what_stays, listed
 from wellkept.memory.subjects.graph import Graph
-from wellkept.memory.tool_use.log import calls_of
-from wellkept.memory.tool_use.upkeep import refresh
+from wellkept.memory.transcripts.unsaid import labels_of
 from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.records import ASSISTANT, LogEntry, LogFilter, Record
+from wellkept.models.records import LogEntry, Record, fingerprint
+
+# What a person decides by. Being read or being compared with other facts changes none of these.
+_SHOWN = {"title", "cue", "body", "tags", "metadata", "project", "pinned", "state"}
 
 
-@dataclass
-class Selection:
-    records: dict[str, Record] = field(default_factory=dict)
-    entries: list[LogEntry] = field(default_factory=list)
-    about: str | None = None
-    remains: list[str] = field(default_factory=list)
-
-
-def select(
-    space: Workspace,
-    ids: Sequence[str],
-    about: str | None,
-    tags: Sequence[str],
-    kinds: Sequence[MemoryKind] | None,
-) -> Selection:
+@dataclass(frozen=True)
+class Request:
     """Given `ids`, those are what goes. Otherwise it is what passes every filter, in any state."""
-    chosen = Selection(about=about)
-    mentions = Mentions(Graph(space).spellings(about)) if about else None
-    project = space.named_project
-    only_about = not (tags or kinds or project)
 
-    def fits(record: Record) -> bool:
-        return (
-            record.kind in (kinds or MemoryKind)
-            and set(tags) <= set(record.tags)
-            and project in (None, record.project)
-        )
+    ids: tuple[str, ...] = ()
+    about: str | None = None
+    tags: tuple[str, ...] = ()
+    kinds: tuple[MemoryKind, ...] = ()
+    projects: tuple[str | None, ...] | None = None  # A None among them stands for no project.
 
-    def consider(item: Record | LogEntry) -> None:
-        cancelling.check()
+    def allows(self, item: Record | LogEntry) -> bool:
         if isinstance(item, Record):
-            if fits(item) and mentions and _names_it(item, mentions):
-                chosen.records[item.id] = item
-        elif mentions and _is_in_reach(item, kinds, tags, project) and mentions.in_entry(item):
-            if item.log != "projects":
-                chosen.entries.append(item)
-            elif only_about:
-                chosen.remains.append(
-                    f"The project {item.topic!r} has it in its name or path. See `wellkept projects`."
-                )
+            fits = item.kind in (self.kinds or MemoryKind) and set(self.tags) <= set(item.tags)
+        else:
+            fits = not self.tags and (
+                not self.kinds or (item.log == "calls" and MemoryKind.TOOL in self.kinds)
+            )
+        return fits and (self.projects is None or _project_of(item) in self.projects)
 
-    if mentions and not ids:
-        space.store.dump([space.name], consider)
-        chosen.records |= _replies(space, list(chosen.records.values()))
-    elif not ids:
-        where = space.own(kinds=kinds, tags=tags, projects=[project] if project else None)
-        chosen.records = {record.id: record for record in space.store.find(where)}
-    named = [space.get_own(memory_id) for memory_id in ids]
-    if stray := [record.id for record in named if not fits(record)]:
-        raise InvalidInputError(
-            f"memory_ids: {stray[0]} is not of the project, kinds or tags that were given."
-        )
+
+def select(space: Workspace, request: Request) -> Plan:
+    held = InStore(space)
+    plan = Plan(mentions=Mentions(Graph(space).spellings(request.about)) if request.about else None)
+    for record in map(space.get_own, request.ids):
+        if not request.allows(record):
+            raise InvalidInputError(
+                f"memory_ids: {record.id} is not of the project, kinds or tags that were given."
+            )
+        plan.erase(record, "named")
+    if not request.ids and plan.mentions:
+        _scan(space, request, plan, plan.mentions)
+    elif not request.ids:
+        for record in held.find(kinds=request.kinds or None, tags=request.tags, projects=request.projects):
+            plan.erase(record, "filter")
+        plan.erase_entries(list(filter(request.allows, held.log("activity"))))
+    plan.in_reach = replace(request, tags=()).allows
+    add_what_belongs(plan, held)
+    add_copies(plan, held)
+    add_what_stays(space, plan)
     if is_under_way(space):
-        chosen.remains.append(
+        plan.remains.append(
             "An import is under way, and what it holds is not reached. Try again when it ends."
         )
     if space.also_read:
-        chosen.remains.append(
+        plan.remains.append(
             f"Workspaces that are only read from here are not changed: {', '.join(space.also_read)}."
         )
-    chosen.records = erase.with_what_goes_too(
-        space, [*named, *chosen.records.values()], with_facts=bool(named) and not about
-    )
-    chosen.remains = list(dict.fromkeys(chosen.remains))
-    return chosen
+    return plan
 
 
-def forget(space: Workspace, chosen: Selection) -> tuple[list[str], list[str]]:
-    """Returns the ids that were erased, and where copies may remain."""
-    with space.writing():
-        present = {record.id: record for record in space.store.find(space.own(ids=list(chosen.records)))}
-        mentions = Mentions(Graph(space).spellings(chosen.about)) if chosen.about else None
-        forgotten = erase.delete_exactly(space, present, spare_the_rest=bool(mentions))
-        by_topic: dict[LogFilter, list[str]] = {}
-        for entry in chosen.entries:
-            by_topic.setdefault(LogFilter(space.name, entry.log, entry.topic), []).append(entry.id)
-        for where, ids in by_topic.items():
-            space.store.trim_log(LogFilter(where.workspace, where.log, where.topic, ids))
-        _refresh_guidelines(space, chosen.entries)
-    return forgotten.erased, forgotten.warnings + chosen.remains + space.store.scrub()
+def _scan(space: Workspace, request: Request, plan: Plan, mentions: Mentions) -> None:
+    anywhere, elsewhere, near, paths = replace(request, projects=None), set(), [], set()
 
-
-def _names_it(record: Record, mentions: Mentions) -> bool:
-    if record.kind is MemoryKind.TOOL:  # A guideline is written again from the calls that are left.
-        return mentions.in_text(f"{record.cue}\n{record.guideline.advice}")
-    return mentions.in_record(record) or any(
-        mentions.in_text(link.note) for link in record.links if link.note
-    )
-
-
-def _is_in_reach(
-    entry: LogEntry, kinds: Sequence[MemoryKind] | None, tags: Sequence[str], project: str | None
-) -> bool:
-    if entry.log == "calls":
-        return MemoryKind.TOOL in (kinds or MemoryKind) and not tags and project in (None, entry.cause_by)
-    return not (kinds or tags or project)
-
-
-def _replies(space: Workspace, records: Sequence[Record]) -> dict[str, Record]:
-    """What the assistant answered to a message is about the same, in whatever words."""
-    asked = [
-        one
-        for one in records
-        if one.kind is MemoryKind.MESSAGE and one.speaker != ASSISTANT and not one.said.digest
-    ]
-    positions = [(one.thread, (one.position or 0) + 1) for one in asked if one.thread]
-    found = space.store.find(space.own(kinds=[MemoryKind.MESSAGE], positions=positions)) if positions else []
-    return {reply.id: reply for reply in found if reply.speaker == ASSISTANT}
-
-
-def _refresh_guidelines(space: Workspace, erased: Sequence[LogEntry]) -> None:
-    for tool, project in {(entry.topic, entry.cause_by or None) for entry in erased if entry.log == "calls"}:
-        if space.store.count_log(calls_of(space, tool, project)):
-            refresh(space, tool, project)
+    def consider(item: Record | LogEntry) -> None:
+        cancelling.check()
+        if not anywhere.allows(item):
+            return
+        is_digest = isinstance(item, Record) and item.is_digest
+        text = words_of(item) + "\n".join(
+            ["", *labels_of(item)] if isinstance(item, Record) and is_digest else []
+        )
+        if not (words := mentions.in_text(text)):
+            if (
+                isinstance(item, Record)
+                and not is_digest
+                and request.allows(item)
+                and mentions.nearly_in(text)
+            ):
+                near.append(item.id)
+        elif isinstance(item, LogEntry) and item.log == "projects":
+            paths.add(item.topic)
+        elif not request.allows(item):
+            elsewhere.add(_project_of(item) or "no project")
+        elif isinstance(item, LogEntry):
+            plan.erase_entries([item])
+        elif is_digest or (item.kind is MemoryKind.TOOL and not mentions.in_text(item.cue)):
+            plan.summaries.append(item.id)
         else:
-            guidelines = space.store.find(space.own(kinds=[MemoryKind.TOOL], projects=[project]))
-            space.store.delete(space.own(ids=[record.id for record in guidelines if record.cue == tool]))
+            plan.erase(item, "words", words)
+
+    space.store.dump([space.name], consider)
+    plan.near = near
+    if elsewhere:
+        plan.remains.append(
+            f"It is also named outside this project, and stays there: {listed(elsewhere)}. "
+            "Give the project * to reach all."
+        )
+    if paths:
+        plan.remains.append(
+            f"It is in the name or path of a project: {listed(paths)}. See `wellkept projects`."
+        )
+
+
+def narrow(space: Workspace, shown: Plan, spare: Collection[str], *, with_entries: bool = True) -> Plan:
+    """What was shown and is not spared, as the store now has it. Refuses if one of those has changed."""
+    held = InStore(space)
+    allowed = {*shown.steps, *map(marks.of, shown.entries.values())}.difference(spare)
+    now = {record.id: record for record in held.find(ids=[key for key in shown.steps if key in allowed])}
+    if changed := [key for key, record in now.items() if version(record) != version(shown.steps[key].record)]:
+        raise InvalidInputError(
+            f"Nothing was erased, as these have changed since they were shown: {listed(changed)}. Look again."
+        )
+    plan = Plan(mentions=shown.mentions, summaries=shown.summaries, in_reach=shown.in_reach)
+    plan.spared = {*shown.spared, *spare}
+    for key, step in shown.steps.items():
+        if key in now and not step.after and step.because not in ("quotes", "summary"):
+            plan.erase(now[key], step.because, step.words)
+    plan.erase_entries([one for one in shown.entries.values() if with_entries and _goes(one, plan)])
+    # A fact that was drawn in the meantime has only the words of a message that was shown.
+    add_drawn_facts(plan, held)
+    # A conversation that was captured in the meantime may have a digest by now.
+    threads = [record.thread for record in now.values() if record.kind is MemoryKind.MESSAGE]
+    allowed.update(one.id for one in held.find(positions=[(thread, -1) for thread in {*threads} if thread]))
+    plan.shown = allowed
+    add_copies(plan, held)
+    return plan
+
+
+def _goes(entry: LogEntry, plan: Plan) -> bool:
+    """What a memory was used for goes or stays with that memory."""
+    return entry.log != "activity" or entry.cause_by not in plan.spared
+
+
+def version(record: Record) -> str:
+    """Digests and guidelines change with every turn, and are written again from whatever is left."""
+    is_summary = record.is_digest or record.kind is MemoryKind.TOOL
+    return fingerprint(record.id, "" if is_summary else record.model_dump_json(include=_SHOWN))
+
+
+def _project_of(item: Record | LogEntry) -> str | None:
+    if isinstance(item, Record):
+        return item.project
+    return item.cause_by or None if item.log == "calls" else item.data.get("project")

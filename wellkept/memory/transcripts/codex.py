@@ -58,6 +58,8 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
             session.scripted = item.get("source") == "exec"
             session.folder = str(item.get("cwd") or "")
             session.branch = str((item.get("git") or {}).get("branch") or "")
+        elif session.chain == item.get("id"):  # The parent's header. It may be a fork too.
+            session.chain = str(item.get("forked_from_id") or session.chain)
         return []
     if item.get("type") == "thread_name_updated":
         return [Titled(title)] if isinstance(title := item.get("thread_name"), str) else []

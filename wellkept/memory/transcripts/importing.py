@@ -15,6 +15,7 @@ from wellkept.memory.transcripts.events import MALFORMED, Event, LineReader, Sai
 from wellkept.memory.transcripts.intake import Intake, Totals
 from wellkept.memory.transcripts.remotes import Told, told_by
 from wellkept.memory.transcripts.sources import Source
+from wellkept.memory.transcripts.unsaid import without_forgetting
 from wellkept.models import cancelling
 from wellkept.models.entries import Imported
 from wellkept.models.records import LogEntry, LogFilter, fingerprint
@@ -130,11 +131,11 @@ def _read_lines(
         events += found
         text += sum(len(event.text) for event in found if isinstance(event, Said))
         if len(events) >= _MOST_EVENTS or text >= _MOST_TEXT or offset - part_start >= _MOST_BYTES:
-            intake.take(session, events)
+            intake.take(session, *without_forgetting(events, ""))
             events, text, part_start = [], 0, offset
             if bookmark.has_moved and time.monotonic() > deadline:
                 return False
-    intake.take(session, events, last_reply.text)
+    intake.take(session, *without_forgetting(events, last_reply.text))
     return True
 
 

@@ -24,6 +24,7 @@ from wellkept.memory.transcripts.events import Called, Event, Returned, Rewound,
 from wellkept.memory.transcripts.excluded import Sieve
 from wellkept.memory.transcripts.remotes import Told
 from wellkept.memory.transcripts.rewinding import take_back
+from wellkept.memory.transcripts.unsaid import drop_forgotten_labels
 from wellkept.models import clock, limits
 from wellkept.models.details import Digest
 from wellkept.models.enums import MemoryKind, MemoryType
@@ -235,6 +236,7 @@ class Intake:
     def _store(self, space: Workspace, messages: list[Record], digest: Record, keys: Sequence[str]) -> None:
         state = self._masker.json(_whole((digest.said.digest or Digest()).model_dump()))
         digest.said.digest = Digest.model_validate(state)
+        drop_forgotten_labels(space, digest)
         digest.body = digests.as_text(digest.said.digest)
         space = space.preparing([*messages, digest])
         with space.writing(index=False):

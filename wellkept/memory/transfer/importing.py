@@ -8,9 +8,10 @@ from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.status import import_key
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
+from wellkept.memory.forgetting.carrying import forget_here_too, without_forgotten
 from wellkept.memory.transfer.formats import Source, read
 from wellkept.memory.transfer.objects import is_dated
-from wellkept.memory.transfer.restore import Item, Restored, restore
+from wellkept.memory.transfer.restore import Item, Restored, restore, take_over_archiving
 from wellkept.memory.transfer.sync import sync_all
 from wellkept.models.entries import Imported
 from wellkept.models.enums import MemoryKind
@@ -42,13 +43,22 @@ def import_path(
         done += count
         progress(done, total)
 
-    result, added = Restored(), list[Record]()
+    result, added, forgotten = Restored(), list[Record](), 0
     if source.documents:
         total = sum(len(document.records) for document in source.documents)
         by_workspace[space.name] = []
         added = sync_all(space, source.documents, result, dry_run=dry_run, advance=advance)
     else:
-        result = restore(contents, dry_run=dry_run, in_batches=True, advance=advance)
+        allowed = [(there, without_forgotten(there, items)) for there, items in contents]
+        if left_out := total - sum(isinstance(item, Record) for _, items in allowed for item in items):
+            source.warnings.append(f"Left out, as they were forgotten in this workspace: {left_out}.")
+            total -= left_out
+        result = restore(allowed, dry_run=dry_run, in_batches=True, advance=advance)
+        for there, items in allowed:
+            result.archived += take_over_archiving(there, items, dry_run=dry_run)
+            forgotten += forget_here_too(there, items, dry_run=dry_run)
+        if forgotten and not dry_run:
+            source.warnings += space.store.scrub()
     source.dated_facts += [
         record
         for record in added
@@ -67,6 +77,7 @@ def import_path(
         already_there=result.already_there,
         superseded=result.superseded,
         archived=result.archived,
+        forgotten=forgotten,
         projects=list(dict.fromkeys(projects)),
         log_entries=result.log_entries,
         dry_run=dry_run,

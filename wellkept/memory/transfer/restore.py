@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 
 from wellkept.memory.core import history
@@ -11,13 +11,18 @@ from wellkept.memory.core.passages import passages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tool_use.upkeep import refresh
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.format_2 import revive_those_retired_by_suggestions
 from wellkept.models.links import Relation, current_in_cycles
 from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record
 
 Item = Record | LogEntry
 _AT_ONCE = 1000
+_CARRIED = {
+    (MemoryState.ACTIVE, MemoryState.ARCHIVED),
+    (MemoryState.SUGGESTED, MemoryState.ARCHIVED),
+    (MemoryState.ARCHIVED, MemoryState.ACTIVE),
+}
 
 
 @dataclass
@@ -68,6 +73,27 @@ def restore(
                 space, [x for x in items if not (isinstance(x, Record) and x.batch)], result, dry_run, advance
             )
     return result
+
+
+def take_over_archiving(space: Workspace, items: Sequence[Item], *, dry_run: bool) -> int:
+    """Of two copies of a memory, the later says whether it is archived. Returns how many were archived."""
+    theirs = {one.id: one for one in items if isinstance(one, Record) and not one.superseded_by}
+    archived = 0
+    with nullcontext() if dry_run else space.writing(index=False):
+        for ours in space.store.find(space.own(ids=list(theirs))):
+            other = theirs[ours.id]
+            if (
+                (ours.state, other.state) not in _CARRIED
+                or ours.superseded_by
+                or other.updated_at <= ours.updated_at
+            ):
+                continue
+            archived += other.state is MemoryState.ARCHIVED
+            if not dry_run:
+                ours.state, ours.updated_at = other.state, other.updated_at
+                space.store.save(ours)
+                history.retire_rivals(space, ours)
+    return archived
 
 
 def _without_rivals(space: Workspace, records: Sequence[Record]) -> list[Record]:

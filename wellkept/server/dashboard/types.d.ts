@@ -94,11 +94,20 @@ interface Decision {
   told: Card | null;
 }
 
+interface Change {
+  id: string;
+  action: "erase" | "cut";
+  kind: string;
+  because: string;
+  words: string[];
+  text: string;
+  project: string | null;
+}
+
 interface Preview {
   count: number;
-  memories: Card[];
-  decisions: string[];
-  log_entries: Record<string, number>;
+  changes: Change[];
+  code: string;
   remains: string[];
 }
 

@@ -1,49 +1,53 @@
-// The question before forgetting, which shows all that would go.
+// The question before forgetting, which shows all that would go or be cut. Each can be spared.
 
 import { change } from "./changes.js";
 import { button, dialog, openDialog } from "./controls.js";
 import { h } from "./dom.js";
-import { KINDS, badge, counted, day, words } from "./parts.js";
+import { KINDS, badge, counted } from "./parts.js";
 import { api } from "./server.js";
 
 /** @type {Record<string, string>} */
-const LOGS = { calls: "tool call", messages: "short-term message", decisions: "decision", subjects: "spelling" };
+const NAMES = {
+  ...KINDS,
+  conversation: "Conversation",
+  "log of calls": "Tool call",
+  "log of messages": "Short-term message",
+  "log of decisions": "Decision",
+  "log of subjects": "Spelling",
+};
+
+/** @type {Record<string, string>} */
+const REASONS = {
+  reply: "Reply to one that goes",
+  drawn: "Drawn from a message that goes",
+  "earlier version": "Earlier version",
+  quotes: "Quotes one that goes",
+  summary: "Summary",
+  "rests on one": "Rests on one that goes",
+};
 
 /** @param {{memory_ids?: string[], about?: string}} what */
 export async function askToForget(what) {
   const preview = await api("what_would_go", what);
-  const logs = Object.entries(preview.log_entries).map(([log, count]) => counted(count, LOGS[log] ?? "log line"));
-  const unlisted = preview.count - preview.memories.length;
-  const chosen = new Set(what.memory_ids);
-  const earlier = preview.memories.filter((memory) => isEarlier(memory, chosen)).length;
+  /** @type {Set<string>} */
+  const spared = new Set();
   const cancel = button("Cancel", () => dialog("question").close());
   async function forget() {
+    const confirmed = { ...what, code: preview.code, spare: [...spared] };
     // Closed after a failure too, so that another try starts from a fresh list.
-    const { count, remains } = await api("forget", what).finally(() => dialog("question").close());
+    const { count, remains } = await api("forget", confirmed).finally(() => dialog("question").close());
     const warnings = remains.filter((line) => !preview.remains.includes(line));
     await change(Promise.resolve({ warnings }), `Forgot ${counted(count, "memory", "memories")}.`);
   }
+  const rows = preview.changes.map((one) => row(one, spared));
   openDialog(
     "question",
     `Forget ${counted(preview.count, "memory", "memories")}?`,
     h(
       "div",
       "stack",
-      h(
-        "p",
-        "",
-        what.about && `These name “${what.about}”, in any project. `,
-        earlier && `That includes ${counted(earlier, "earlier version")}. `,
-        "This cannot be undone.",
-      ),
-      preview.count && scrolling("Memories that go", preview.memories.map((memory) => row(memory, chosen))),
-      unlisted && h("p", "", `${unlisted.toLocaleString()} more are not listed here.`),
-      preview.decisions.length && [
-        h("p", "", `From the log of decisions, ${counted(preview.decisions.length, "question")} will go too:`),
-        scrolling("Decisions that go", preview.decisions.map((question) => h("li", "row text", question))),
-      ],
-      logs.length && h("p", "", `From the logs, these will go too: ${logs.join(", ")}.`),
-      preview.memories.some(isFact) && h("p", "", "If one was drawn from a message, its words are cut from that conversation too."),
+      h("p", "", what.about && `These name “${what.about}”, in any project. `, "This cannot be undone. Untick what is to stay."),
+      rows.length && h("ul", { class: "list scrolling", tabindex: 0, "aria-label": "What goes" }, rows),
       preview.remains.map((line) => h("p", "muted", line)),
       h("div", "actions end", cancel, button("Forget for good", forget, "danger solid")),
     ),
@@ -51,17 +55,16 @@ export async function askToForget(what) {
   cancel.focus();
 }
 
-/** @param {Card} memory @param {Set<string>} chosen */
-const isEarlier = (memory, chosen) => memory.state === "superseded" && !chosen.has(memory.id);
-
-/** @param {Card} memory */
-const isFact = (memory) => ["project", "personal"].includes(memory.kind);
-
-/** @param {string} label @param {Child[]} rows */
-const scrolling = (label, rows) => h("ul", { class: "list scrolling", tabindex: 0, "aria-label": label }, rows);
-
-/** @param {Card} memory @param {Set<string>} chosen */
-function row(memory, chosen) {
-  const labels = [badge(KINDS[memory.kind], memory.kind), isEarlier(memory, chosen) && badge("Earlier version", "likely")];
-  return h("li", "row brief", words(memory), h("span", "meta", labels, memory.project && badge(memory.project, "outline"), day(memory.at)));
+/** @param {Change} one @param {Set<string>} spared */
+function row(one, spared) {
+  const onchange = () => spared.delete(one.id) || spared.add(one.id);
+  const tick = h("input", { type: "checkbox", checked: true, "aria-label": `Forget: ${one.text}`, onchange });
+  const labels = [
+    badge(NAMES[one.kind] ?? "Log line", one.kind in KINDS ? one.kind : "outline"),
+    REASONS[one.because] && badge(REASONS[one.because], "likely"),
+    one.project && badge(one.project, "outline"),
+    one.action === "cut" && h("span", "", "Stays, without:"),
+    one.words.map((word) => h("mark", "", word)),
+  ];
+  return h("li", "", h("label", "select", tick), h("div", "row brief", h("span", "text", one.text), h("span", "meta", labels)));
 }

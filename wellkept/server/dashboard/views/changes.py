@@ -1,18 +1,14 @@
 """Adding a memory, and changing or forgetting several."""
 
+from functools import partial
 from typing import Literal
 
 from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
-from wellkept.models import limits
 from wellkept.models.arguments import Name, Names, Query, Tags, Text
-from wellkept.models.entries import Erasure
 from wellkept.models.enums import MemoryScope, MemoryState
 from wellkept.models.errors import InvalidInputError, NotFoundError
-from wellkept.server.dashboard.views.cards import cards
 from wellkept.tools.definition import Reply, tool
-
-_MOST_SHOWN = 500
 
 
 @tool("adds", takes_project=True)
@@ -65,28 +61,24 @@ def change_several(
 
 @tool("reads")
 def what_would_go(memory: Memory, memory_ids: Names[Name] | None = None, about: Name | None = None) -> Reply:
-    preview = _forget(memory, memory_ids, about, dry_run=True)
-    decisions = (
-        [] if about else memory.decisions(limits.BATCH, erased_with=preview.memory_ids[: limits.BATCH])
-    )
-    return preview.model_dump(include={"log_entries", "remains"}) | {
-        "count": len(preview.memory_ids),
-        "memories": cards(memory, preview.memories[:_MOST_SHOWN], 200),
-        "decisions": [shorten(decision.query, 200) for decision in decisions],
-    }
+    preview = memory.in_project("*").forget_memories(memory_ids, about=about, dry_run=True)
+    return preview.model_dump(include={"changes", "code", "remains"}) | {"count": len(preview.memory_ids)}
 
 
 @tool("destroys")
-def forget(memory: Memory, memory_ids: Names[Name] | None = None, about: Name | None = None) -> Reply:
+def forget(
+    memory: Memory,
+    code: Name,
+    memory_ids: Names[Name] | None = None,
+    about: Name | None = None,
+    spare: Names[Name] | None = None,
+) -> Reply:
     memory.require_writable()
-    erasure = _forget(memory, memory_ids, about, dry_run=False)
-    if erasure.dry_run:
+    forget = partial(memory.in_project("*").forget_memories, memory_ids, about=about)
+    # The server's latest preview may be another tab's.
+    if forget(dry_run=True).code != code or (erasure := forget(dry_run=False, spare=spare)).dry_run:
         raise InvalidInputError("Nothing was erased, as the list that you saw is out of date. Try again.")
     return {"count": len(erasure.memory_ids), "remains": erasure.remains}
-
-
-def _forget(memory: Memory, memory_ids: list[str] | None, about: str | None, *, dry_run: bool) -> Erasure:
-    return memory.in_project("*").forget_memories(memory_ids, about=about, dry_run=dry_run)
 
 
 def _retag(memory: Memory, memory_id: str, added: list[str], removed: list[str]) -> None:
