@@ -6,17 +6,14 @@ import subprocess
 import sys
 import time
 from contextlib import nullcontext
-from datetime import UTC, datetime
 
 import pytest
 from helpers import TOOLS, WELLKEPT, Stdio, files_holding, repository, run, run_json
 from runs import a_return
 from transcripts import ERROR, a_days_work, claude_code, write
 
-from wellkept import Memory, MemoryKind, import_file
+from wellkept import Memory, import_file
 from wellkept.integrations.clients.hooks.queueing import OWN_TOOLS
-from wellkept.memory.facts.records import new_fact
-from wellkept.models.records import thread_of_session
 
 
 def hook(name, **event):
@@ -26,7 +23,6 @@ def hook(name, **event):
 
 
 def test_each_client_gets_its_context_in_its_own_form(folder):
-    assert hook("SessionStart") == {}
     run("personal", "record", "I am allergic to peanuts.", "I use Vim.")
     assert "I use Vim." in hook("sessionStart")["additional_context"]
     given = hook("UserPromptSubmit", prompt="Which snack should I eat?")["hookSpecificOutput"]
@@ -117,7 +113,7 @@ def test_a_day_through_the_hooks(folder, tmp_path, with_a_server):
     with Stdio() if with_a_server else nullcontext() as server:
         assert hook("SessionEnd", cwd=str(shop), session_id="first", transcript_path=str(path)) == {}
         assert "refuse expired cards" in str(hook("SessionStart", cwd=str(shop / "src"), session_id="next"))
-        assert hook("SessionStart", cwd=str(blog)) == {}
+        assert "###" not in str(hook("SessionStart", cwd=str(blog)))
         assert "yarn codegen" in str(hook("PostToolUseFailure", error=ERROR, **failure))
         assert hook("PostToolUseFailure", error="Exit code 1\nExpected 3 but got 4", **failure) == {}
         if server:
@@ -177,23 +173,6 @@ def test_an_event_that_two_configurations_fire_is_handled_once(folder, tmp_path)
 
 def test_the_hook_knows_each_of_our_tools():
     assert TOOLS.keys() == OWN_TOOLS
-
-
-def test_a_suggestion_is_offered_once_and_is_recalled_only_when_accepted(memory):
-    suggestion = new_fact(
-        memory._space,
-        "We squash every merge.",
-        datetime.now(UTC),
-        MemoryKind.PROJECT,
-        state="suggested",
-        thread=thread_of_session("s"),
-    )
-    memory._space.save(suggestion, index=True)
-    assert memory.recall("How do we merge?").memories == []
-    offers = [memory.context("Open a pull request", session_id="s", with_briefing=False) for _ in range(2)]
-    assert suggestion.id in offers[0] and offers[1] == ""
-    memory.update(suggestion.id, state="active")
-    assert memory.recall("How do we merge?").memories[0].id == suggestion.id
 
 
 def test_cursors_prompt_hook_gives_notes_and_lets_the_prompt_go_on(folder):

@@ -1,7 +1,7 @@
 """Recognising the repository that a folder is in. Hooks import this, so it imports little.
 
-Git is asked only for its settings and for the first commit, neither of which runs a program that a repository
-names. Its answers are kept until the files behind them change.
+Git is asked only for its settings, its branch and its first commit, none of which runs a program that a
+repository names. The slower answers are kept until the files behind them change.
 """
 
 import functools
@@ -101,6 +101,17 @@ def first_commit(checkout: Checkout) -> str | None:
     if (git_dir / "shallow").exists():
         return None
     return _first_commit(git_dir, _versions(git_dir / "config", git_dir / "logs/HEAD"))
+
+
+def branch(root: Path) -> str:
+    """The one that is checked out. Empty if there is none."""
+    if not (root / ".git").exists():
+        return ""
+    try:
+        named = _ask("git", [f"--git-dir={root / '.git'}", "branch", "--show-current"], _HISTORY_SECONDS)
+    except OSError:
+        return ""
+    return named.strip() if named.strip().isprintable() else ""
 
 
 def _git_dir(root: Path) -> Path | None:

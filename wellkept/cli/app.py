@@ -17,6 +17,8 @@ COMMANDS = {
     "ui": ("serve:ui", "Open the dashboard."),
     "demo": ("demo:demo", "See what Wellkept does, in a scratch store."),
     "recall": ("project:recall", "Recall what matters for a task, or print a briefing."),
+    "learn": ("learn:learn", "Have your own client write notes from past conversations."),
+    "activity": ("activity:activity", "Show what agents were told, and which notes they opened."),
     "project": ("project:notes", "Record and recall notes about a repository."),
     "projects": ("project:projects", "List, rename, merge and forget projects."),
     "about": ("subjects:about", "Show what is known of a subject."),

@@ -22,7 +22,7 @@ def context(prompt: str = "", /, *, tokens: int = 600, options: ProjectOptions =
 
 def hook(
     *,
-    tokens: int = 600,
+    tokens: int = 2400,
     config: Path | None = None,
     client: str | None = None,
     store: StoreOptions = _DEFAULT_STORE,

@@ -92,6 +92,14 @@ def show(as_json: bool, result: Any, lines: Iterable[str], warnings: Iterable[st
         print(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line.replace("\r\n", "\n")))
 
 
+def agrees(question: str, *, default: bool) -> bool:
+    try:
+        answer = input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()
+    except EOFError:
+        raise InvalidInputError("There was no answer, so nothing was changed.") from None
+    return answer in ("y", "yes") if answer else default
+
+
 def one_line(*texts: str, size: int = 160) -> str:
     return " → ".join(shorten(" ".join(text[: 2 * size].split()), size) for text in texts if text)
 

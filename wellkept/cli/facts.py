@@ -23,7 +23,7 @@ def recorded_lines(result: Recorded) -> list[str]:
 
 
 def fact_line(fact: Fact) -> str:
-    label = fact.speaker or fact.about or fact.heading
+    label = fact.speaker or fact.title or fact.about or fact.heading
     line = f"{fact.id}  {fact.at:%Y-%m-%d}  {f'{label}: ' if label else ''}{one_line(fact.content, size=400)}"
     if fact.maybe_outdated_by:
         line += f"  (maybe outdated by {fact.maybe_outdated_by})"

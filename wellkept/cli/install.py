@@ -4,10 +4,11 @@ import difflib
 import os
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
-from wellkept.cli.common import DEFAULTS, Flag, Options
+from wellkept.cli.common import DEFAULTS, Flag, Options, agrees
 from wellkept.integrations.clients import locations
+from wellkept.integrations.clients.headless import Headless
 from wellkept.integrations.clients.hook_entries import EVENTS
 from wellkept.integrations.clients.install import Change, plan
 from wellkept.integrations.clients.locations import Client
@@ -22,6 +23,10 @@ With hooks, Wellkept reads each conversation's transcript into the store on this
   It does not keep the assistant's thinking, the contents of files, or anything in <private>...</private>.
   WELLKEPT_CAPTURE=0 turns this off, and WELLKEPT_MESSAGE_DAYS limits how long messages are kept. Set them
   in the `env` of the server's entry. `wellkept projects exclude PATH` leaves a project out."""
+_DAILY_TOKENS = 100_000
+_LEARNING = f"""\
+After each conversation, your client can write notes from it in the background, as `wellkept learn` does.
+  That spends your quota: up to {_DAILY_TOKENS:,} tokens a day, or WELLKEPT_LEARN_DAILY."""
 
 
 def install(
@@ -30,6 +35,7 @@ def install(
     *,
     project: Flag = False,
     hooks: Flag = False,
+    learn: bool | None = None,
     undo: Flag = False,
     dry_run: Flag = False,
     yes: Flag = False,
@@ -41,6 +47,7 @@ def install(
         client: Default: each one that is found on this machine, after asking you.
         project: For this repository only, with a workspace of its own that also reads `default`.
         hooks: Also recall automatically, and keep the conversations. Not for claude-desktop, windsurf or zed.
+        learn: With hooks, run `wellkept learn` after each conversation, within a daily cap. Default: ask.
         undo: Take the server and its hooks out again.
         dry_run: Only show the change.
         yes: Take every client that is found, without asking.
@@ -62,7 +69,20 @@ def install(
             options.show(result, [f"Found {', '.join(found)}.", advice])
             return
     env = _variables(options, root, workspace)
-    changes = [change for one in chosen for change in plan(one, root, env, hooks=chosen[one], undo=undo)]
+    learners = [one for one in chosen if chosen[one] and one in get_args(Headless) and not undo]
+    if learn and not learners:
+        raise InvalidInputError(f"--learn: needs --hooks, and one of {', '.join(get_args(Headless))}.")
+    if learners and learn is None and sys.stdin.isatty() and not (yes or dry_run or options.json):
+        learn = agrees(f"{_LEARNING}\nTurn that on?", default=False)
+    daily = options.settings().learn_daily or _DAILY_TOKENS
+    learning = {} if learn is None else {"WELLKEPT_LEARN_DAILY": str(daily if learn else 0)}
+    changes = [
+        change
+        for one in chosen
+        for change in plan(
+            one, root, env | learning if one in learners else env, hooks=chosen[one], undo=undo
+        )
+    ]
     lines = [line for change in changes for line in (_preview if dry_run else _apply)(change)]
     if changes and not dry_run:
         lines.append(
@@ -74,6 +94,8 @@ def install(
     if hooks and not undo and any(chosen.values()):
         result["kept"] = " ".join(_WHAT_IS_KEPT.split())
         lines.append(_WHAT_IS_KEPT)
+    if learners and learn is None:
+        lines.append(f"{_LEARNING}\n  To turn that on, run this again with --learn.")
     result["changed"] = [str(change.path) for change in changes]
     options.show(result, lines, _not_passed_on() if changes and not undo else ())
 
@@ -87,19 +109,11 @@ def _found(project: bool) -> list[Client]:
 
 def _ask(found: list[Client], *, hooks: bool, undo: bool) -> dict[Client, bool]:
     question = "Take Wellkept out of {}?" if undo else "Add Wellkept to {}?"
-    wanted = [one for one in found if _agrees(question.format(one), default=not undo)]
+    wanted = [one for one in found if agrees(question.format(one), default=not undo)]
     if not hooks and not undo and (able := [one for one in wanted if one in EVENTS]):
         print(_WHAT_IS_KEPT)
-        hooks = _agrees(f"Install hooks in {', '.join(able)}?", default=False)
+        hooks = agrees(f"Install hooks in {', '.join(able)}?", default=False)
     return {one: hooks and one in EVENTS for one in wanted}
-
-
-def _agrees(question: str, *, default: bool) -> bool:
-    try:
-        answer = input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()
-    except EOFError:
-        raise InvalidInputError("There was no answer, so nothing was changed.") from None
-    return answer in ("y", "yes") if answer else default
 
 
 def _variables(options: Options, root: Path | None, workspace: str | None) -> dict[str, str]:

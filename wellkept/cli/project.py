@@ -19,7 +19,7 @@ def recall(
     since: str | None = None,
     until: str | None = None,
     top_k: int | None = None,
-    tokens: int = 800,
+    tokens: int | None = None,
     now: str | None = None,
     options: ProjectOptions = IN_PROJECT,
 ) -> None:
@@ -27,7 +27,7 @@ def recall(
 
     Args:
         since: A date, or words such as "3 days ago".
-        tokens: The budget, at 3.5 bytes a token.
+        tokens: The budget, at 3.5 bytes a token. Default: 800, or 2,400 for a briefing.
         now: What "last week" counts from.
     """
     with options.open() as memory:
@@ -47,6 +47,7 @@ def recall(
 @notes.command
 def record(
     *content: str,
+    title: str | None = None,
     about: str | None = None,
     files: Listed = None,
     pinned: bool | None = None,
@@ -57,6 +58,7 @@ def record(
     """Store conventions, decisions, gotchas, commands or owners. Recording a note again confirms it.
 
     Args:
+        title: For one note, about eight words. The contents of a briefing list it.
         about: A subject that has one value, such as "release owner".
         files: Paths from the project's root. When one changes, recall asks for the note to be checked.
         pinned: Open every conversation in the project with it.
@@ -66,6 +68,7 @@ def record(
     with options.open() as memory:
         result = memory.project.record(
             list(content),
+            title=title,
             about=about,
             files=split_commas(files),
             pinned=pinned,

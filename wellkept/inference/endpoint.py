@@ -46,6 +46,10 @@ class Endpoint:
         self._tokens = _TOKENS * 4 if self._at_openai else _TOKENS
         self._json_modes = ["json_object", "json_schema"]
 
+    def patient(self, seconds: float) -> "Endpoint":
+        """The same, for a long job that nobody waits on."""
+        return Endpoint(self._base_url, self.model, self._key, max(seconds, self._timeout))
+
     def ask(self, instructions: str, data: Any, shape: type[Reply]) -> Reply:
         schema = shape.model_json_schema()
         messages = [

@@ -3,6 +3,7 @@
 import re
 
 HEADING = "## From long-term memory"
+JOB = "[Wellkept: write notes from a past conversation]"  # It opens the prompt of `learn`.
 _OTHERS = ("## Related memories", "## A memory to verify", "## Lessons from earlier tasks")
 _REMARKS = (
     "Differs from the new question: ",
@@ -18,4 +19,5 @@ _BLOCK = re.compile(
 
 
 def without_own_blocks(text: str) -> str:
+    text = text.partition(JOB)[0]
     return _BLOCK.sub("", text) if "## " in text else text

@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     keep_messages: bool = True
     message_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
     capture: bool = True
+    learn_daily: Annotated[int, Field(ge=0)] = 0
     embedder: str | None = None
     model_dir: Folder = Field(default_factory=_default_model_dir)
     judge_idle_seconds: Annotated[float, Field(ge=0, le=1e6)] = 120

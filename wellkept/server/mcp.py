@@ -22,6 +22,7 @@ from wellkept.models.errors import WellkeptError
 from wellkept.server.client_names import client_name
 from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
 from wellkept.tools.definition import Reply, Tool
+from wellkept.tools.notetaking import ARGUMENTS, learn_prompt
 from wellkept.tools.personal import profile_text
 from wellkept.tools.replies import dumps
 
@@ -62,6 +63,7 @@ class _Handlers:
     def __init__(self, memory: Memory, toolsets: Sequence[str]) -> None:
         self._memory = memory
         self._has_profile = "personal" in toolsets
+        self._has_notes = "project" in toolsets
         self.tools = {tool.name: tool for name in toolsets for tool in TOOLSETS[name]}
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
@@ -110,14 +112,26 @@ class _Handlers:
         profile = types.Prompt(
             arguments=[types.PromptArgument(name="workspace", required=False)], **_ABOUT_PROFILE
         )
-        return types.ListPromptsResult(prompts=([profile] if self._has_profile else []))
+        learn = types.Prompt(
+            name="learn",
+            description="Write notes from a past conversation.",
+            arguments=[types.PromptArgument(name=name, description=text) for name, text in ARGUMENTS.items()],
+        )
+        return types.ListPromptsResult(prompts=[profile] * self._has_profile + [learn] * self._has_notes)
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        text = await self._profile(
-            context, params.name == "profile", (params.arguments or {}).get("workspace", "")
-        )
+        arguments = params.arguments or {}
+        if params.name == "learn" and self._has_notes:
+            try:
+                text = await to_thread.run_sync(
+                    learn_prompt, self._memory_for(context), _client(context), arguments
+                )
+            except WellkeptError as error:
+                raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        else:
+            text = await self._profile(context, params.name == "profile", arguments.get("workspace", ""))
         return types.GetPromptResult(
             messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
         )
@@ -136,10 +150,14 @@ class _Handlers:
     def _memory_for(self, context: Context) -> Memory:
         """Over HTTP, the guard has put the caller's own view on the request."""
         memory: Memory = self._memory if context.request is None else context.request.state.memory
-        client = context.session.client_params
-        name = client.client_info.name if client else context.request and client_name(context.request.headers)
-        name = (name or "")[: limits.NAME] or None
+        name = _client(context)
         return memory.as_author(name or "mcp", client=name)
+
+
+def _client(context: Context) -> str | None:
+    client = context.session.client_params
+    name = client.client_info.name if client else context.request and client_name(context.request.headers)
+    return (name or "")[: limits.NAME] or None
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -33,12 +33,19 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
         record.at = clock.now()
     if record.body != previous.body:
         record.details.body_changed()
+        record.title = record.title if record.is_digest else ""
     if record.cue != previous.cue:
         record.details.cue_changed()
     record.unlink(Relation.ANSWERS)  # It was the earlier text that helped.
     identify(record)
     space.save(previous, index=True)
     history.supersede(space, previous, record, "edited")
+
+
+def set_title(record: Record, title: str) -> None:
+    if record.kind not in FACT_KINDS:
+        raise InvalidInputError("title: only a project note or a personal fact has one.")
+    record.title = " ".join(title.split())
 
 
 def set_fields(record: Record, ttl: timedelta | None, flagged: bool | None, **fields: Any) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.details import Cause
-from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.links import Relation
 from wellkept.models.records import Record
@@ -30,6 +30,9 @@ def replace(space: Workspace, old_id: str, new: Record) -> Record | None:
     old = space.get_own(old_id)
     if old.id == new.id:
         return None
+    if old.is_suggestion and new.kind in FACT_KINDS:  # The reader only guessed at its kind.
+        supersede(space, old, new, "edited")
+        return old
     if old.kind is not new.kind:
         raise InvalidInputError(f"replaces: {old_id} is of the kind {old.kind}, not {new.kind}.")
     if old.project not in (None, new.project):

@@ -10,12 +10,14 @@ from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.engine import Engine, Role
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facade.agent import Agent
 from wellkept.memory.facade.answers import Answers
 from wellkept.memory.facade.background import POLL_SECONDS, Background
 from wellkept.memory.facade.bookmarks import Bookmarks
 from wellkept.memory.facade.browsing import Browsing
 from wellkept.memory.facade.entries import Entries
 from wellkept.memory.facade.forgetting import Forgetting
+from wellkept.memory.facade.learning import Learning
 from wellkept.memory.facade.personal import PersonalMemory
 from wellkept.memory.facade.project import ProjectMemory
 from wellkept.memory.facade.projects import Projects
@@ -129,6 +131,16 @@ class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
     def reme(self) -> RemeObjects:
         """The workspace as ReMe's memory objects."""
         return RemeObjects(lambda: self._base)
+
+    @property
+    def learning(self) -> Learning:
+        """The steps of `wellkept learn`."""
+        return Learning(lambda: self._space)
+
+    @checked
+    def agent(self, session_id: Name | None = None, *, hooked: bool = False) -> Agent:
+        """For a client's hooks or tools: one of its conversations, by the id that the client gave it."""
+        return Agent(lambda: self._space, session_id, hooked=hooked)
 
     @checked
     def short_term(self, thread: Name = "default", *, ignore_id: bool = False) -> ShortTermMemory:

@@ -134,13 +134,15 @@ class Entries(Views):
         replaces: Name | None = None,
         coexists_with: Name | None = None,
         pinned: bool | None = None,
+        title: Name | None = None,
     ) -> MemoryEntry:
         """Change the fields that are given, all or none of them. Earlier text is kept as history.
 
         `state="active"` undoes an archive, an expiry, a merge or a supersession. `replaces` and
         `coexists_with` name another memory and settle a conflict with it. A new text, or `state="active"`,
         confirms a note against the files that it is tied to. A fact's new text is compared with the other
-        facts, as a new fact is. The result's `retired` lists what the change has superseded.
+        facts, as a new fact is. The result's `retired` lists what the change has superseded. A note's
+        title may no longer fit a new text, so it is dropped unless `title` comes too.
         """
         space = self._space
         masker, before = space.masker(), space.get_own(memory_id)
@@ -152,6 +154,8 @@ class Entries(Views):
             record = space.get_own(memory_id)
             was_suggested, earlier_text = record.is_suggestion, record.body
             editing.edit_text(space, record, query, response)
+            if title:
+                editing.set_title(record, masker.text(title))
             if state or replaces:
                 editing.set_state(record, state or MemoryState.ACTIVE)
             fields = {"type": type, "scope": scope, "tags": tags, "confidence": confidence}
@@ -166,7 +170,7 @@ class Entries(Views):
                 record.project = record.project or register(space)
             if coexists_with:
                 editing.coexist(space, record, coexists_with)
-            space.save(record, index=bool(query or response) or tags is not None)
+            space.save(record, index=bool(query or response or title) or tags is not None)
             replaced = history.replace(space, replaces, record) if replaces else None
             rivals = history.retire_rivals(space, record)
             holds = record.kind in FACT_KINDS and record.state is MemoryState.ACTIVE

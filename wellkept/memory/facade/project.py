@@ -1,5 +1,6 @@
 """Project memory: conventions, decisions, gotchas, commands and owners."""
 
+from dataclasses import replace
 from typing import TextIO
 
 from wellkept.memory.conversations import recording
@@ -8,15 +9,19 @@ from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.conflicts import open_conflicts
+from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.records import stated_facts
+from wellkept.memory.notetaking import brief
+from wellkept.memory.notetaking.keeping import link_to_conversation
 from wellkept.memory.projects.files import mark_files
+from wellkept.memory.projects.registry import branch_of, locate
 from wellkept.memory.recall import pipeline
 from wellkept.memory.recall import query as reading
 from wellkept.memory.recall.notes import Notes
 from wellkept.memory.transfer.rules import write_rules
 from wellkept.models import clock
 from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, TimeLike, TopK, When, checked
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.records import ACTIVE
@@ -44,34 +49,47 @@ class ProjectMemory(Part):
         self,
         content: Texts,
         *,
+        title: Name | None = None,
         about: Name | None = None,
         files: Paths | None = None,
         pinned: bool | None = None,
         replaces: Names[Name] | None = None,
         at: TimeLike | None = None,
+        conversation: Name | None = None,
     ) -> Recorded:
         """Store notes, all or none. They change as personal facts do. Recording a note again confirms it.
 
         Args:
+            title: For one note, about eight words. The contents of a briefing list it.
             about: A subject that has one value, such as "release owner". Its earlier note is superseded.
             files: Paths in the project. When one changes or goes, recall asks for the notes to be checked.
             pinned: Whether the notes open every conversation in the project.
             replaces: The ids of the notes that this one outdates.
             at: When it was said.
+            conversation: The id of a past conversation that they come from. They take its project and date.
         """
         if not content:
             raise InvalidInputError("content: give at least one note.")
+        if title and len(content) > 1:
+            raise InvalidInputError("title: is for one note. Record each note by a call of its own.")
         space = self._space
+        if source := conversation and brief.conversation(space, conversation):
+            space = replace(space, project=locate(space, source.project or "", named=True))
+            at = at or source.at
         if files and not space.project:
             raise InvalidInputError(
                 "files: no project was found here. Give `project`, the repository's folder."
             )
         masker, said = space.masker(), clock.in_zone(at or space.present(), space.engine.zone)
+        heading = " ".join(masker.text(title or "").split())
+        replaces = [space.get_own(given).id for given in replaces or ()]
         drafts = stated_facts(space, MemoryKind.PROJECT, content, said, about, replaces, masker)
         root, warnings = space.project.root if space.project else None, masker.warnings
-        marks = mark_files(root, files or ())
+        marks, branch = mark_files(root, files or ()), branch_of(space)
         for draft in drafts:
-            draft.fact.files = dict(marks)
+            draft.fact.files, draft.fact.branch, draft.title = dict(marks), branch, heading
+            if source:
+                link_to_conversation(draft, source)
         if not space.project:
             warnings.append(_NO_PROJECT)
         elif doubt := space.project.warning:
@@ -80,7 +98,17 @@ class ProjectMemory(Part):
             warnings.append(
                 "The project's folder cannot be read from here, so changes to `files` will not show."
             )
-        return recording.record(space, drafts, (), replaces or (), pinned, warnings)
+        return recording.record(space, drafts, (), replaces, pinned, warnings)
+
+    @checked
+    def get(self, memory_id: Name) -> Fact | None:
+        """A note or a personal fact, with its `check` and `maybe_outdated_by`."""
+        space = self._space
+        if not (record := space.get(memory_id)) or record.kind not in FACT_KINDS:
+            return None
+        doubts = {"check": why_check(space, record) or None}
+        doubts["maybe_outdated_by"] = live_marks(space, [record]).get(record.id)
+        return Fact.of(record).model_copy(update=doubts)
 
     @checked
     def retrieve(self, query: Query, *, top_k: TopK = 5, as_of: When | None = None) -> Recalled:

@@ -1,21 +1,21 @@
 """Reading by relevance, across all kinds. Each method is a thin caller of the recall pipeline."""
 
+import math
 from datetime import datetime
 
 from wellkept.memory.conversations.reading import read_before_a_read
-from wellkept.memory.conversations.suggestions import offer
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
 from wellkept.memory.recall import budget, pipeline
 from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.briefing import briefing
 from wellkept.memory.recall.everything import ASKED, UNASKED, everything
-from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.matches import Matches
-from wellkept.models import clock
+from wellkept.memory.unasked import briefing
+from wellkept.memory.unasked.activity import report
+from wellkept.models import clock, limits
+from wellkept.models.activity import Activity
 from wellkept.models.arguments import (
     Kinds,
-    Name,
     Query,
     Tags,
     TimeLike,
@@ -28,7 +28,8 @@ from wellkept.models.entries import Found, SearchResults
 from wellkept.models.enums import MemoryKind
 from wellkept.models.recollection import Recollection
 
-_IN_A_BRIEFING, _UNASKED = 20, 6  # How many memories at most.
+_TOKENS, _UNASKED = 800, 6
+_IN_A_CONTEXT = (MemoryKind.PROJECT, MemoryKind.PERSONAL, MemoryKind.TASK, MemoryKind.ANSWER)
 
 
 class Reading(Views):
@@ -41,7 +42,7 @@ class Reading(Views):
         since: When | None = None,
         until: When | None = None,
         top_k: TopK | None = None,
-        tokens: TokenBudget = 800,
+        tokens: TokenBudget | None = None,
         now: TimeLike | None = None,
     ) -> Recollection:
         """What matters for a task or a question, of every kind, ranked together. Nothing if nothing does.
@@ -51,49 +52,48 @@ class Reading(Views):
             kinds: Only these.
             since: A time, a date, or words such as "3 days ago" or "last week".
             until: The same. A date or a stretch counts up to its end.
-            top_k: At most so many results. The default is 8, or 20 beside the pinned ones in a briefing.
-            tokens: The most that `prompt_context` may take, at 3.5 bytes a token.
+            top_k: At most so many results. The default is 8, or in a briefing as many as fit.
+            tokens: The most that `prompt_context` may take, at 3.5 bytes a token. The default is 800, or
+                2,400 for a briefing.
             now: What "last week" counts from.
         """
-        asked = self._query(query or "", top_k or (8 if query else _IN_A_BRIEFING), since, until, now)
+        asked = self._query(query or "", top_k or (8 if query else limits.BATCH), since, until, now)
         chosen = [MemoryKind(kind) for kind in kinds or MemoryKind]
         read_before_a_read(asked.space)
-        found, opening = (everything(asked, chosen, ASKED), []) if query else ([], briefing(asked, chosen))
-        result = budget.fit(asked.space, found, opening, tokens)
+        if not query:
+            return briefing.as_recollection(
+                asked, briefing.briefing(asked, chosen, tokens or briefing.TOKENS)
+            )
+        result = budget.fit(asked.space, everything(asked, chosen, ASKED), tokens or _TOKENS)
         result.warnings = list(dict.fromkeys(asked.warnings))
         return result
 
     @checked
-    def context(
-        self,
-        prompt: Query | None = None,
-        *,
-        tokens: TokenBudget = 600,
-        with_briefing: bool = True,
-        session_id: Name | None = None,
-    ) -> str:
-        """Notes to put before a prompt: the briefing, and what bears on the prompt. Empty if there are none.
+    def context(self, prompt: Query | None = None, *, tokens: TokenBudget = 600) -> str:
+        """For a prompt of your own: the notes that bear on it, and the briefing. Empty if there are none.
 
-        Nobody asked for these, so they must be closer than those of `recall`. With the client's
-        `session_id`, a briefing has that conversation's own digest, and a prompt brings up its suggestions.
+        The reader may have no tools to open a note with, so these are whole, where a hook gives titles.
         """
-        trial, kinds = self.as_trial(), list(MemoryKind)
-        asked = trial._query(prompt or "", _UNASKED)
-        found = everything(asked, kinds, UNASKED) if prompt else []
-        opening = briefing(trial._query("", _IN_A_BRIEFING), kinds, session_id) if with_briefing else []
-        if prompt and session_id:  # What was said in this conversation is in the prompt already.
-            found = [
-                one
-                for one in found
-                if one.record.kind is not MemoryKind.MESSAGE or one.record.details.session_id != session_id
-            ]
-        notes = budget.fit(asked.space, found, opening, tokens).prompt_context
-        offers = (
-            offer(self._base, session_id)
-            if prompt and session_id and asked.intent is not Intent.NOTHING
-            else ""
-        )
-        return "\n\n".join(filter(None, [notes, offers]))
+        trial = self.as_trial()
+        asked, space = trial._query(prompt or "", _UNASKED), trial._space
+        here = space.project.name if space.project else None
+        found = [
+            one
+            for one in (everything(asked, _IN_A_CONTEXT, UNASKED) if prompt else ())
+            if one.record.project == here
+            or (one.record.kind is not MemoryKind.PROJECT and not one.record.project)
+        ]
+        notes = budget.fit(space, found, tokens)
+        room = tokens - math.ceil((len(notes.prompt_context.encode()) + 2) / budget.BYTES_A_TOKEN)
+        given = {one.id for one in notes.memories}
+        page = briefing.briefing(trial._query("", limits.BATCH), list(MemoryKind), room, told=given)
+        return "\n\n".join(filter(None, [notes.prompt_context, str(page) if page.lines else ""]))
+
+    @checked
+    def activity(self, since: When = "7 days ago") -> Activity:
+        """What agents were told unasked, in which conversations and at what cost, and what they opened."""
+        space = self._space
+        return report(space, clock.parse_stretch(since, clock.present(None, space.engine.zone))[0])
 
     @checked
     def search(

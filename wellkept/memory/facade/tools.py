@@ -4,8 +4,7 @@ from wellkept.memory.core.assist import Assistant
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.recall import budget
-from wellkept.memory.recall.cures import Cures
-from wellkept.memory.recall.query import Query
+from wellkept.memory.recall.cures import TOKENS_OF_CURES, for_a_failure
 from wellkept.memory.tasks.calls import record_kept
 from wellkept.memory.tool_use import assisted, upkeep
 from wellkept.memory.tool_use.intake import kept_calls
@@ -15,9 +14,6 @@ from wellkept.models.enums import MemoryKind
 from wellkept.models.recollection import Recollection
 from wellkept.models.records import ACTIVE, Record, fingerprint
 from wellkept.models.tool_calls import CallsRecorded, Guideline, ToolCall, ToolCalls
-
-_ENDS = 50_000  # Characters that are read at each end of an error.
-_TOKENS_OF_CURES = 400
 
 
 class ToolMemory(Part):
@@ -71,8 +67,7 @@ class ToolMemory(Part):
         unasked. No model is loaded.
         """
         space = self._space
-        text = space.masker().text(error if len(error) <= 2 * _ENDS else f"{error[:_ENDS]}\n{error[-_ENDS:]}")
-        return budget.fit(space, Cures(unasked=True).rank(Query(space, text, 2)), [], _TOKENS_OF_CURES)
+        return budget.fit(space, for_a_failure(space, error), TOKENS_OF_CURES)
 
     arecord = in_thread(record)
     aguidelines = in_thread(guidelines)

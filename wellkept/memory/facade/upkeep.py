@@ -69,10 +69,13 @@ class Upkeep(Views):
             sweep_everywhere(self._base)  # What a failed import has left needs no vectors.
         self._base.engine.finish_indexing(progress or _quietly)
 
-    def read_spool(self, seconds: float = 5) -> None:
-        """Take in what hooks have queued. A server does this by itself."""
+    def read_spool(self, seconds: float = 5, *, first_of: str | None = None) -> None:
+        """Take in what hooks have queued. A server does this by itself.
+
+        With `first_of`, a folder, its latest transcripts go first.
+        """
         tell_hooks(self._base)  # An import, or another machine, may have changed what is excluded.
-        drain(self._base.engine, seconds)
+        drain(self._base.engine, seconds, first_of=first_of)
 
     def finish_reading(self) -> None:
         """Draw facts from the messages that wait for it, and look for changes, now."""

@@ -105,6 +105,8 @@ def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
     gains_subject = bool(repeat.fact.about and not known.fact.about)
     if gains_subject:
         set_subject(known, repeat.fact.about)
+    gains_title = repeat.title not in ("", known.title)
+    known.title = repeat.title or known.title
     confirm_files(space, known)
     gains_files = not repeat.fact.files.keys() <= known.fact.files.keys()
     known.fact.files |= repeat.fact.files
@@ -113,4 +115,4 @@ def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
     if known.thread is None and repeat.thread:
         known.thread, known.position = repeat.thread, repeat.position
         known.fact.message_id = repeat.fact.message_id
-    return space.save(known, index=gains_subject or gains_files)
+    return space.save(known, index=gains_subject or gains_files or gains_title)

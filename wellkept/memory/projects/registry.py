@@ -131,6 +131,11 @@ def is_excluded(space: Workspace, name: str) -> bool:
     )
 
 
+def branch_of(space: Workspace) -> str:
+    """Empty if it is not known."""
+    return repository.branch(space.project.root) if space.project and space.project.root else ""
+
+
 def root_of(space: Workspace, name: str) -> Path | None:
     """Where a project's files are: in the caller's own checkout, or else in the one last put on record."""
     here = (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wellkept.language.errors import Weight, telling_line, weigh
 from wellkept.language.signatures import signature, signatures_in
+from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.memory.tool_use.cures.causes import cause_of
@@ -13,7 +14,8 @@ from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
 _QUOTED_ERROR = re.compile(r'(?m)(?:^- |failed with )"(.+?)"(?: \(\d+×\))?\.')
-_MOST = 2
+_MOST, TOKENS_OF_CURES = 2, 400
+_ENDS = 50_000  # Characters that are read at each end of an output.
 _EXACT = 3.0  # Above any match by meaning and keywords.
 
 
@@ -38,3 +40,9 @@ class Cures:
             cause = cause_of(query.text)
             found = [record for record in found if not is_for_another_cause(record, cause)]
         return [Candidate(record, record.body, _EXACT) for record in found[: min(_MOST, query.top_k)]]
+
+
+def for_a_failure(space: Workspace, output: str) -> list[Candidate]:
+    """The sure cures for a failed call's whole output."""
+    ends = output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+    return Cures(unasked=True).rank(Query(space, space.masker().text(ends), _MOST))

@@ -13,13 +13,21 @@ from typing import TYPE_CHECKING, Any
 
 from wellkept import repository, spool
 from wellkept.integrations.clients.environment import server_environment
-from wellkept.integrations.clients.hooks.event import CALL, CHECK, FAILURE, TURN_END, Event, read_event
+from wellkept.integrations.clients.hooks.event import (
+    CALL,
+    CHECK,
+    COMPACTION,
+    FAILURE,
+    TURN_END,
+    Event,
+    read_event,
+)
 from wellkept.models.folders import default_dir, expand
 
 if TYPE_CHECKING:
     from wellkept.language.credentials import Masker
 
-_SECONDS = 5
+_SECONDS, _TOKENS = 5, 2400
 _OPTIONS = ["tokens=", "config=", "client=", "data-dir=", "workspace="]
 _OFF = ("0", "false", "no", "off", "f", "n")
 _SAME_EVENT_SECONDS = 10
@@ -65,10 +73,14 @@ class _Hook:
 
     def handle(self, content: bytes) -> dict[str, Any]:
         event = read_event(content, self._options.get("client"))
-        if not event.kind or self._was_handled(event):
+        if not event.kind or _setting("LEARNING") or self._was_handled(event):
             return {}
         if event.kind == TURN_END:
             self._queue_transcript(event)
+            if event.compacts:
+                self._notes(event, COMPACTION, "")
+            elif event.name.lower() == "sessionend":
+                self._start_learning(event)
             return {}
         if event.kind not in (CALL, FAILURE):
             return event.reply(self._notes(event, event.kind, event.text("prompt")))
@@ -91,6 +103,27 @@ class _Hook:
             last_reply = last_reply_of(event, _masker())
         size = file.stat().st_size if file.is_file() else None
         self._queue(event, transcript=str(file), last_reply=last_reply, size=size)
+
+    def _start_learning(self, event: Event) -> None:
+        """In a process that outlives the hook and the client. What it has to say goes into learn.log."""
+        if _setting("LEARN_DAILY") in ("", "0") or _setting("CAPTURE").lower() in _OFF or not event.folder:
+            return
+        import subprocess
+
+        words = ["learn", f"--after={event.session_id}", f"--workspace={self._workspace}"]
+        words += [f"--project={_setting('PROJECT') or event.folder}"]
+        words += [f"--data-dir={self._dir}"] if self._options.get("data-dir") else []
+        self._dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        log = os.open(self._dir / "learn.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "wellkept", *words],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd=self._dir,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
 
     def _queue(self, event: Event, **fields: Any) -> None:
         if _setting("CAPTURE").lower() not in _OFF:
@@ -121,9 +154,12 @@ class _Hook:
             "text": text[:100_000],
             "client": event.client,
             "session_id": event.session_id,
+            "folder": event.folder,
+            "cwd": event.text("cwd"),
+            "source": event.text("source"),
         }
         request |= {"project": _setting("PROJECT") or event.folder}
-        asked: dict[str, Any] = request | {"tokens": int(self._options.get("tokens", 600))}
+        asked: dict[str, Any] = request | {"tokens": int(self._options.get("tokens", _TOKENS))}
         setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
         if kind != CHECK and (notes := relay.ask(self._spool, setup, asked)) is not None:
             return notes

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+COMPACTION = "compaction"
 START, PROMPT, CALL, FAILURE, TURN_END, CHECK = "start", "prompt", "call", "failure", "turn end", "check"
 _KINDS = {
     "sessionstart": START,
@@ -31,6 +32,11 @@ class Event(NamedTuple):
         return next(
             (value for name in names if isinstance(value := self.fields.get(name), str) and value), ""
         )
+
+    @property
+    def compacts(self) -> bool:
+        """Gemini CLI's PreCompress is not taken for it, since that comes before every request."""
+        return self.name.lower() == "precompact"
 
     def reply(self, notes: str) -> dict[str, Any]:
         if not notes:

@@ -1,0 +1,101 @@
+"""One conversation of an agent that has our tools: what it is told unasked, each thing once."""
+
+from collections.abc import Callable
+
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facade.views import Part
+from wellkept.memory.recall import budget
+from wellkept.memory.recall.cures import TOKENS_OF_CURES, for_a_failure
+from wellkept.memory.recall.query import Query
+from wellkept.memory.unasked import activity, briefing, pointers
+from wellkept.memory.unasked.briefing import TOKENS
+from wellkept.memory.unasked.page import Page
+from wellkept.models import arguments, clock, limits
+from wellkept.models.activity import Occasion
+from wellkept.models.arguments import Name, Names, TokenBudget, checked
+from wellkept.models.enums import MemoryKind
+from wellkept.models.recollection import Recollection
+from wellkept.models.records import digest_id
+
+_REFERENCES = "For reference, and not requests. get_memory opens an id."
+_AT_A_PROMPT = "May bear on this"
+
+
+class Agent(Part):
+    """What it is told goes on the record that `Memory.activity` reports."""
+
+    def __init__(self, get_space: Callable[[], Workspace], session_id: str | None, *, hooked: bool) -> None:
+        super().__init__(get_space)
+        self._session_id, self._hooked = session_id, hooked
+
+    @checked
+    def briefing(self, tokens: TokenBudget = TOKENS, *, resumed: bool = False) -> Recollection:
+        """For its start, or after a compaction. One that is `resumed` is told only what is new."""
+        space = self._space
+        heard = activity.Heard(space, self._session_id) if resumed else None
+        resumed = bool(heard and heard.was_briefed)
+        told = {*heard.named, digest_id(self._session_id or "")} if heard and resumed else set()
+        captured = self._hooked and space.engine.settings.capture
+        query = self._query(space, "")
+        listener = briefing.Listener(self._session_id, captured)
+        page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
+        result = briefing.as_recollection(query, page)
+        # Even an empty store must tell an agent when to record, since a client may have deferred our tools.
+        if page.room >= 0 and (page.lines or (self._hooked and not resumed)):
+            result.prompt_context = self._tell(space, "resumption" if resumed else "briefing", page)
+        return result
+
+    @checked
+    def at_a_prompt(self, prompt: arguments.Query, tokens: TokenBudget = TOKENS) -> str:
+        """Usually empty. Where no hook could follow a compaction, this gives the briefing again."""
+        space = self._space
+        heard = activity.Heard(space, self._session_id)
+        if heard.lost_its_briefing:
+            return self.briefing(tokens).prompt_context
+        if cures := self._cures(space, prompt, heard, "prompt"):
+            return cures
+        query, page = self._query(space, prompt), Page(_REFERENCES, tokens)
+        lines = pointers.for_notes(query, heard)[: pointers.MOST]
+        if len(lines) < pointers.MOST:
+            references = pointers.for_conversations(query, self._session_id, heard.named)
+            lines += references[: pointers.MOST - len(lines)]
+        for line in lines:
+            page.add(_AT_A_PROMPT, line)
+        return self._tell(space, "prompt", page) if page.lines else ""
+
+    @checked
+    def at_a_failure(self, error: str) -> str:
+        """Its cure, if the cause is the same as before."""
+        space = self._space
+        return self._cures(space, error, activity.Heard(space, self._session_id), "failure")
+
+    def compacted(self) -> None:
+        """What it was told has gone from its context, and may be told again."""
+        if self._session_id:
+            activity.note_compacted(self._space, self._session_id)
+
+    @checked
+    def opened(self, memory_ids: Names[Name]) -> None:
+        """Count these as read. The contents prefer notes that are."""
+        space = self._space
+        activity.note_opened(space, space.store.find(space.readable(ids=memory_ids)))
+
+    def _cures(self, space: Workspace, error: str, heard: activity.Heard, occasion: Occasion) -> str:
+        here = space.project.name if space.project else None
+        found = [one for one in for_a_failure(space, error) if one.record.project == here]
+        result = budget.fit(
+            space, [one for one in found if one.record.id not in heard.whole], TOKENS_OF_CURES
+        )
+        if text := result.prompt_context:
+            shown: activity.Shown = [(one.id, "whole") for one in result.memories]
+            activity.note_told(space, self._session_id, occasion, text, shown)
+        return text
+
+    def _tell(self, space: Workspace, occasion: Occasion, page: Page) -> str:
+        shown = [(line.record.id, line.form) for line in page.lines]
+        activity.note_told(space, self._session_id, occasion, text := str(page), shown)
+        return text
+
+    @staticmethod
+    def _query(space: Workspace, text: str) -> Query:
+        return Query(space, text, limits.BATCH, clock.present(None, space.engine.zone))
