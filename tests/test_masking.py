@@ -65,6 +65,9 @@ connect(password=config.pw,db=0)
 DB_PASSWORD=$SECRET;n=1
 {user:e,password:t,a:1}
 My password is expired.
+ssh-keygen -t ed25519 -N "" -f key
+jwt.decode(token, "secret", algorithms=["HS256"])
+variable "db_password" { default = "" }
 The admin password is somewhere in the vault.
 sha256 is the password hashing scheme.
 """.strip().split("\n")
@@ -133,6 +136,11 @@ def test_a_long_secret_is_masked_in_full(form):
         "curl -H 'cookie: lang=en; remember_me=@@' localhost",
         "curl -b 'session=@@' localhost",
         "@@ is my password",
+        "ssh-keygen -t rsa -N '@@' -f key",
+        "ssh-keygen -p -P @@ -f key",
+        "mc alias set s3 https://s3.example ann @@",
+        'jwt.encode({"sub": 1}, "@@", algorithm="HS256")',
+        'variable "admin_token" {\n  type    = string\n  default = "@@"\n}',
     ],
 )
 def test_secrets_are_masked_as_they_are_pasted(form):

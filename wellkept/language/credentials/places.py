@@ -30,6 +30,19 @@ _AFTER_A_WORD = (
         rf"{_ARGUMENTS} -p {_NOT_AN_OPTION} {_NOT_A_PORT} {_WORD}",
     ),
     ("vault cargo", r"[ ]login[ ] (?P<token> [\w.-]{16,}+ )"),
+    ("ssh-keygen", rf"{_ARGUMENTS} (?-i:-N) [ ] {_WORD}"),
+    ("ssh-keygen", rf"{_ARGUMENTS} (?-i:-P) [ ] {_WORD}"),
+    ("mc", rf"[ ]alias[ ]set (?: [ ] \S{{1,200}}+ ){{3}} [ ] {_WORD}"),
+    (
+        "jwt",
+        r"""\. (?: sign | verify | encode | decode ) \( (?: \{ [^{}\n]{0,200}+ \} | [\w.]{1,60}+ ) , [ ]?
+        \\? ["'] (?P<password> [^"'\\\s]{1,200}+ ) \\? ["']""",
+    ),
+    (
+        "variable",  # Terraform's.
+        r"""[ ] " \w{0,60} (?: password | secret | token | api_key ) " [ ] \{ [^{}]{0,300}?
+        \b default [ ]+ = [ ] " (?P<password> [^"\s]{1,4000}+ ) ["]""",
+    ),
     ("sshpass", rf"[ ]+ -p [ ]? {_WORD}"),
     (
         "docker podman az oc cf helm skopeo buildah nerdctl",
