@@ -205,6 +205,15 @@ def test_zeds_older_nested_entry_is_flattened_and_keeps_its_store(home):
     )
 
 
+def test_a_backup_in_a_repository_is_ignored_by_git(home):
+    subprocess.run(["git", "init", "-q", root := home / "shop"], check=True)
+    (root / ".gitignore").write_text(".mcp.json\n")
+    (root / ".mcp.json").write_text(theirs := '{"mcpServers": {"other": {"env": {"KEY": "mine"}}}}')
+    [planned] = plan("claude-code", root, {}, hooks=False, undo=False)
+    assert planned.apply().read_text() == theirs
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=root, text=True) == "?? .gitignore\n"
+
+
 def test_cursor_names_the_open_folder_and_with_none_open_there_is_no_project(home):
     change("cursor")
     given = server_entry(locations.server_file("cursor", None))["env"]["WELLKEPT_PROJECT"]

@@ -14,6 +14,7 @@ from wellkept.integrations.clients.hook_entries import EVENTS, with_hooks, witho
 from wellkept.integrations.clients.locations import Client
 from wellkept.integrations.clients.server_entries import with_server, without_server
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.folders import in_a_repository
 
 Edit = Callable[[str], str]
 
@@ -30,9 +31,16 @@ class Change:
         """Returns the backup, if there was a file."""
         backup = None
         if self.path.exists():
-            names = (self.path.with_name(f"{self.path.name}.wellkept-backup-{n}") for n in count(1))
+            # The file may hold other servers' keys, and git would not ignore its copy as it does the file.
+            is_hidden = in_a_repository(self.path.parent)
+            folder = self.path.parent / ".wellkept-backups" if is_hidden else self.path.parent
+            names = (folder / f"{self.path.name}.wellkept-backup-{n}" for n in count(1))
             backup = next(name for name in names if not name.exists())
             try:
+                if is_hidden:
+                    folder.mkdir(exist_ok=True)
+                    with replacing(folder / ".gitignore") as file:
+                        file.write("*\n")
                 shutil.copy2(self.path, backup)
             except OSError as error:
                 raise InvalidInputError(f"{backup} cannot be written: {error.strerror}.") from None
