@@ -147,3 +147,10 @@ def test_doctor_reports_a_transcript_that_was_missing_and_takes_it_in_once_it_is
     assert state == "broken" and f"taken in: 1 ({path} is gone)" in detail
     away.rename(path)
     assert [state for state, _ in found()] == ["mended"] and said(store) == ["Hello."]
+
+
+def test_the_middle_of_a_long_message_is_kept(store, tmp_path):
+    half = "".join(f"Step {number} of the plan is as before.\n" for number in range(1000))
+    plan = f"{half}Rotate the ledger on Fridays.\n{half}".strip()
+    store.import_file(write(tmp_path / "one.jsonl", claude_code("one", tmp_path, [("user", plan)])))
+    assert [one.response for one in store.list(kind="message", type="conversation")] == [plan]

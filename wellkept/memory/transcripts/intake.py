@@ -41,7 +41,8 @@ from wellkept.models.records import (
 from wellkept.models.tool_calls import ToolCall
 
 T = TypeVar("T")
-_LONGEST_MESSAGE = 20_000  # Characters. The middle of a longer one is something pasted.
+_LONGEST_MESSAGE = 200_000  # Characters. Nobody writes more, so the middle of a longer one is pasted.
+_LONGEST_JOINED = 20_000
 _LONGEST_ERROR = 6000
 _MOST_AWAITED = 200  # Calls that have no result yet.
 
@@ -171,7 +172,7 @@ class Intake:
                     not event.by_user
                     and messages
                     and messages[-1].speaker
-                    and len(messages[-1].body) < _LONGEST_MESSAGE
+                    and len(messages[-1].body) < _LONGEST_JOINED
                 ):
                     messages[-1].body += f"\n\n{text}"  # What it says between its calls is one reply.
                     continue
