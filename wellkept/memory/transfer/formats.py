@@ -48,7 +48,8 @@ class Source:
 
 
 def read(space: Workspace, path: Path) -> Source:
-    source, masker, origins = Source(), space.masker(), set()
+    source, masker = Source(), space.masker()
+    origins: dict[str, list[Item]] = {}  # By ReMe's workspace.
     ended = True
     for file in _files(path):
         if reason := why_not_followed(file, path):
@@ -68,7 +69,9 @@ def read(space: Workspace, path: Path) -> Source:
             source.database = file if kind == "agent-memory-sdk" else None
             ended = reader is not native.read or "end" in value
             if reader is from_reme:
-                origins.add(str(value.get("workspace_id") or space.name))
+                origins.setdefault(str(value.get("workspace_id") or "").strip() or space.name, []).extend(
+                    items
+                )
             if reader is not native.read:
                 source.dated_facts += [
                     item
@@ -83,12 +86,20 @@ def read(space: Workspace, path: Path) -> Source:
     if not ended:
         source.warnings.append("The export lacks its last line, so it may have been cut short.")
     if len(origins) > 1:
-        source.warnings.append(f"The file's {len(origins)} ReMe workspaces all went into this one.")
-    elif origins - {space.name}:
+        _keep_apart(origins)
+        source.dated_facts = [fact for fact in source.dated_facts if fact.workspace == space.name]
+    elif origins.keys() - {space.name}:
         source.warnings.append(
             f"ReMe's clients will look for these in {min(origins)!r}: name it as the workspace."
         )
     return source
+
+
+def _keep_apart(origins: dict[str, list[Item]]) -> None:
+    """Each workspace may be another person's."""
+    for name, items in origins.items():
+        for item in items:
+            item.workspace = name.replace(",", "%2C")
 
 
 def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, location: str) -> list[Item]:
