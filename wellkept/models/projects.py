@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+UNFILED = "unfiled"  # The project of the notes that an agent wrote through a server that could tell none.
+
 
 @dataclass(frozen=True)
 class Place:

@@ -12,6 +12,7 @@ from wellkept.memory.facade import Memory
 from wellkept.models.arguments import arguments_model, validate, without_blanks
 from wellkept.models.errors import InvalidInputError
 from wellkept.tools.schemas import flatten
+from wellkept.tools.unfiled import as_unfiled, would_be_unfiled
 
 Reply = dict[str, Any]
 Effect = Literal["reads", "adds", "changes", "destroys"]
@@ -54,6 +55,8 @@ class Tool:
         if "workspace" in given:
             memory = memory.in_workspace(given.pop("workspace"))
         if "project" not in given:
+            if would_be_unfiled(self.name, memory, given):
+                return as_unfiled(memory, lambda view: self.function(view, **validate(self._model, given)))
             return self.function(memory, **validate(self._model, given))
         memory = memory.in_project(given.pop("project"))
         reply = self.function(memory, **validate(self._model, given))

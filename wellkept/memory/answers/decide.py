@@ -126,6 +126,8 @@ def _veto(space: Workspace, question: str, best: Candidate, longest: int | None)
         return "But this answer was reported as wrong for this question."
     if record.project and record.scope is MemoryScope.PROJECT and not space.project:
         return f"But it holds only in the project {record.project!r}."
+    if not record.project and record.scope is MemoryScope.PROJECT and space.project:
+        return "But it was stored for one project, and it is not known which."
     if needs_context(question, about_a_project=record.scope is MemoryScope.PROJECT and bool(record.project)):
         return "But the text depends on its conversation, so it may mean something else now."
     if longest is not None and len(record.body) > longest:

@@ -1,6 +1,7 @@
 """Drawing facts and notes from stored messages, with the keeping reader or the LLM."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from wellkept.inference.judge import LASTING_SURE, Judge
@@ -14,7 +15,7 @@ from wellkept.memory.facts import waiting
 from wellkept.memory.facts.evidence import sentence_key, without
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.storing import store_once
-from wellkept.memory.projects.registry import register
+from wellkept.memory.projects.registry import locate, register
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.links import Link, Relation
@@ -28,15 +29,23 @@ def draw(
     found = {message.id: _observe(get_reader(), message) for message in messages}
     found |= assisted.observe(assistant, messages, found)
     facts, bodies = [], [message.body for message in messages]
+    places = waiting.places(space, list(found))
+    views = {place: _as_in(space, place) for place in set(places.values())}
     with space.writing(index=False):
         for message in messages:
             # Meanwhile it may have been forgotten, read by another process, or taken back.
             if waiting.done(space, waiting.MESSAGES, [message.id]) and not _is_archived(space, message):
-                facts += _store(space, message, found[message.id])
+                facts += _store(views.get(places.get(message.id, ""), space), message, found[message.id])
         waiting.add(space, waiting.FACTS, [fact for fact in facts if not fact.is_suggestion], claim=True)
     if not space.engine.settings.keep_messages or bodies != [message.body for message in messages]:
         space.store.scrub()  # Words were stored only until they had been read.
     return facts
+
+
+def _as_in(space: Workspace, place: str) -> Workspace:
+    if place == waiting.place_of(space):
+        return space
+    return replace(space, project=locate(space, place, named=False))
 
 
 def _observe(reader: Judge, message: Record) -> list[Observation]:

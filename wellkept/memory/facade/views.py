@@ -30,6 +30,11 @@ class Views:
         return bool(self._base.read_only)
 
     @property
+    def is_placed(self) -> bool:
+        """Whether it was told where it is, even if that is `*` or a home folder, which are no project."""
+        return bool(self._project and self._project.strip())
+
+    @property
     def token(self) -> Token | None:
         """The token that limits this view, if one does."""
         return self._base.token

@@ -6,6 +6,7 @@ from wellkept.language.english import ARTICLES
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.errors import ModelError
 from wellkept.models.links import Relation
+from wellkept.models.projects import UNFILED
 from wellkept.models.records import ACTIVE, Record
 
 _CANDIDATES, _MOST_SHOWN = 20, 5
@@ -23,7 +24,9 @@ def on_subject(space: Workspace, record: Record) -> list[Record]:
     """The active facts of its kind and project that have its subject."""
     if not (label := record.target(Relation.ABOUT)):
         return []
-    same = {"kinds": [record.kind], "projects": [record.project], "states": ACTIVE}
+    # Earlier releases gave such a server's notes no project.
+    projects = [UNFILED, None] if record.project == UNFILED else [record.project]
+    same = {"kinds": [record.kind], "projects": projects, "states": ACTIVE}
     return space.store.find(space.own(linked_to=(Relation.ABOUT, [label]), **same))
 
 

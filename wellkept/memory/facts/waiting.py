@@ -33,6 +33,7 @@ def add(
             topic=queue,
             id=one.id,
             at=at,
+            cause_by=place_of(space) if queue == MESSAGES else "",
             data=one.model_dump(mode="json") if with_text else {},
         )
         for one in records
@@ -66,6 +67,17 @@ def records(space: Workspace, queue: Queue, ids: Sequence[str]) -> list[Record]:
     if gone := [entry.id for entry in entries if entry.id not in stored]:
         done(space, queue, gone)
     return [stored[entry.id] for entry in entries if entry.id in stored]
+
+
+def place_of(space: Workspace) -> str:
+    """The project as a folder or a name, since it may not be on record yet."""
+    return str(space.project.root or space.project.name) if space.project else ""
+
+
+def places(space: Workspace, ids: Sequence[str]) -> dict[str, str]:
+    """Where each waiting message was handed over. It may be read from another project, or from none."""
+    entries = space.store.read_log(LogFilter(space.name, "unchecked", MESSAGES, ids))
+    return {entry.id: entry.cause_by for entry in entries}
 
 
 def done(space: Workspace, queue: Queue, ids: Sequence[str]) -> int:
