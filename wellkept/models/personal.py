@@ -64,6 +64,7 @@ class Recorded(BaseModel):
     memories: list[Fact] = []
     superseded: list[Fact] = []
     conflicts: list[Conflict] = []
+    similar: list[Fact] = []  # The nearest active facts, so that the writer can say which it replaces.
     suggestions: list[Fact] | None = None  # Perhaps worth keeping. Setting its state to active keeps one.
     new_messages: int = 0
     near_subjects: list[str] | None = None  # Those that exist, and are much like the `about` that was given.

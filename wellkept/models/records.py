@@ -167,7 +167,7 @@ class Filter:
     ids: Sequence[str] | None = None
     id_start: str | None = None
     fingerprints: Sequence[str] | None = None
-    linked_to: tuple[Relation, Sequence[str]] | None = None  # It has such a link to one of these.
+    linked_to: tuple[Relation, Sequence[str] | None] | None = None  # It has such a link to one of these.
     projects: Sequence[str | None] | None = None  # A None among them stands for no project.
     pinned: bool | None = None
     batch: str | None = None  # The records of this batch, which are otherwise unseen until it is complete.

@@ -7,6 +7,7 @@ from wellkept.memory.conversations.reading import read_after_a_write
 from wellkept.memory.core.batches import Batch, is_large
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
+from wellkept.memory.facts.similar import similar
 from wellkept.memory.facts.storing import store_stated
 from wellkept.memory.facts.subjects import near_subjects
 from wellkept.memory.projects.registry import register
@@ -39,8 +40,10 @@ def record(
     space.engine.index_soon()
     facts = list({fact.id: fact for fact in stated + drawn}.values())
     retired = {fact.id: fact for fact in result.superseded}
-    result.memories = [retired.get(fact.id) or Fact.of(fact) for fact in facts if not fact.is_suggestion]
+    kept = [fact for fact in facts if not fact.is_suggestion]
+    result.memories = [retired.get(fact.id) or Fact.of(fact) for fact in kept]
     result.suggestions = [Fact.of(fact) for fact in facts if fact.is_suggestion] or None
+    result.similar = similar(space, kept, [conflict.older.id for conflict in result.conflicts])
     if drafts and drafts[0].fact.about and not result.superseded:
         result.near_subjects = near_subjects(space, stated[0]) or None
     if not space.engine.chat and not all(

@@ -16,7 +16,6 @@ from wellkept.models.records import Filter, Record
 
 _MOST_WORDS, _LONGEST_WORD = 12, 100
 _MOST_RELATED = 30
-_MOST_MESSAGES_SEARCHED = 1000
 
 
 class Browsing(Reading):
@@ -63,7 +62,7 @@ class Browsing(Reading):
         messages = self._filter(MemoryKind.MESSAGE, MemoryState.ACTIVE)
         digests = replace(messages, types=[MemoryType.SUMMARY])
         if query:
-            said = self._with_words(query, messages, _MOST_MESSAGES_SEARCHED)
+            said = self._with_words(query, messages, None)
             said = said or self._related(query, messages, warnings)
             digests = replace(digests, threads=list({one.thread for one in said if one.thread}))
         found = sorted(self._base.store.find(digests), key=lambda digest: digest.at, reverse=True)
@@ -105,7 +104,7 @@ class Browsing(Reading):
         listed = {one.id for one in store.find(replace(worded, ids=[one.id for one in related]))}
         return [*found, *[one for one in related if one.id not in listed][passed:]]
 
-    def _with_words(self, query: str, where: Filter, limit: int) -> list[Record]:
+    def _with_words(self, query: str, where: Filter, limit: int | None) -> list[Record]:
         return self._base.store.find(replace(where, word_starts=_words(query)), limit)
 
     def _related(self, query: str, where: Filter, warnings: list[str]) -> list[Record]:

@@ -34,7 +34,7 @@ class PersonalMemory(Part):
         """Store facts, or draw them from messages. All of the call is stored, or none of it.
 
         What is already known is not stored again. A fact that is clearly outdated is superseded, and
-        doubtful cases come back as `conflicts`.
+        doubtful cases come back as `conflicts`. `similar` has the nearest facts that still hold.
 
         Args:
             at: When it was said.
@@ -83,7 +83,7 @@ class PersonalMemory(Part):
 
     @checked
     def conflicts(self, limit: Count = 50) -> list[Conflict]:
-        """Pairs of active facts that may not both hold, among the 2,000 latest."""
+        """Pairs of active facts that may not both hold."""
         return open_conflicts(self._space, MemoryKind.PERSONAL, limit)
 
     arecord = in_thread(record)

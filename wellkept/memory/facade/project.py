@@ -26,7 +26,6 @@ from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.records import ACTIVE
 
-_LATEST_CHECKED = 2000
 _NO_PROJECT = (
     "No project was found here, so no repository's conversations will open with this. If it is about one, "
     "record it again with `project`, the repository's folder."
@@ -126,13 +125,13 @@ class ProjectMemory(Part):
 
     @checked
     def conflicts(self, limit: Count = 50) -> list[Conflict]:
-        """Pairs of active notes that may not both hold, among the 2,000 latest."""
+        """Pairs of active notes that may not both hold."""
         return open_conflicts(self._space, MemoryKind.PROJECT, limit)
 
     def to_check(self) -> list[Fact]:
-        """The notes that should be verified, among the 2,000 latest. Each one's `check` says why."""
+        """The notes that should be verified. Each one's `check` says why."""
         space = self._space
-        notes = space.store.find(space.visible(kinds=[MemoryKind.PROJECT], states=ACTIVE), _LATEST_CHECKED)
+        notes = space.store.find(space.visible(kinds=[MemoryKind.PROJECT], states=ACTIVE))
         reasons = ((note, why_check(space, note)) for note in notes)
         return [Fact.of(note).model_copy(update={"check": why}) for note, why in reasons if why]
 

@@ -1,14 +1,17 @@
 """Which stored facts a new one puts out of date. Outside a transaction: this is where the reader runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
 from wellkept.inference.judge import OUTDATES_SURE, OUTDATES_UNSURE, Judge
+from wellkept.language.chunks import PASSAGE_CHARACTERS
+from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.neighbours import neighbours
+from wellkept.memory.facts.neighbours import compared_passages, neighbours
 from wellkept.memory.facts.records import happened, in_order, last_said
+from wellkept.memory.facts.retired import retired_by
 from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
@@ -16,17 +19,8 @@ from wellkept.models.records import Record
 _SLIGHT_DOUBT = 0.03
 _NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
-
-
-class _CutOffs(NamedTuple):
-    unsure: float
-    sure: float
-
-
-# The reader errs most on loosely related notes, so below these cosines it must be surer.
-_LOOSE = {MemoryKind.PERSONAL: 0.4, MemoryKind.PROJECT: 0.5}
-_IF_LOOSE = {MemoryKind.PERSONAL: _CutOffs(0.3, OUTDATES_SURE), MemoryKind.PROJECT: _CutOffs(0.85, 0.98)}
-_IF_CLOSE = _CutOffs(OUTDATES_UNSURE, OUTDATES_SURE)
+# The reader errs most on loosely related facts, so below this cosine it must be surer.
+_LOOSE, _UNSURE_IF_LOOSE = 0.4, 0.3
 
 
 class Effect(IntEnum):
@@ -34,7 +28,7 @@ class Effect(IntEnum):
     LATER = 1  # Both seem to hold. Where a query fits them about as well, the newer is read first.
     SLIGHT_DOUBT = 2  # Too slight for a mark. The newer is read first wherever the query finds both.
     MAYBE = 3  # Both stay. The older is marked, and the pair is listed for the agent to settle.
-    CHANGE = 4  # The older is retired.
+    CHANGE = 4  # The older is retired, if it `may_retire`.
 
 
 class Pair(NamedTuple):
@@ -46,19 +40,39 @@ class Pair(NamedTuple):
 def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable[[], Judge]) -> list[Pair]:
     """`get_reader` is called only if the fact has a near neighbour."""
     pairs: list[Pair] = []
-    for neighbour in neighbours(space, fact):
-        cancelling.check()
-        older, newer = _in_sequence(fact, neighbour.fact)
-        unsure, sure = _IF_LOOSE[fact.kind] if neighbour.cosine < _LOOSE[fact.kind] else _IF_CLOSE
-        probability, effect = _probability(get_reader(), older, newer), Effect.NONE
-        if probability >= sure and not _is_doubtful(older, newer):
-            effect = Effect.CHANGE
-        elif probability >= unsure:
-            effect = Effect.MAYBE
-        elif not pairs and newer.at - older.at > _ONE_OCCASION:
-            effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER
-        pairs.append(Pair(older, newer, effect))
+    for passage in compared_passages(fact):
+        for neighbour in neighbours(space, fact, passage):
+            older, newer = _in_sequence(fact, neighbour.fact)
+            texts = (passage, neighbour.passage) if older is fact else (neighbour.passage, passage)
+            probability = _probability(get_reader(), *texts)
+            unsure = _UNSURE_IF_LOOSE if neighbour.cosine < _LOOSE else OUTDATES_UNSURE
+            effect = _effect(older, newer, probability, unsure)
+            if not (effect or pairs) and newer.at - older.at > _ONE_OCCASION:
+                effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER
+            pairs.append(Pair(older, newer, effect))
     return pairs
+
+
+def compare_with_the_retired(
+    space: Workspace, fact: Record, get_reader: Callable[[], Judge]
+) -> Iterator[Pair]:
+    """Sets a corrected fact against those that its earlier text had retired, which may hold after all."""
+    if not (earlier := history.predecessors(space, fact, ["edited", "replaced"], limit=1)):
+        return
+    for older in (one for version in [fact, *earlier] for one in retired_by(space, version)):
+        texts = (compared_passages(one)[0] for one in (older, fact))
+        yield Pair(older, fact, _effect(older, fact, _probability(get_reader(), *texts), OUTDATES_UNSURE))
+
+
+def may_retire(older: Record) -> bool:
+    """No model retires a project note, nor a long text, which holds more facts than the one that changed."""
+    return older.kind is MemoryKind.PERSONAL and len(older.body) <= PASSAGE_CHARACTERS
+
+
+def _effect(older: Record, newer: Record, probability: float, unsure: float) -> Effect:
+    if probability >= OUTDATES_SURE and not _is_doubtful(older, newer):
+        return Effect.CHANGE
+    return Effect.MAYBE if probability >= unsure else Effect.NONE
 
 
 def _in_sequence(one: Record, other: Record) -> tuple[Record, Record]:
@@ -71,15 +85,14 @@ def _in_sequence(one: Record, other: Record) -> tuple[Record, Record]:
     return older, newer
 
 
-def _probability(reader: Judge, older: Record, newer: Record) -> float:
-    texts = [fact.details.in_context(fact.body) for fact in (older, newer)]
-    return reader.outdates(*texts) if all(map(reader.reads, texts)) else 0.0
+def _probability(reader: Judge, older: str, newer: str) -> float:
+    cancelling.check()
+    return reader.outdates(older, newer) if reader.reads(older) and reader.reads(newer) else 0.0
 
 
 def _is_doubtful(older: Record, newer: Record) -> bool:
     """What the reader cannot see in the two texts."""
     two_subjects = bool(older.fact.about and newer.fact.about)  # The caller has told them apart.
-    undated_line = newer.kind is MemoryKind.PROJECT and bool(newer.fact.origin)  # It may be the older.
     yet_to_come = bool((days := happened(newer)) and days[0] > newer.at.date() and not older.fact.happened)
     dated_before = bool(days and days[1] < older.at.date() and not older.fact.happened)
-    return two_subjects or undated_line or yet_to_come or dated_before
+    return two_subjects or yet_to_come or dated_before

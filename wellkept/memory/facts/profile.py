@@ -2,25 +2,22 @@
 
 from wellkept.language.chunks import shorten
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.records import last_said
 from wellkept.models.enums import MemoryKind, MemoryType
-from wellkept.models.links import Relation
 from wellkept.models.records import ACTIVE, Record
 
-_CONSIDERED = 500
 _LONGEST_FACT = 240
 
 
 def profile_facts(space: Workspace, characters: int) -> list[Record]:
     """Pinned facts, then stated ones before drawn ones, standing ones before events, then the latest."""
     types = [kind for kind in MemoryType if kind is not MemoryType.DOCUMENT]
-    facts = space.store.find(
-        space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE, types=types), _CONSIDERED
-    )
-    current = {fact.id for fact in facts}
+    facts = space.store.find(space.readable(kinds=[MemoryKind.PERSONAL], states=ACTIVE, types=types))
+    marked = live_marks(space, facts)
     chosen = []
     for fact in sorted(facts, key=_worth, reverse=True):
-        if current.isdisjoint(fact.targets(Relation.MAYBE_OUTDATED_BY)) and len(line(fact)) <= characters:
+        if fact.id not in marked and len(line(fact)) <= characters:
             characters -= len(line(fact)) + 1
             chosen.append(fact)
     return chosen

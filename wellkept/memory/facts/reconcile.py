@@ -8,8 +8,15 @@ from wellkept.memory.core import history
 from wellkept.memory.core.assist import Assistant
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import assisted, waiting
-from wellkept.memory.facts.change import Effect, Pair, compare_with_neighbours
+from wellkept.memory.facts.change import (
+    Effect,
+    Pair,
+    compare_with_neighbours,
+    compare_with_the_retired,
+    may_retire,
+)
 from wellkept.memory.facts.records import in_order, is_in_the_timeline, valid_from
+from wellkept.memory.facts.retired import bring_back
 from wellkept.memory.facts.storing import retire
 from wellkept.models.enums import MemoryState
 from wellkept.models.links import IN_DOUBT, Relation
@@ -26,15 +33,22 @@ def reconcile(
 ) -> None:
     """Takes the facts off the queue. Adds what was superseded, and the open conflicts, to `result`."""
     found = [pair for fact in facts for pair in compare_with_neighbours(space, fact, get_reader)]
-    pairs = list({(pair.older.id, pair.newer.id): pair for pair in found}.values())
-    pairs = [pair for pair in assisted.second_opinions(assistant, pairs) if pair.effect]
+    retired = [pair for fact in facts for pair in compare_with_the_retired(space, fact, get_reader)]
+    strongest = {_ids(pair): pair for pair in [*sorted(found, key=lambda pair: pair.effect), *retired]}
+    reviewed = set(map(_ids, retired))
+    pairs = assisted.second_opinions(assistant, list(strongest.values()))
+    pairs = [pair for pair in pairs if pair.effect or _ids(pair) in reviewed]
     with space.writing(index=False) if pairs else nullcontext():
         waiting.done(space, waiting.FACTS, [fact.id for fact in facts])
         if pairs:
-            _apply(space, pairs, result)
+            _apply(space, pairs, reviewed, result)
 
 
-def _apply(space: Workspace, pairs: Sequence[Pair], result: Recorded) -> None:
+def _ids(pair: Pair) -> tuple[str, str]:
+    return pair.older.id, pair.newer.id
+
+
+def _apply(space: Workspace, pairs: Sequence[Pair], reviewed: set[tuple[str, str]], result: Recorded) -> None:
     # Read again: another process may have changed them while they were being compared.
     ids = [fact.id for pair in pairs for fact in (pair.older, pair.newer)]
     stored = {record.id: record for record in space.store.find(space.own(ids=ids))}
@@ -42,19 +56,32 @@ def _apply(space: Workspace, pairs: Sequence[Pair], result: Recorded) -> None:
         older, newer = stored.get(pair.older.id), stored.get(pair.newer.id)
         if not (older and newer and (older.body, newer.body) == (pair.older.body, pair.newer.body)):
             continue
+        if _ids(pair) in reviewed and older.details.superseded_because == "inferred":
+            _review(space, older, newer, pair.effect)
         if not (
             history.may_conflict(older, newer) and is_in_the_timeline(older) and is_in_the_timeline(newer)
         ):
             continue
-        if pair.effect is Effect.CHANGE:
+        if pair.effect is Effect.CHANGE and may_retire(older):
             _retire(space, older, newer, result)
         elif not older.state is newer.state is MemoryState.ACTIVE:
             continue
-        elif pair.effect is Effect.MAYBE:
+        elif pair.effect >= Effect.MAYBE:
             _mark(space, older, newer, result)
-        else:
+        elif pair.effect:
             older.link(Relation.FOLLOWED_BY, newer.id, IN_DOUBT if pair.effect is Effect.SLIGHT_DOUBT else "")
             space.store.save(older)
+
+
+def _review(space: Workspace, older: Record, corrected: Record, effect: Effect) -> None:
+    """Bring a retired fact back, unless the corrected text outdates it too."""
+    if older.superseded_by == corrected.id:
+        if effect < Effect.CHANGE:
+            bring_back(space, older)
+    elif effect < Effect.MAYBE and corrected.state is MemoryState.ACTIVE:
+        # `replaces` does not say whether its successor was wrong all along, or has since changed.
+        older.details.requires_verification = True
+        bring_back(space, older)
 
 
 def _retire(space: Workspace, older: Record, newer: Record, result: Recorded) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wellkept.language.subjects import opening_word
+from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.memory.subjects.graph import Graph
 from wellkept.models.enums import MemoryKind
-from wellkept.models.links import Relation
 from wellkept.models.records import Hit, Record
 from wellkept.store.protocol import Vector
 
@@ -41,11 +41,12 @@ def follow_links(
     hits = query.gather(query.where([kind]), _GATHERED, keywords=words, move=move, needs_a_keyword=True)
     others = query.load([hit for hit in hits if all(hit.id != lead.record.id for lead in leads)])
     shown, asked = {one.record.id for one in ranked[:_POSITION]}, graph.keys_in(query.text[:2000])
+    marked = live_marks(query.space, [record for _, record in others])
     links = [
         link
         for lead in leads
         for link in _links(graph, lead, others, asked)
-        if link.record.id not in shown and not link.record.target(Relation.MAYBE_OUTDATED_BY)
+        if link.record.id not in shown and link.record.id not in marked
     ]
     links.sort(key=lambda link: link.worth, reverse=True)
     # A capital at the start of a sentence may be a name's, or only that of "Run" or "Never".

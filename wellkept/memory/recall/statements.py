@@ -11,6 +11,7 @@ from wellkept.language.terms import terms
 from wellkept.language.timeframes import may_name_a_time
 from wellkept.memory.core.workspace import is_relevant
 from wellkept.memory.facts import evidence
+from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.records import happened
 from wellkept.memory.recall import turns
 from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
@@ -187,7 +188,7 @@ class _Ranking:
             return
         facts = [fact for fact in evidence.stated_in(self._space, message) if not fact.is_suggestion]
         stale = [fact for fact in facts if not self._timeline.holds(fact)]
-        in_doubt = {fact.id for fact in facts if fact in stale or fact.target(Relation.MAYBE_OUTDATED_BY)}
+        in_doubt = {fact.id for fact in stale} | live_marks(self._space, facts).keys()
         # Its words found this turn, so what has taken over from them is what the caller is after.
         for other in turn.hits:
             if other.id in in_doubt and other.strength >= hit.strength - 0.1:

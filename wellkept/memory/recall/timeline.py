@@ -6,7 +6,7 @@ from datetime import datetime
 
 from wellkept.language.identifiers import exact_names, share_named
 from wellkept.memory.core import history
-from wellkept.memory.facts.records import valid_from
+from wellkept.memory.facts.records import in_order, valid_from
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.models.details import Cause
@@ -39,12 +39,10 @@ class Timeline:
             names = exact_names(self._query.question.keywords) if later and hit.exact == 1 else []
             # The note that has the query's identifier goes before one that has only its look-alike.
             behind = [fact for fact in later if names and share_named(names, fact.body) < 1]
-            yield from (Candidate.of(hit, fact) for fact in later if fact not in behind)
-            candidate = Candidate.of(hit, version)
-            doubts = version.targets(Relation.MAYBE_OUTDATED_BY)
-            candidate.maybe_outdated_by = next((fact.id for fact in later if fact.id in doubts), None)
-            yield candidate
-            yield from (Candidate.of(hit, fact) for fact in behind)
+            for fact in [*(fact for fact in later if fact not in behind), version, *behind]:
+                candidate, doubts = Candidate.of(hit, fact), fact.targets(Relation.MAYBE_OUTDATED_BY)
+                candidate.maybe_outdated_by = next((one.id for one in later if one.id in doubts), None)
+                yield candidate
 
     def holds(self, record: Record) -> bool:
         """Whether it was true at the time in question."""
@@ -82,7 +80,10 @@ class Timeline:
         return bool(history.predecessors(self._space, record, _CHANGES, limit=1))
 
     def _later(self, fact: Record, strength: float, strengths: Mapping[str, float]) -> list[Record]:
-        """What may outdate it. A mere neighbour comes first only if it fits the query about as well."""
+        """What may outdate it, and what may outdate that, the latest first.
+
+        A mere neighbour comes first only if it fits the query about as well.
+        """
         neighbours = fact.targets(Relation.FOLLOWED_BY)
         ids = [
             one
@@ -91,11 +92,16 @@ class Timeline:
             >= strength * (_RELEVANT_AT_ALL if note == IN_DOUBT else _ABOUT_AS_RELEVANT)
         ]
         ids += fact.targets(Relation.MAYBE_OUTDATED_BY)
-        found = self._space.store.find(self._space.beside(fact, ids=ids)) if ids else []
-        current = [
-            one if self.holds(one) else [one, *history.successors(self._space, one)][-1] for one in found
-        ]
-        return sorted(filter(self.holds, current), key=valid_from, reverse=True)
+        later, seen = dict[str, Record](), {fact.id}
+        while ids := list(set(ids) - seen):
+            seen.update(ids)
+            found = self._space.store.find(self._space.beside(fact, ids=ids))
+            current = [
+                one if self.holds(one) else [one, *history.successors(self._space, one)][-1] for one in found
+            ]
+            later |= {one.id: one for one in current if one.id != fact.id and self.holds(one)}
+            ids = [key for one in later.values() for key in one.targets(Relation.MAYBE_OUTDATED_BY)]
+        return sorted(later.values(), key=in_order, reverse=True)
 
 
 def has_a_figure(text: str) -> bool:
@@ -116,5 +122,9 @@ def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Cand
     for key, candidate in zip(keys, candidates, strict=True):
         series.setdefault(key, []).append(candidate)
     for members in series.values():
-        members.sort(key=lambda candidate: valid_from(candidate.record))
+        members.sort(key=lambda candidate: _counts_from(candidate.record))
     return [series[key].pop() for key in keys]
+
+
+def _counts_from(record: Record) -> datetime:
+    return in_order(record)[0] if record.kind in FACT_KINDS else record.at

@@ -138,7 +138,7 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         parameters["relation"] = encode(relation)
         linked = [
             _one_of("workspace", "link_spaces", where.workspaces, parameters),
-            _one_of("target", "targets", targets, parameters),
+            "TRUE" if targets is None else _one_of("target", "targets", targets, parameters),
             "relation = %(relation)s",
         ]
         clauses.append(

@@ -120,7 +120,7 @@ def condition(where: Filter) -> tuple[str, Parameters]:
         parameters["relation"], targets = where.linked_to
         linked = [
             _one_of("workspace", "link_spaces", where.workspaces, parameters),
-            _one_of("target", "targets", targets, parameters),
+            "TRUE" if targets is None else _one_of("target", "targets", targets, parameters),
             "relation = :relation",
         ]
         sources = f"links INDEXED BY links_by_target WHERE {' AND '.join(linked)}"
