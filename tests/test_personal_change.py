@@ -6,8 +6,6 @@ import pytest
 
 from wellkept import InvalidInputError, Memory
 
-KNOWN_FAILURE = pytest.mark.xfail(strict=True, reason="the change reader's model card lists this")
-
 
 def say(memory, fact, at, **options):
     return memory.personal.record([fact], at=at, **options)
@@ -75,18 +73,10 @@ def test_what_only_looks_like_a_change_retires_nothing(memory, new):
         ("I take the train to work.", "They cancelled the train this morning."),
         ("The nightly backup runs at 2am.", "The nightly backup ended at 3am."),
         ("I have a piano.", "I sold my piano stool."),
-        pytest.param("My friend lives in Berlin.", "My friend lives in Osaka.", marks=KNOWN_FAILURE),
+        ("My friend lives in Berlin.", "My friend lives in Osaka."),
         ("The standup is in room 4.", "The standup has been moved to 10:00."),
-        pytest.param(
-            "This returns the value unchanged.",
-            "This returns a modified copy of the string.",
-            marks=KNOWN_FAILURE,
-        ),
-        pytest.param(
-            "The value is read from the header.",
-            "The header is rewritten without its value.",
-            marks=KNOWN_FAILURE,
-        ),
+        ("This returns the value unchanged.", "This returns a modified copy of the string."),
+        ("The value is read from the header.", "The header is rewritten without its value."),
     ],
 )
 def test_a_note_about_something_else_or_a_passing_event_retires_nothing(memory, old, new):
@@ -170,7 +160,6 @@ def test_a_move_counts_from_when_it_happened(memory):
     assert recall(memory, "Where do I live?")[0] == "I moved to Porto in March."
 
 
-@KNOWN_FAILURE
 def test_a_later_move_retires_an_earlier_one(memory):
     say(memory, "I moved to Porto in March.", "2025-08-20")
     say(memory, "I moved to Lyon in 2015.", "2025-09-01")
@@ -186,13 +175,64 @@ def test_a_retry_does_not_bring_a_fact_back_but_saying_it_anew_does(memory):
     assert recall(memory, "Where do I live?") == ["i live in Ghent"]
 
 
-def test_a_supersession_can_be_undone_and_forgetting_the_newer_keeps_the_older(memory):
-    old = say(memory, "I live in Ghent.", "2025-01-10").memories[0]
-    new = say(memory, "I live in Porto.", "2025-04-10").memories[0]
-    assert memory.erase(new.id).kept == [old.id]
-    assert recall(memory, "Where do I live?") == []
-    memory.update(old.id, state="active")
-    assert recall(memory, "Where do I live?") == ["I live in Ghent."]
+def moved(memory):
+    homes = (("I live in Ghent.", "2025-01-10"), ("I live in Porto.", "2025-04-10"))
+    old, new = (say(memory, *home).memories[0].id for home in homes)
+    assert memory.get(old).superseded_by == new
+    return old, new
+
+
+def test_a_supersession_can_be_undone(memory):
+    old, _ = moved(memory)
+    memory.update(old, state="active")
+    assert "I live in Ghent." in recall(memory, "Where do I live?")
+
+
+@pytest.mark.parametrize(
+    "correct",
+    [
+        lambda memory, wrong: memory.erase(wrong),
+        lambda memory, wrong: memory.update(wrong, response="My sister lives in Porto."),
+        lambda memory, wrong: say(memory, "My sister lives in Porto.", None, replaces=[wrong]),
+    ],
+)
+def test_forgetting_or_correcting_a_successor_brings_back_what_it_retired(memory, correct):
+    old, new = moved(memory)
+    correct(memory, new)
+    assert (memory.get(old).state, memory.get(old).superseded_by) == ("active", None)
+    assert recall(memory, "Where do I live?")[0] == "I live in Ghent."
+    assert [fact.id for fact in say(memory, "I live in Lyon.", None).superseded] == [old]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda memory, new: memory.update(new, response="I live in Lyon."),
+        lambda memory, new: say(memory, "I live in Lyon.", None, replaces=[new]),
+        lambda memory, new: (say(memory, "I live in Lyon.", None), memory.erase(new)),
+    ],
+)
+def test_a_fact_stays_retired_while_something_outdates_it(memory, change):
+    change(memory, moved(memory)[1])
+    assert recall(memory, "Where do I live?") == ["I live in Lyon."]
+    assert recall(memory, "Where do I live?", as_of="2025-02-01") == ["I live in Ghent."]
+
+
+def test_an_edit_counts_from_now(memory):
+    edited = say(memory, "I like the town of Lyon.", "2025-01-10").memories[0]
+    other = say(memory, "I live in Porto.", "2025-04-10").memories[0]
+    entry = memory.update(edited.id, response="I live in Lyon.")
+    assert (entry.state, [one.id for one in entry.retired]) == ("active", [other.id])
+    assert recall(memory, "Where do I live?") == ["I live in Lyon."]
+
+
+def test_a_long_text_is_marked_and_never_retired(memory):
+    story = "I live in Ghent. " + " ".join(
+        f"I swim {n} lengths on day {n} of the month." for n in range(1, 16)
+    )
+    say(memory, story, "2025-01-10")
+    reply = say(memory, "I have stopped swimming.", "2025-04-10")
+    assert (reply.superseded, [one.older.content for one in reply.conflicts]) == ([], [story])
 
 
 def test_facts_stored_without_models_are_checked_once_they_arrive(folder, tmp_path):

@@ -69,9 +69,7 @@ def test_a_change_is_sure(judge, older, newer):
     ("older", "newer"),
     [
         ("I live in Ghent and have two cats.", "I moved to Porto."),
-        pytest.param(
-            "We use npm.", "We use pnpm.", marks=pytest.mark.xfail(strict=True, reason="see the model card")
-        ),
+        ("We use npm.", "We use pnpm."),
         ("We use pipenv.", "We use hatch."),
     ],
 )

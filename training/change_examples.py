@@ -56,6 +56,7 @@ def marked_cases(name: str, held_out: bool) -> list[Case]:
     return _marked(sources.written_rows(name, held_out))
 
 
+@cache
 def writers_cases(held_out: bool) -> list[Case]:
     """Each file in `writers` has a writer of its own, and one of them is held out whole."""
     names = sorted(path.name for path in (sources.DATA / "writers").iterdir())

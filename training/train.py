@@ -12,7 +12,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training import change_examples, keeping_examples, language, plain_examples, questions, screen
+from training import (
+    change_examples,
+    keeping_examples,
+    language,
+    open_examples,
+    plain_examples,
+    questions,
+    screen,
+)
 from training.base import model_files, pair_ids
 from training.deberta import WIDTH, Deberta
 
@@ -42,6 +50,11 @@ def change_closing(outside: Path, random: Random) -> list[Example]:
     pairs = change_examples.terse(random) + random.sample(plain_examples.epoch(random), 1300)
     pairs += 2 * change_examples.personal_strangers(held_out=False)
     return [_pair_example(*pair) for pair in pairs] + random.sample(change_revision(outside, random), 3200)
+
+
+def change_open(outside: Path, random: Random) -> list[Example]:
+    pairs = open_examples.epoch(random)
+    return [_pair_example(*pair) for pair in pairs] + random.sample(change_closing(outside, random), 3000)
 
 
 def _pair_example(older: str, newer: str, target: float) -> Example:
@@ -91,6 +104,7 @@ RECIPES = {
         Stage(change_epoch, 5, change_head, dropout=0.05),
         Stage(change_revision, 2, None, dropout=0.05, pace=0.4, halfway=True),
         Stage(change_closing, 1, None, dropout=0.05, pace=0.3),
+        Stage(change_open, 1, None, dropout=0.05, pace=0.25),
     ],
     "keeping": [Stage(keeping_epoch, 4, keeping_head)],
 }

@@ -24,7 +24,7 @@ def record_personal_memory(
     pinned: bool | None = None,
 ) -> Reply:
     """Store lasting facts about the user: preferences, circumstances, changes. Clearly outdated facts are
-    superseded. Settle any `conflicts` with update_memory, giving `replaces` or `coexists_with`."""
+    superseded. Settle `conflicts` and outdated `similar` with update_memory (`replaces`, `coexists_with`)."""
     return replies.recorded(
         memory.personal.record(
             content, messages=messages, at=at, replaces=replaces, about=about, pinned=pinned
