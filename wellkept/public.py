@@ -6,7 +6,9 @@ from wellkept.inference.supplied import Encoder, Entailment
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.facade import Memory, import_file
+from wellkept.memory.facade.agent import Agent
 from wellkept.memory.facade.bookmarks import Bookmarks
+from wellkept.memory.facade.learning import Learning
 from wellkept.memory.facade.personal import PersonalMemory
 from wellkept.memory.facade.project import ProjectMemory
 from wellkept.memory.facade.projects import Projects
@@ -15,6 +17,7 @@ from wellkept.memory.facade.short_term import ShortTermMemory
 from wellkept.memory.facade.subjects import Subjects
 from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
+from wellkept.models.activity import Activity
 from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
 from wellkept.models.entries import (
     Feedback,
@@ -39,6 +42,7 @@ from wellkept.models.errors import (
     WellkeptError,
 )
 from wellkept.models.messages import Message
+from wellkept.models.notetaking import Assignment, Unlearnt
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
 from wellkept.models.projects import Project
 from wellkept.models.recollection import RecalledMemory, Recollection
@@ -53,7 +57,10 @@ MemoryManager = Memory
 
 __all__ = [
     "AccessError",
+    "Activity",
     "Advice",
+    "Agent",
+    "Assignment",
     "Bookmarks",
     "CallsRecorded",
     "Conflict",
@@ -71,6 +78,7 @@ __all__ = [
     "Guideline",
     "Imported",
     "InvalidInputError",
+    "Learning",
     "Learnt",
     "Lesson",
     "LoggedDecision",
@@ -115,6 +123,7 @@ __all__ = [
     "Tokens",
     "ToolCall",
     "ToolMemory",
+    "Unlearnt",
     "WellkeptError",
     "__version__",
     "import_file",

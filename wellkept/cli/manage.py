@@ -64,6 +64,7 @@ def update(
     *,
     query: str | None = None,
     response: str | None = None,
+    title: str | None = None,
     tags: Listed = None,
     state: Literal["active", "archived"] | None = None,
     replaces: str | None = None,
@@ -75,6 +76,7 @@ def update(
 
     Args:
         response: The answer, or the text of a fact or a lesson.
+        title: About eight words that name a note's subject.
         replaces: Id of a memory that this one outdates.
         coexists_with: Id of a memory that is true as well.
     """
@@ -83,6 +85,7 @@ def update(
             memory_id,
             query=query,
             response=response,
+            title=title,
             tags=split_commas(tags),
             state=MemoryState(state) if state else None,
             replaces=replaces,

@@ -23,7 +23,7 @@ from wellkept.models.arguments import (
     as_string,
 )
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryState, MemoryType
-from wellkept.models.errors import InvalidInputError, NotFoundError
+from wellkept.models.errors import NotFoundError
 from wellkept.tools import replies
 from wellkept.tools.definition import Reply, described, tool
 
@@ -68,57 +68,13 @@ def list_memories(
     return reply
 
 
-@tool("reads")
-def get_memory(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
-    """One memory with its history, or a message with those around it. `offset` pages a long text."""
-    if not (entry := memory.get(memory_id)):
-        return {"error": str(NotFoundError(memory_id))}
-    metadata = replies.dumps(entry.metadata)
-    end, length = (
-        offset + replies.PAGE,
-        max(len(entry.response), len(entry.content), len(entry.query), len(metadata)),
-    )
-    if offset >= length:
-        raise InvalidInputError(f"offset: the text has only {length} characters.")
-    reply = replies.clip(entry.to_dict(), replies.PAGE)
-    reply |= {"response": entry.response[offset:end], "content": entry.content[offset:end]}
-    if len(entry.query) > replies.PAGE:
-        reply["query"] = entry.query[offset:end]
-    if len(metadata) > replies.PAGE:
-        reply["metadata_json"] = metadata[offset:end]
-    if end < length:
-        reply |= {"truncated": True, "next_offset": end, "length": length}
-    if around := memory.around(memory_id):
-        reply["around"] = [
-            {
-                "id": one.id,
-                "speaker": one.speaker or "user",
-                "at": one.at.isoformat(),
-                "content": shorten(one.response, 600),
-            }
-            for one in around
-        ]
-    versions = memory.history(memory_id)
-    reply["history"] = [
-        {
-            "id": old.id,
-            "state": old.state.value,
-            "at": old.at.isoformat(),
-            "response": shorten(old.response, 300),
-        }
-        for old in versions[-20:]
-    ]
-    if len(versions) > 20:
-        reply["history_omitted"] = len(versions) - 20
-    return reply
-
-
 @tool("changes")
 def update_memory(
     memory: Memory,
     memory_id: Name,
     query: Annotated[Query | None, described("The question, or when to use a lesson")] = None,
     response: Annotated[Text | None, described("The answer, or the text of a fact or lesson")] = None,
+    title: Name | None = None,
     memory_type: MemoryType | None = None,
     scope: MemoryScope | None = None,
     tags: Tags | None = None,
@@ -138,6 +94,7 @@ def update_memory(
             memory_id,
             query=query,
             response=response,
+            title=title,
             type=memory_type,
             scope=scope,
             tags=tags,
@@ -199,9 +156,9 @@ def report_outcome(
     memory: Memory,
     memory_ids: Names[Name],
     helpful: bool,
-    query: Annotated[Query | None, described("The question that was wrongly replayed")] = None,
+    query: Annotated[Query | None, described("The question as it was asked")] = None,
 ) -> Reply:
-    """Say whether recalled memories helped. A wrong replay reported with its query is never repeated."""
+    """Say whether recalled memories helped. A helpful answer then replays for `query`; a wrong one never."""
     return replies.fit(map(replies.plain, memory.report_outcome(memory_ids, helpful, query=query)))
 
 
