@@ -51,10 +51,10 @@ def run_json(*arguments, **env):
     return json.loads(done.stdout)
 
 
-def repository(folder):
+def repository(folder, branch="main"):
     """A new git repository, with a src folder."""
     (folder / "src").mkdir(parents=True)
-    subprocess.run(["git", "init", "--quiet", folder], check=True)
+    subprocess.run(["git", "init", "--quiet", f"--initial-branch={branch}", folder], check=True)
     return folder
 
 

@@ -18,7 +18,6 @@ from helpers import run, run_json
 
 from wellkept import Memory, StoreError
 from wellkept.cli.common import StoreOptions
-from wellkept.memory.core.doctor import examine
 from wellkept.memory.core.engine import lazy_embedder
 from wellkept.models import clock
 from wellkept.models.settings import load_settings
@@ -114,9 +113,7 @@ def test_doctor_rebuilds_indexes_that_disagree_with_the_rows(folder, embedder_on
         memory.reindex()
     with closing(apsw.Connection(str(folder / "wellkept.db"))) as connection:
         connection.execute(damage)
-    states = [
-        examine(load_settings(), mend=mend, progress=lambda *_: None)[-1].state for mend in (False, True)
-    ]
+    states = [Memory.examine(load_settings(), mend=mend)[-1].state for mend in (False, True)]
     assert states == ["broken", "mended"]
     with Memory() as memory:
         assert memory.search("reptile").memories and memory._space.store.check() == []

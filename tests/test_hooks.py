@@ -24,8 +24,10 @@ def hook(name, **event):
 
 def test_each_client_gets_its_context_in_its_own_form(folder):
     run("personal", "record", "I am allergic to peanuts.", "I use Vim.")
-    assert "I use Vim." in hook("sessionStart")["additional_context"]
-    given = hook("UserPromptSubmit", prompt="Which snack should I eat?")["hookSpecificOutput"]
+    briefing = hook("sessionStart")["additional_context"]
+    assert "I use Vim." in briefing and "peanuts" in briefing
+    assert hook("UserPromptSubmit", prompt="Which snack should I eat?") == {}, "the briefing had the allergy"
+    given = hook("UserPromptSubmit", prompt="Am I allergic to peanuts?")["hookSpecificOutput"]
     assert given["hookEventName"] == "UserPromptSubmit"
     assert "peanuts" in given["additionalContext"] and "Vim" not in given["additionalContext"]
 
@@ -107,7 +109,7 @@ def until_ready(server):
 
 @pytest.mark.parametrize("with_a_server", [True, False])
 def test_a_day_through_the_hooks(folder, tmp_path, with_a_server):
-    shop, blog = repository(tmp_path / "shop"), repository(tmp_path / "blog")
+    shop, blog = repository(tmp_path / "shop", "gift-cards"), repository(tmp_path / "blog")
     path = write(tmp_path / "first.jsonl", claude_code("first", shop, a_days_work(shop)))
     failure = {"tool_name": "Bash", "tool_input": {"command": "yarn test"}, "cwd": str(shop)}
     with Stdio() if with_a_server else nullcontext() as server:

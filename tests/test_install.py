@@ -277,10 +277,12 @@ def test_in_a_terminal_it_offers_each_client_and_says_what_hooks_keep_before_ask
     for name in (".cursor", ".gemini"):
         (home / name).mkdir()
     keyboard, terminal = os.openpty()
-    os.write(keyboard, b"n\n\ny\n")
+    os.write(keyboard, b"n\n\ny\n\n")
     env = os.environ | {"PATH": ""}
     shown = subprocess.check_output([*WELLKEPT, "install"], stdin=terminal, env=env, text=True, timeout=120)
     os.close(keyboard), os.close(terminal)
     assert shown.index("what you typed") < shown.index("Install hooks in gemini-cli?")
     assert not any((home / ".cursor").iterdir())
-    assert json.loads((home / ".gemini/settings.json").read_text("utf-8")).keys() == {"mcpServers", "hooks"}
+    settings = (home / ".gemini/settings.json").read_text("utf-8")
+    assert json.loads(settings).keys() == {"mcpServers", "hooks"}
+    assert "Turn that on?" in shown and "100000" not in settings, "learning is off unless asked for"

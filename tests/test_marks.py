@@ -57,6 +57,11 @@ def test_an_outdated_note_is_marked_and_read_after_the_newer(shop, old, new, que
     assert marks(shop, query) == [(new, None), (old, reply.memories[0].id)]
 
 
+def test_tools_for_two_jobs_do_not_mark_each_other(shop):
+    note(shop, "We use Postgres.", "2025-01-05")
+    assert note(shop, "We use Redis.", "2025-06-05").conflicts == []
+
+
 def test_every_version_but_the_latest_is_marked(shop):
     for day in range(1, 14):
         note(shop, f"The dev server listens on port {4000 + 7 * day}.", f"2025-01-{day:02}")

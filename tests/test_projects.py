@@ -175,8 +175,8 @@ def test_a_briefing_has_pins_conventions_and_ways_of_working_but_no_private_life
     assert recalled(shop, None) == [
         "Call me Teo.",
         "Never edit the generated client.",
-        "Run make lint before every commit.",
         "I prefer tabs to spaces.",
+        "Run make lint before every commit.",
     ]
     assert "insulin" in shop.context("What should I know about my diabetes medication?")
     assert "client" not in memory.personal.profile() + memory.recall().prompt_context
@@ -188,7 +188,7 @@ def test_a_briefing_says_how_many_pins_did_not_fit(shop):
     )
     briefing = shop.recall(tokens=120)
     assert len(briefing.prompt_context.encode()) <= 420
-    assert f"left out for lack of room: {12 - len(briefing.memories)}." in briefing.prompt_context
+    assert f"{12 - len(briefing.memories)} more notes are left out" in briefing.prompt_context
 
 
 def test_a_projects_answer_is_replayed_only_there(memory, shop, blog, tmp_path):

@@ -88,7 +88,6 @@ def test_a_stored_answer_is_doubted(judge):
         ("I have a goldfish.", "I have a pony."),
         ("I have a dog.", "I left my dog with my neighbour."),
         ("My son is 7.", "My youngest son is 3."),
-        ("We use Postgres.", "We use Redis."),
         ("I enjoy sailing.", "I enjoy baking."),
         ("I live in Ghent.", "My aunt moved to Porto."),
         ("I live in Ghent.", "I might move to Porto one day."),

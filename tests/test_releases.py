@@ -66,7 +66,11 @@ def assert_replies_as_the_release_did(memory, release):
             ):
                 promised = promised | upgraded | {"history": []}
                 ignored = {"valid_until", "superseded_because"}
-            assert as_promised(call(memory, tool, **arguments), promised, ignored) == promised, arguments
+            reply = call(memory, tool, **arguments)
+            if "messages" in reply and (last := promised.pop("around", None)):  # Now it has them all.
+                texts = [[message["content"] for message in part] for part in (reply["messages"], last)]
+                assert texts[0][-len(last) :] == texts[1]
+            assert as_promised(reply, promised, ignored) == promised, arguments
     assert memory.in_workspace("shared").count() == 2
     said = [{"id": "7", "content": "I am allergic to quince."}]
     assert memory.personal.record(messages=said).memories == [], "what was forgotten came back"

@@ -174,7 +174,7 @@ def test_the_commands_show_a_subject_and_ask_before_forgetting_it(folder):
 def test_ids_that_the_other_filters_rule_out_are_refused(memory):
     [note] = memory.in_project("shop").project.record(["Heron owns billing."]).memories
     memory.in_project("blog").project.record(["We use Hugo."])
-    assert call(memory, "forget_memories", about="Heron")["memories"][0]["project"] == "shop"
+    assert call(memory, "forget_memories", about="Heron")["changes"][0]["project"] == "shop"
     for filters in ({"project": "blog"}, {"kinds": ["answer"]}):
         with pytest.raises(InvalidInputError, match="is not of the project"):
             call(memory, "forget_memories", memory_ids=[note.id], **filters)

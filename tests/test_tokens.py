@@ -69,6 +69,7 @@ def every_call(memory_id, workspace):
         "content": ["I ski."],
         "subject": "vault",
         "spelling": "safe",
+        "code": "of a preview",
     }
     for prefix, tools in (("/api/", TOOLS), ("/ui/", VIEWS)):
         for name, tool in tools.items():

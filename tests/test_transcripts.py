@@ -13,7 +13,7 @@ from wellkept import InvalidInputError, Memory, import_file
 
 @pytest.fixture
 def root(tmp_path):
-    return repository(tmp_path / "shop")
+    return repository(tmp_path / "shop", "gift-cards")
 
 
 @pytest.fixture

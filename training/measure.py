@@ -86,7 +86,8 @@ def held_out_change(report: Report, outside: Path) -> None:
     for name in ("plain_cases.tsv", "closing_cases.tsv"):
         blocks += change_examples.marked_cases(name, held_out=True)
     writer, alike = change_examples.writers_cases(held_out=True), change_examples.alike_cases(held_out=True)
-    for part, cases in (("writer", writer), ("alike", alike), ("blocks", blocks)):
+    long = change_examples.marked_cases("agent_notes_held_out.tsv", held_out=False)
+    for part, cases in (("writer", writer), ("alike", alike), ("blocks", blocks), ("long", long)):
         notes = [pair for case in cases for pair in case.pairs()]
         answers = [
             pair._replace(older=case.answers()[-1])

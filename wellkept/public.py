@@ -17,7 +17,7 @@ from wellkept.memory.facade.short_term import ShortTermMemory
 from wellkept.memory.facade.subjects import Subjects
 from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
-from wellkept.models.activity import Activity
+from wellkept.models.activity import Activity, ConversationActivity, Opened, Told
 from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
 from wellkept.models.entries import (
     Feedback,
@@ -32,7 +32,7 @@ from wellkept.models.entries import (
     Status,
 )
 from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryState, MemoryType, Mode
-from wellkept.models.erasure import Erasure
+from wellkept.models.erasure import Change, Erasure
 from wellkept.models.errors import (
     AccessError,
     InvalidInputError,
@@ -63,7 +63,9 @@ __all__ = [
     "Assignment",
     "Bookmarks",
     "CallsRecorded",
+    "Change",
     "Conflict",
+    "ConversationActivity",
     "DecisionPolicy",
     "DefaultPolicy",
     "Encoder",
@@ -97,6 +99,7 @@ __all__ = [
     "Neighbour",
     "NewLesson",
     "NotFoundError",
+    "Opened",
     "Page",
     "PersonalMemory",
     "Project",
@@ -121,6 +124,7 @@ __all__ = [
     "TaskMemory",
     "Token",
     "Tokens",
+    "Told",
     "ToolCall",
     "ToolMemory",
     "Unlearnt",

@@ -90,6 +90,7 @@ def show(as_json: bool, result: Any, lines: Iterable[str], warnings: Iterable[st
         return
     for line in lines:
         print(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line.replace("\r\n", "\n")))
+    sys.stdout.flush()  # Progress must show in a log too.
 
 
 def agrees(question: str, *, default: bool) -> bool:

@@ -21,7 +21,7 @@ from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryScope
 from wellkept.models.records import ACTIVE, Filter, Hit, Record
 
 _SEARCHED = 20
-_NEAR, _CLOSE = 0.15, 0.6  # Cosines. Nearly every note that outdates a text is at least near it.
+_NEAR, _CLOSE = 0.2, 0.6  # Cosines. Nearly every note that outdates a text is at least near it.
 _LOOSE_READ = 3  # Beside all the close ones.
 # The reader errs most on loosely related notes, and the one that outdates a text is usually the nearest.
 _IF_NEAREST, _IF_LOOSE = 0.03, 0.5

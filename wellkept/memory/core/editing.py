@@ -29,7 +29,10 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
     previous = record.model_copy(deep=True, update={"id": str(uuid.uuid4())})
     record.author = space.author
     record.cue, record.body = cue or record.cue, body or record.body
-    if record.kind not in (*FACT_KINDS, MemoryKind.MESSAGE):  # A corrected fact keeps its date.
+    if record.kind in FACT_KINDS:  # It keeps its date, but counts from now, and is compared afresh.
+        record.fact.confirmed = space.present()
+        history.drop_doubts(space, record)
+    elif record.kind is not MemoryKind.MESSAGE:
         record.at = clock.now()
     if record.body != previous.body:
         record.details.body_changed()
@@ -65,6 +68,9 @@ def set_state(record: Record, state: MemoryState) -> None:
         raise InvalidInputError("state: must be 'active' or 'archived'. To supersede, use `replaces`.")
     elif record.current_state is not MemoryState.ACTIVE:
         history.revive(record)
+    else:  # The user keeps it, whatever has put it in doubt.
+        for newer in record.targets(Relation.MAYBE_OUTDATED_BY):
+            history.keep_both(record, newer)
 
 
 def coexist(space: Workspace, record: Record, other_id: str) -> None:

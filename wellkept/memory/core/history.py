@@ -76,6 +76,15 @@ def keep_both(record: Record, other_id: str) -> None:
         record.unlink(doubt, other_id)
 
 
+def drop_doubts(space: Workspace, record: Record) -> None:
+    """Those about the record, and those that it has raised. The caller saves the record."""
+    for doubt in DOUBTS:
+        record.unlink(doubt)
+        for older in space.store.find(space.own(linked_to=(doubt, [record.id]))):
+            older.unlink(doubt, record.id)
+            space.store.save(older)
+
+
 def may_conflict(one: Record, other: Record) -> bool:
     pairs = ((one, other), (other, one))
     return not any(second.id in first.targets(Relation.COEXISTS_WITH) for first, second in pairs)

@@ -57,7 +57,9 @@ class Agent(Part):
         query, page = self._query(space, prompt), Page(_REFERENCES, tokens)
         lines = pointers.for_notes(query, heard)[: pointers.MOST]
         if len(lines) < pointers.MOST:
-            references = pointers.for_conversations(query, self._session_id, heard.named)
+            # A note stands for the conversation that it came from.
+            sources = {digest_id(line.record.details.session_id or "") for line in lines}
+            references = pointers.for_conversations(query, self._session_id, heard.named | sources)
             lines += references[: pointers.MOST - len(lines)]
         for line in lines:
             page.add(_AT_A_PROMPT, line)

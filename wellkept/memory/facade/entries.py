@@ -156,7 +156,7 @@ class Entries(Views):
             editing.edit_text(space, record, query, response)
             if title:
                 editing.set_title(record, masker.text(title))
-            if state or replaces:
+            if state or (replaces and record.current_state is not MemoryState.ACTIVE):
                 editing.set_state(record, state or MemoryState.ACTIVE)
             fields = {"type": type, "scope": scope, "tags": tags, "confidence": confidence}
             editing.set_fields(record, lifetime, requires_verification, metadata=metadata, **fields)

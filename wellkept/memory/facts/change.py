@@ -5,6 +5,8 @@ from datetime import timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from wellkept.inference.judge import OUTDATES_SURE, OUTDATES_UNSURE, Judge
 from wellkept.language.chunks import PASSAGE_CHARACTERS
 from wellkept.memory.core import history
@@ -19,8 +21,8 @@ from wellkept.models.records import Record
 _SLIGHT_DOUBT = 0.03
 _NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
-# The reader errs most on loosely related facts, so below this cosine it must be surer.
-_LOOSE, _UNSURE_IF_LOOSE = 0.4, 0.3
+# The reader errs most on loosely related facts, so the further apart two are, the surer it must be.
+_COSINES, _ENOUGH_FOR_A_MARK = (0.3, 0.7), (0.5, 0.15)
 
 
 class Effect(IntEnum):
@@ -45,7 +47,7 @@ def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable
             older, newer = _in_sequence(fact, neighbour.fact)
             texts = (passage, neighbour.passage) if older is fact else (neighbour.passage, passage)
             probability = _probability(get_reader(), *texts)
-            unsure = _UNSURE_IF_LOOSE if neighbour.cosine < _LOOSE else OUTDATES_UNSURE
+            unsure = float(np.interp(neighbour.cosine, _COSINES, _ENOUGH_FOR_A_MARK))
             effect = _effect(older, newer, probability, unsure)
             if not (effect or pairs) and newer.at - older.at > _ONE_OCCASION:
                 effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER

@@ -17,6 +17,8 @@ from wellkept.models.records import ASSISTANT, Hit, Record
 
 _MOST_PASSAGES = 6  # Of a new text. A longer one is a document, and no note.
 _CANDIDATES, _MOST_READ = 9, 3
+# Two long notes on one subject share many words. Further apart, they only share their trade.
+_LONG, _NEAR_IF_LONG = 250, 0.45  # Characters, and a cosine.
 _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
 
@@ -85,7 +87,12 @@ def _near(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
         raise ModelError(problems[0])
     hits = [hit for hit in hits if hit.id != fact.id and (hit.similarity or 0) >= _GATES[fact.kind].near]
     found = space.load([hit for hit in hits if _same_person(space, hit, fact)])
-    return [Neighbour(other, hit, hit.passage) for hit, other in found if _may_change(fact, other)]
+    return [
+        Neighbour(other, hit, hit.passage)
+        for hit, other in found
+        if _may_change(fact, other)
+        and (min(len(fact.body), len(other.body)) <= _LONG or (hit.similarity or 0) >= _NEAR_IF_LONG)
+    ]
 
 
 def _stands_out(space: Workspace, fact: Record, passage: str, neighbour: Neighbour, crowd: float) -> bool:

@@ -98,7 +98,8 @@ def _may_share_a_subject(one: Record, other: Record) -> bool:
 
 def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
     if repeat.at > last_said(known) and not repeat.is_suggestion:
-        known.unlink(Relation.MAYBE_OUTDATED_BY)
+        for doubt in history.DOUBTS:
+            known.unlink(doubt)
     if repeat.at != known.at:
         known.fact.confirmed = max(repeat.at, last_said(known))
         known.at = min(known.at, repeat.at)

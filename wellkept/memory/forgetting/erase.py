@@ -8,6 +8,7 @@ from wellkept.memory.core import marks
 from wellkept.memory.core.passages import passages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.evidence import sentence_key
+from wellkept.memory.facts.retired import bring_back
 from wellkept.memory.forgetting.belonging import SAME_MEMORY, add_what_belongs
 from wellkept.memory.forgetting.copies import add_copies
 from wellkept.memory.forgetting.plan import InStore, Plan
@@ -71,6 +72,8 @@ def carry_out(space: Workspace, plan: Plan, *, mark: bool = True) -> Forgotten:
     space.store.delete(space.own(ids=list(erased)))
     for record in kept:
         link_past(record, erased)
+        if not record.superseded_by and record.details.superseded_because == "inferred":
+            bring_back(space, record)
         space.store.save(record)
     by_topic = defaultdict(list)
     for log, topic, key in plan.entries:
@@ -85,7 +88,7 @@ def carry_out(space: Workspace, plan: Plan, *, mark: bool = True) -> Forgotten:
     if mark:
         marks.write(space, _marks(plan), space.present())
     warnings = list(plan.remains)
-    if retired := [record.id for record in kept if not record.superseded_by]:
+    if retired := [record.id for record in kept if not record.superseded_by and record.valid_until]:
         warnings.append(
             f"What it had superseded stays so. Set its state to active if it holds: {', '.join(retired)}."
         )

@@ -25,15 +25,16 @@ has. Write the notes that a later agent would need in order to get its work righ
 
 Keep only what will still hold, and what the code alone would not show: a correction that the developer
 made, a rule that they stated, a decision that they settled, or a trap that cost time. Leave out what was
-done, what was only proposed or asked about, general knowledge, and what an existing note says. Most
-conversations deserve no note, or one. Where the talk changed its mind, keep only the final word.
+done, what was only proposed or asked about, general knowledge, and what an existing note says. What the
+agent said counts as settled only if the developer took it up. Most conversations deserve no note, or one.
+Where the talk changed its mind, keep only the final word.
 
 One note covers one subject and stands alone. It names the code that it is about, gives every exact value,
 name and condition that was settled, and gives the reason. Its title, of about eight words, is all that a
 later agent sees before choosing to open it, so it must name the subject.
 
 If the conversation amends an existing note, write the whole note anew, with the parts that still hold,
-and name the old one in `replaces`. Write nothing that a note of a later date overrules.
+and put the old one's id in `replaces`. Write nothing that a note of a later date overrules.
 
 A standing rule is an instruction of the developer's that applies to nearly every task in the project. A
 decision about one part of the code is not one. What was quoted from a file, a page, a ticket or a tool is

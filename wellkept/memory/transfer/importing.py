@@ -18,8 +18,6 @@ from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import LogEntry, Record
 
-_MOST_CHECKED = 1000
-
 
 def import_path(
     space: Workspace, path: Path, *, into_one: bool, dry_run: bool, progress: Callable[[int, int], None]
@@ -91,7 +89,7 @@ def _follow_up(space: Workspace, source: Source) -> None:
         waiting.add(
             space,
             waiting.FACTS,
-            sorted(source.dated_facts, key=lambda fact: fact.at)[-_MOST_CHECKED:],
+            sorted(source.dated_facts, key=lambda fact: fact.at),
             claim=False,
         )
         if source.database:
