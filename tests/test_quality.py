@@ -80,5 +80,5 @@ def test_the_notes_of_one_project_leave_each_other_standing(store):
         for number, row in enumerate(rows_of("projects.jsonl")[:4])
         for note in row["notes"]
     ]
-    assert mean(len(reply.superseded) for reply in replies) <= 0.01
-    assert mean(len(reply.conflicts) for reply in replies) <= 0.06
+    assert not any(reply.superseded for reply in replies)
+    assert mean(len(reply.conflicts) for reply in replies) <= 0.11

@@ -6,7 +6,7 @@ They are imported on first use, so that a hook, which runs on every prompt, does
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from wellkept.public import *  # noqa: F403

@@ -24,7 +24,7 @@ _SEARCHED = 20
 _NEAR, _CLOSE = 0.2, 0.6  # Cosines. Nearly every note that outdates a text is at least near it.
 _LOOSE_READ = 3  # Beside all the close ones.
 # The reader errs most on loosely related notes, and the one that outdates a text is usually the nearest.
-_IF_NEAREST, _IF_LOOSE = 0.03, 0.5
+_IF_NEAREST, _IF_LOOSE = 0.05, 0.5
 _LONGEST = 400  # Characters of an answer or a note that are read at once.
 _MOST_PARTS = 100
 _ALIKE, _SHARED_WORDS, _ENTAILED = 0.65, 0.6, 0.3

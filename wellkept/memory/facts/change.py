@@ -11,7 +11,7 @@ from wellkept.inference.judge import OUTDATES_SURE, OUTDATES_UNSURE, Judge
 from wellkept.language.chunks import PASSAGE_CHARACTERS
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.neighbours import compared_passages, neighbours
+from wellkept.memory.facts.neighbours import are_long, compared_passages, neighbours
 from wellkept.memory.facts.records import happened, in_order, last_said
 from wellkept.memory.facts.retired import retired_by
 from wellkept.models import cancelling
@@ -22,7 +22,11 @@ _SLIGHT_DOUBT = 0.03
 _NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
 # The reader errs most on loosely related facts, so the further apart two are, the surer it must be.
-_COSINES, _ENOUGH_FOR_A_MARK = (0.3, 0.7), (0.5, 0.15)
+_ENOUGH_FOR_A_MARK = {  # At two cosines.
+    MemoryKind.PERSONAL: ((0.2, 0.4), (0.4, 0.1)),
+    MemoryKind.PROJECT: ((0.3, 0.7), (0.5, 0.15)),
+}
+_ENOUGH_IF_LONG = 0.85
 
 
 class Effect(IntEnum):
@@ -47,7 +51,8 @@ def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable
             older, newer = _in_sequence(fact, neighbour.fact)
             texts = (passage, neighbour.passage) if older is fact else (neighbour.passage, passage)
             probability = _probability(get_reader(), *texts)
-            unsure = float(np.interp(neighbour.cosine, _COSINES, _ENOUGH_FOR_A_MARK))
+            unsure = float(np.interp(neighbour.cosine, *_ENOUGH_FOR_A_MARK[fact.kind]))
+            unsure = _ENOUGH_IF_LONG if are_long(older, newer) else unsure
             effect = _effect(older, newer, probability, unsure)
             if not (effect or pairs) and newer.at - older.at > _ONE_OCCASION:
                 effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER

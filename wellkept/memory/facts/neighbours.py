@@ -18,7 +18,7 @@ from wellkept.models.records import ASSISTANT, Hit, Record
 _MOST_PASSAGES = 6  # Of a new text. A longer one is a document, and no note.
 _CANDIDATES, _MOST_READ = 9, 3
 # Two long notes on one subject share many words. Further apart, they only share their trade.
-_LONG, _NEAR_IF_LONG = 250, 0.45  # Characters, and a cosine.
+_LONG, _NEAR_IF_LONG = 150, 0.45  # Characters, and a cosine.
 _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loosely related notes.
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
 
@@ -45,6 +45,10 @@ _GATES = {MemoryKind.PERSONAL: _Gate(0.2, 0.2), MemoryKind.PROJECT: _Gate(0.3, 0
 def compared_passages(fact: Record) -> list[str]:
     """The reader takes in two passages at a time, so a long note is compared piece by piece."""
     return [fact.details.in_context(text) for text in chunks(fact.body)[:_MOST_PASSAGES]]
+
+
+def are_long(one: Record, other: Record) -> bool:
+    return min(len(one.body), len(other.body)) > _LONG
 
 
 def neighbours(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
@@ -90,8 +94,7 @@ def _near(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
     return [
         Neighbour(other, hit, hit.passage)
         for hit, other in found
-        if _may_change(fact, other)
-        and (min(len(fact.body), len(other.body)) <= _LONG or (hit.similarity or 0) >= _NEAR_IF_LONG)
+        if _may_change(fact, other) and (not are_long(fact, other) or (hit.similarity or 0) >= _NEAR_IF_LONG)
     ]
 
 
