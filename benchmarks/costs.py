@@ -12,7 +12,7 @@ from statistics import median
 
 from corpus import sentences
 
-from wellkept import Memory, import_file
+from wellkept import Memory
 
 IMPORTED = 5000
 
@@ -29,7 +29,7 @@ def bulk_import(folder, texts):
     )
     with Memory(folder) as memory:
         bare = timed(memory._space.engine.embedder.get(wait=True).embed_all, texts)
-        whole = timed(import_file, memory, file) + timed(memory.reindex)
+        whole = timed(memory.import_file, file) + timed(memory.reindex)
     print(f"embedder alone: {1000 * len(texts) / bare:.0f} a second; import: {1000 * len(texts) / whole:.0f}")
 
 

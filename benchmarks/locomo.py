@@ -1,4 +1,4 @@
-"""Evidence recall at 10 on LoCoMo, and what each signal adds.
+"""Evidence recall at 10 on LoCoMo.
 
     uv run python benchmarks/locomo.py locomo10.json [URL OF AN EMPTY POSTGRESQL DATABASE]
 
@@ -11,29 +11,11 @@ import re
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from statistics import mean
-from unittest.mock import patch
 
 from wellkept import Memory
-from wellkept.memory.recall import query as recall
-from wellkept.memory.recall import question
-from wellkept.memory.recall import turns as ranking
-
-FULL = ranking.WEIGHTS
-# Each row turns these weights on, on top of the rows above it.
-SIGNALS = {
-    "vectors and keywords": (),
-    "+ the question in the first person": (),
-    "+ neighbouring turns": ("answered", "neighbours"),
-    "+ the conversation's best turn": ("conversation", "repetition"),
-    "+ the speaker": ("speaker",),
-    "+ time": ("time", "says_when"),
-    "+ less weight for short turns": ("brevity",),
-    "+ more weight for turns that state a fact": ("states_a_fact",),
-}
 
 
 def load(memory, sample):
@@ -59,10 +41,6 @@ def load(memory, sample):
             yield memory, asked["question"], at, asked["category"], evidence
 
 
-def as_asked(query, *arguments):
-    return replace(question.read_question(query, *arguments), text=query)
-
-
 def main(path, database_url=None):
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -72,27 +50,13 @@ def main(path, database_url=None):
         cases = [
             case for n, sample in enumerate(samples) for case in load(store.in_workspace(str(n)), sample)
         ]
-        print(f"{len(cases)} questions\n\n| Ranking | All | Multi-hop | Temporal |\n|---|---|---|---|")
-        off = {name: () if name == "neighbours" else 0 for names in SIGNALS.values() for name in names}
-        for row, (label, names) in enumerate(SIGNALS.items()):
-            off = {name: value for name, value in off.items() if name not in names}
-            recalls = defaultdict(list)
-            reader = question.read_question if row else as_asked
-            with (
-                patch.object(ranking, "WEIGHTS", replace(FULL, **off)),
-                patch.object(recall, "read_question", reader),
-            ):
-                for memory, query, now, category, evidence in cases:
-                    found = {
-                        fact.message_id
-                        for fact in memory.personal.retrieve(query, top_k=10, now=now).memories
-                    }
-                    recalls[category].append(len(found & evidence) / len(evidence))
-            everything = mean(share for shares in recalls.values() for share in shares)
-            print(
-                f"| {label} | {everything:.2f} | {mean(recalls[1]):.2f} | {mean(recalls[2]):.2f} |",
-                flush=True,
-            )
+        recalls = defaultdict(list)
+        for memory, query, now, category, evidence in cases:
+            found = {one.message_id for one in memory.personal.retrieve(query, top_k=10, now=now).memories}
+            for name in ("All", {1: "Multi-hop", 2: "Temporal"}.get(category, "Other")):
+                recalls[name].append(len(found & evidence) / len(evidence))
+        for name, shares in recalls.items():
+            print(f"{name} ({len(shares)} questions): {mean(shares):.3f}")
 
 
 if __name__ == "__main__":

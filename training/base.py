@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from wellkept.inference.catalog import EMBEDDER, JUDGE, ModelSpec
@@ -33,3 +34,14 @@ def pair_ids(older: str, newer: str) -> list[int]:
 @cache
 def _tokenizer():
     return Tokenizer.from_file(model_files().folder / "tokenizer.json").compile()
+
+
+def logistic(inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, penalty: float | np.ndarray):
+    """By Newton's method, which needs no learning rate."""
+    fitted = np.zeros(inputs.shape[1])
+    for _ in range(15):
+        chances = 0.5 + 0.5 * np.tanh(inputs @ fitted / 2)
+        slope = inputs.T @ (weights * (chances - labels)) + penalty * fitted
+        curve = (inputs.T * weights * chances * (1 - chances)) @ inputs + penalty * np.eye(len(fitted))
+        fitted -= np.linalg.solve(curve, slope)
+    return fitted.astype(np.float32)

@@ -5,15 +5,19 @@ Without --test it reads only the held-out parts, on which the cut-offs are chose
 
 import argparse
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
+from unittest.mock import patch
 
 import numpy as np
 
 from training import change_examples, keeping_examples, language, questions, sources
 from training.base import embedder, model_files
+from wellkept import Memory
 from wellkept.inference import screen
 from wellkept.inference.judge import LASTING_SURE, LASTING_UNSURE, OUTDATES_SURE, OUTDATES_UNSURE, Judge
 from wellkept.inference.questions import Asks, what_it_asks
@@ -144,9 +148,34 @@ def held_out_screen(report: Report, outside: Path) -> None:
     print(f"stale notes that pass the screen among {len(cases)} ({len(passed)})  {np.mean(passed):.1%}")
 
 
+def without_the_small_parts(report: Report, outside: Path) -> None:
+    """What the screen and the language reader each add, by leaving it out."""
+    cases = change_examples.writers_cases(held_out=True)
+    later = [pair for case in cases[::4] for pair in case.pairs() if pair.target in (0, 1)]
+    for title, passes in (("with the screen", screen.passes), ("without it", lambda *_: True)):
+        marked, seconds = {0: [], 1: []}, []
+        with tempfile.TemporaryDirectory() as folder, Memory(folder) as memory:
+            with patch.object(screen, "passes", lambda *_: False):
+                memory.project.record([case.note for case in cases], at="2025-01-10")
+            for older, newer, target in later:
+                started = time.process_time()
+                with patch.object(screen, "passes", passes):
+                    reply = memory.project.record([newer])
+                seconds.append(time.process_time() - started)
+                marked[target].append(
+                    any(older == one.older.content or not target for one in reply.conflicts)
+                )
+                memory.archive(reply.memories[0].id)
+        shares = f"stale marked {np.mean(marked[1]):.0%}, a true note marks {np.mean(marked[0]):.0%}"
+        print(f"{title} ({len(later)}, {np.mean(seconds) * 1000:.0f} ms a write)  {shares}", flush=True)
+    foreign, judge = language.foreign(held_out=False), Judge(model_files())
+    doubted = [judge.outdates(*pair) >= OUTDATES_UNSURE for pair in pairwise(foreign)]
+    print(f"unrelated foreign sentences that would be doubted ({len(doubted)})  {np.mean(doubted):.0%}")
+
+
 def held_out_questions(report: Report, outside: Path) -> None:
     queries, labels = zip(*questions.examples(held_out=True), strict=True)
-    said = np.array([what_it_asks(query, embedder().embed(query)) for query in queries])
+    said = np.array([what_it_asks(query, embedder().embed(query)) for query in queries]) > 0.5
     for name, found, wanted in zip(Asks._fields, said.T, np.array(labels).T, strict=True):
         shares = f"found {found[wanted].mean():.0%}, rightly {wanted[found].mean():.0%}"
         print(f"{name} ({wanted.sum()} of {len(queries)})  {shares}")
@@ -170,7 +199,11 @@ def test_sets(report: Report, outside: Path) -> None:
 
 def main() -> None:
     held_out = {"change": held_out_change, "keeping": held_out_keeping, "language": held_out_language}
-    held_out |= {"screen": held_out_screen, "questions": held_out_questions}
+    held_out |= {
+        "screen": held_out_screen,
+        "questions": held_out_questions,
+        "without": without_the_small_parts,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outside", type=Path, help="the folder of outside text; see README.md")
     parser.add_argument("--reader", choices=held_out, help="measure only this one")

@@ -20,9 +20,11 @@ from training import (
     plain_examples,
     questions,
     screen,
+    task_map,
 )
 from training.base import model_files, pair_ids
 from training.deberta import WIDTH, Deberta
+from training.ranker import fit as ranker
 
 WEIGHTS = Path(__file__).parents[1] / "wellkept" / "inference" / "weights"
 _SEED, _RANK, _BATCH_TOKENS = 13, 16, 640
@@ -183,6 +185,7 @@ def _save(weights: dict[str, Tensor], target: Path, halfway: bool) -> None:
 
 def main() -> None:
     small = {"screen": screen.train, "language": language.train, "questions": questions.train}
+    small |= {"task_map": task_map.train, "ranker": ranker.train}  # The ranker comes last: it uses the rest.
     readers = [*RECIPES, *small]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outside", type=Path, help="the folder of outside text; see README.md")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        is_public = name[:1].isupper() or name in ("import_file", "__all__")  # The others are modules.
+        is_public = name[:1].isupper() or name == "__all__"  # The others are modules.
         if is_public and hasattr(public := importlib.import_module("wellkept.public"), name):
             return getattr(public, name)
         raise AttributeError(f"module 'wellkept' has no attribute {name!r}")

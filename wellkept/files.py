@@ -11,16 +11,14 @@ from typing import Any, TextIO
 
 from wellkept.models.errors import InvalidInputError
 
-# With more code pages to choose from, a short Western file is taken for one of them.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
 def decode(content: bytes, name: str) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
+    """The one place where a user's file becomes text. It may have any line ending."""
     import chardet  # Most commands read no file.
 
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
     try:
         text = content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:

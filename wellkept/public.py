@@ -5,9 +5,10 @@ from wellkept.inference.endpoint import Endpoint
 from wellkept.inference.supplied import Encoder, Entailment
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.core.tokens import Tokens
-from wellkept.memory.facade import Memory, import_file
+from wellkept.memory.facade import Memory
 from wellkept.memory.facade.agent import Agent
 from wellkept.memory.facade.bookmarks import Bookmarks
+from wellkept.memory.facade.browsing import Browsing
 from wellkept.memory.facade.learning import Learning
 from wellkept.memory.facade.personal import PersonalMemory
 from wellkept.memory.facade.project import ProjectMemory
@@ -62,6 +63,7 @@ __all__ = [
     "Agent",
     "Assignment",
     "Bookmarks",
+    "Browsing",
     "CallsRecorded",
     "Change",
     "Conflict",
@@ -130,5 +132,4 @@ __all__ = [
     "Unlearnt",
     "WellkeptError",
     "__version__",
-    "import_file",
 ]

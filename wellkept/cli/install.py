@@ -10,7 +10,7 @@ from wellkept.cli.common import DEFAULTS, Flag, Options, agrees
 from wellkept.integrations.clients import locations
 from wellkept.integrations.clients.headless import Headless
 from wellkept.integrations.clients.hook_entries import EVENTS
-from wellkept.integrations.clients.install import Change, plan
+from wellkept.integrations.clients.install import FileChange, plan
 from wellkept.integrations.clients.locations import Client
 from wellkept.models.errors import InvalidInputError
 
@@ -135,11 +135,11 @@ def _not_passed_on() -> list[str]:
     return [f"{advice}: {', '.join(names)}."] if names else []
 
 
-def _preview(change: Change) -> list[str]:
+def _preview(change: FileChange) -> list[str]:
     diff = difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), n=0, lineterm="")
     return [f"Would change {change.path}", *list(diff)[2:]]
 
 
-def _apply(change: Change) -> list[str]:
+def _apply(change: FileChange) -> list[str]:
     backup = change.apply()
     return [f"Changed {change.path} (backup: {backup.name})" if backup else f"Changed {change.path}"]

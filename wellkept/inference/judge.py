@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wellkept.inference.files import ModelFiles
-from wellkept.inference.network import Vector, damage_named, load
+from wellkept.inference.network import Vector, damage_named, load, softmax
 from wellkept.inference.passage import passage
 from wellkept.inference.readable import readable
-from wellkept.inference.reader import Reader, neutral_adapter, softmax
+from wellkept.inference.reader import Reader, neutral_adapter
 from wellkept.inference.statements import Statement, statements
 from wellkept.inference.word_vectors import WordVectors
 
@@ -22,7 +22,7 @@ _REMEMBERED = 512
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # More than the tokens can hold; spares the tokenizer the rest.
 
 
-class Verdict(NamedTuple):
+class Inference(NamedTuple):
     contradiction: float
     entailment: float
     neutral: float
@@ -38,11 +38,11 @@ class Judge:
         # A stored answer is set against the same later notes each time that it is used.
         self._outdates: dict[tuple[int, ...], float] = {}
 
-    def weigh(self, premise: str, hypothesis: str) -> Verdict:
+    def weigh(self, premise: str, hypothesis: str) -> Inference:
         """Probabilities. A pair too long to be read whole is neutral: the cut part might differ."""
         if not (ids := self._pair_ids(premise, hypothesis)):
-            return Verdict(0.0, 0.0, 1.0)
-        return Verdict(*softmax(self._run("inference", ids, self._unadapted)))
+            return Inference(0.0, 0.0, 1.0)
+        return Inference(*softmax(self._run("inference", ids, self._unadapted)))
 
     def outdates(self, older: str, newer: str) -> float:
         """The probability that `older` no longer holds, given `newer`. 0 if they are too long to read whole.

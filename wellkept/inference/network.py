@@ -1,7 +1,7 @@
 """A tokenizer and an ONNX graph, run on one text at a time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -80,3 +80,8 @@ class Network:
         }
         feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
         return np.asarray(self._session.run(None, feed)[0][0], dtype=np.float32)
+
+
+def softmax(logits: Vector | Sequence[float]) -> list[float]:
+    odds = np.exp(np.asarray(logits) - np.max(logits))
+    return list((odds / odds.sum()).tolist())

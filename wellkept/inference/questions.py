@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from wellkept.inference.network import Vector
+from wellkept.inference.network import Vector, softmax
 from wellkept.inference.trained import load_weights, word_features
 
 
@@ -11,7 +11,7 @@ class Asks(NamedTuple):
     about_the_past: bool
     for_an_earlier_value: bool  # "Where did I live before?"
     when: bool
-    for_general_knowledge: bool  # It could be put to an encyclopaedia.
+    for_general_knowledge: float  # The chance that it could be put to an encyclopaedia.
 
 
 def what_it_asks(text: str, vector: Vector | None) -> Asks:
@@ -21,7 +21,8 @@ def what_it_asks(text: str, vector: Vector | None) -> Asks:
         log_odds = weights["words_alone"][words].sum(axis=0)
     else:
         log_odds = weights["words"][words].sum(axis=0) + vector @ weights["vector"]
-    return Asks(*(log_odds > 0).tolist())
+    past, earlier, when, general = log_odds.tolist()
+    return Asks(past > 0, earlier > 0, when > 0, softmax([general, 0])[0])
 
 
 @cache

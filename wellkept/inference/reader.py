@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellkept.inference.network import Vector
+from wellkept.inference.network import Vector, softmax
 from wellkept.inference.trained import load_weights
 
 
@@ -24,11 +24,6 @@ def neutral_adapter(like: dict[str, Vector]) -> dict[str, Vector]:
         name: np.zeros_like(matrix[:, :1] if name.endswith("_down") else matrix[:1], order="C")
         for name, matrix in like.items()
     }
-
-
-def softmax(logits: Vector) -> list[float]:
-    odds = np.exp(logits - logits.max())
-    return [float(share) for share in odds / odds.sum()]
 
 
 def _gelu(values: Vector) -> Vector:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wellkept.inference.embedder import Embedder
 from wellkept.inference.files import SUPPLIED, NoFiles
-from wellkept.inference.judge import Verdict
+from wellkept.inference.judge import Inference
 from wellkept.inference.lazy import LazyModel
 
 
@@ -32,8 +32,8 @@ class SuppliedJudge:
     def __init__(self, model: Entailment) -> None:
         self._model = model
 
-    def weigh(self, premise: str, hypothesis: str) -> Verdict:
-        return Verdict(*self._model.weigh(premise, hypothesis))
+    def weigh(self, premise: str, hypothesis: str) -> Inference:
+        return Inference(*self._model.weigh(premise, hypothesis))
 
 
 def supplied_embedder(encoder: Encoder) -> LazyModel[Embedder]:

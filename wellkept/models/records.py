@@ -217,22 +217,13 @@ class Hit:
     exact: float = 0.0  # The share of the query's identifiers that it holds.
     score: float = 0.0
     happened: tuple[date, date] | None = None  # Filled in where a question names a time.
+    is_beside: bool = False
 
     @classmethod
-    def beside(cls, record: Record, passage: str, score: float) -> "Hit":
+    def beside(cls, record: Record, passage: str) -> "Hit":
         """For a record that no search found, but that stands next to one that it did."""
-        turn = (record.thread, record.position, record.speaker)
-        return cls(
-            record.workspace,
-            record.id,
-            record.kind,
-            record.at.timestamp(),
-            *turn,
-            passage,
-            0,
-            0.0,
-            score=score,
-        )
+        place = (record.at.timestamp(), record.thread, record.position, record.speaker)
+        return cls(record.workspace, record.id, record.kind, *place, passage, 0, 0.0, is_beside=True)
 
     @property
     def strength(self) -> float:

@@ -46,7 +46,7 @@ def _one(memory: Memory, entry: MemoryEntry, offset: int) -> Reply:
         reply = entry.to_dict() | _messages(memory, entry, offset, replies.BUDGET)
     else:
         reply = _page(entry, offset) | _cautions(memory, entry)
-        if around := memory.around(entry.id):
+        if around := memory.browsing.around(entry.id):
             reply["around"] = [
                 {"id": one.id, "speaker": one.speaker or "user", "at": one.at.isoformat()}
                 | {"content": shorten(one.response, 600)}
@@ -99,7 +99,7 @@ def _messages(memory: Memory, entry: MemoryEntry, offset: int, room: int) -> Rep
     shown: list[Reply] = []
     more = True
     while more:
-        page = memory.conversation(entry.id, limit=limits.TOP_K, offset=offset)
+        page = memory.browsing.conversation(entry.id, limit=limits.TOP_K, offset=offset)
         if offset and not page.memories and not shown:
             raise InvalidInputError("offset: the conversation has no messages from there on.")
         for message in page.memories:

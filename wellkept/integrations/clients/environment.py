@@ -1,6 +1,5 @@
 """Reading the server's entry in a client's file. Every hook does, so only the standard library is used."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -37,8 +36,7 @@ def server_entry(config: Path) -> dict[str, Any]:
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    content = path.read_bytes()
-    text = content.decode(json.detect_encoding(content), "replace")
+    text = path.read_text("utf-8-sig")  # As the client itself reads it.
     if path.suffix == ".toml":
         import tomllib
 

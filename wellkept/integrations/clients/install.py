@@ -20,7 +20,7 @@ Edit = Callable[[str], str]
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     before: str
     after: str
@@ -53,7 +53,7 @@ class Change:
 
 def plan(
     client: Client, project: Path | None, env: Mapping[str, str], *, hooks: bool, undo: bool
-) -> list[Change]:
+) -> list[FileChange]:
     """What would change. Nothing is written, so one bad file stops them all."""
     if hooks and client not in EVENTS:
         raise InvalidInputError(f"--hooks: this client has none. They exist in {', '.join(EVENTS)}.")
@@ -69,7 +69,7 @@ def plan(
     return [change for change in changes if change.after != change.before]
 
 
-def _change(path: Path, edits: list[Edit]) -> Change:
+def _change(path: Path, edits: list[Edit]) -> FileChange:
     is_json = path.suffix == ".json"
 
     def edited(text: str) -> str:
@@ -87,4 +87,4 @@ def _change(path: Path, edits: list[Edit]) -> Change:
         snippet = edited("").strip()
         advice = f"Add this to it yourself:\n{snippet}" if snippet else "Remove Wellkept's entries yourself."
         raise InvalidInputError(f"{path} was left alone, as it cannot be read: {error}. {advice}") from None
-    return Change(path, before, after, b"\r\n" in content, content.startswith(codecs.BOM_UTF8))
+    return FileChange(path, before, after, b"\r\n" in content, content.startswith(codecs.BOM_UTF8))

@@ -1,6 +1,6 @@
 """Finding the stored answers that may fit a question, and comparing each with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -23,11 +23,7 @@ _BODY_SHARE = 0.85  # A match in the response says less than one in the question
 _LEAST_CANDIDATES = 8
 
 
-# Takes the question, how many answers are wanted, and a list for warnings.
-Search = Callable[[str, int, list[str]], list[tuple[Hit, Record]]]
-
-
-class Candidate(NamedTuple):
+class ComparedAnswer(NamedTuple):
     result: RetrievalResult
     record: Record
     rejected: bool  # It was reported wrong for this question.
@@ -35,16 +31,18 @@ class Candidate(NamedTuple):
 
 def candidates(
     space: Workspace,
-    search: Search,
     query: str,
     scopes: Sequence[MemoryScope] | None,
     top_k: int,
     warnings: list[str],
-) -> list[Candidate]:
+) -> list[ComparedAnswer]:
     where: dict[str, Any] = {"kinds": [MemoryKind.ANSWER], "states": ACTIVE, "scopes": scopes or None}
     identical = space.visible(fingerprints=[fingerprint(MemoryKind.ANSWER, query)], **where)
     accepted = space.visible(linked_to=(Relation.ANSWERS, [wordings.label_of(query)]), **where)
-    near = search(query, max(top_k, _LEAST_CANDIDATES), warnings)
+    warnings += [space.project.warning] if space.project and space.project.warning else []
+    space.engine.embeds_well(query, warnings)  # Each is compared word by word, so a poor vector does no harm.
+    count = max(top_k, _LEAST_CANDIDATES)
+    near = space.load(space.search(query, space.visible(**where), count, warnings)[:count])
     hits = {(record.workspace, record.id): hit for hit, record in near}
     known = [*space.store.find(identical), *space.store.find(accepted), *(record for _, record in near)]
     records = {(record.workspace, record.id): record for record in known}
@@ -65,7 +63,7 @@ def precedence(space: Workspace, answer: Record) -> tuple[bool, bool, datetime]:
 
 def _candidate(
     space: Workspace, query: str, record: Record, hit: Hit | None, never_for: set[str]
-) -> Candidate:
+) -> ComparedAnswer:
     found = differences(record.cue, query)
     same = not found or wordings.answers(record, query)
     rejected = wordings.is_rejected(record, query, never_for)
@@ -83,7 +81,7 @@ def _candidate(
         caution=caution(record, space.engine.zone, query if same else ""),
         passage=hit.passage if hit and hit.passage not in record.cue else "",
     )
-    return Candidate(result, record, rejected)
+    return ComparedAnswer(result, record, rejected)
 
 
 def _relatedness(hit: Hit, stored: str, asked: str) -> float:
@@ -94,7 +92,7 @@ def _relatedness(hit: Hit, stored: str, asked: str) -> float:
     return (score + _CLOSE) / 2 if lacks_a_word else score
 
 
-def _outdate_earlier_answers(space: Workspace, same: list[Candidate]) -> None:
+def _outdate_earlier_answers(space: Workspace, same: list[ComparedAnswer]) -> None:
     """One question may have been answered twice, in other words. The earlier answer must not replay."""
     if not same:
         return

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from wellkept.memory.answers import journal
-from wellkept.memory.answers.candidates import Candidate, Search, candidates
+from wellkept.memory.answers.candidates import ComparedAnswer, candidates
 from wellkept.memory.answers.outdated import later_answer, later_note
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
 from wellkept.memory.answers.reuse import needs_context
@@ -28,7 +28,6 @@ class Decider:
     def resolve(
         self,
         space: Workspace,
-        search: Search,
         query: str,
         mode: Mode,
         top_k: int,
@@ -38,7 +37,7 @@ class Decider:
     ) -> MemoryDecision:
         warnings: list[str] = []
         question = space.masker().text(query).strip()
-        found = candidates(space, search, question, scopes, top_k, warnings)
+        found = candidates(space, question, scopes, top_k, warnings)
         decision = MemoryDecision(
             action=MemoryAction.NONE, query=query, confidence=0, warnings=list(dict.fromkeys(warnings))
         )
@@ -90,7 +89,7 @@ class Decider:
         return decision
 
 
-def _doubt_if_outdated(space: Workspace, best: Candidate, scopes: Sequence[MemoryScope] | None) -> None:
+def _doubt_if_outdated(space: Workspace, best: ComparedAnswer, scopes: Sequence[MemoryScope] | None) -> None:
     result, answer, _ = best
     doubt = later_note(space, answer)
     if not doubt and result.same_meaning:
@@ -119,7 +118,7 @@ def _apply_mode(decision: MemoryDecision, best: RetrievalResult, mode: Mode, ena
     decision.action = action
 
 
-def _veto(space: Workspace, question: str, best: Candidate, longest: int | None) -> str:
+def _veto(space: Workspace, question: str, best: ComparedAnswer, longest: int | None) -> str:
     """What no policy can overrule."""
     record = best.record
     if best.rejected:

@@ -9,22 +9,21 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from wellkept.inference.judge import OUTDATES_UNSURE
 from wellkept.language.chunks import chunks
 from wellkept.language.sameness import certainly_differ
 from wellkept.language.terms import terms
 from wellkept.memory.answers.candidates import precedence
 from wellkept.memory.core import history
+from wellkept.memory.core.staleness import Bar, Verdict, verdict
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryScope
+from wellkept.models.errors import ModelError
 from wellkept.models.records import ACTIVE, Filter, Hit, Record
 
 _SEARCHED = 20
 _NEAR, _CLOSE = 0.2, 0.6  # Cosines. Nearly every note that outdates a text is at least near it.
 _LOOSE_READ = 3  # Beside all the close ones.
-# The reader errs most on loosely related notes, and the one that outdates a text is usually the nearest.
-_IF_NEAREST, _IF_LOOSE = 0.05, 0.5
 _LONGEST = 400  # Characters of an answer or a note that are read at once.
 _MOST_PARTS = 100
 _ALIKE, _SHARED_WORDS, _ENTAILED = 0.65, 0.6, 0.3
@@ -51,12 +50,11 @@ def later_note(space: Workspace, answer: Record, shown: str | None = None) -> Do
         text = f"{answer.cue[:200]} {part}"
         problems: list[str] = []
         for rank, (hit, note) in enumerate(_near_and_later(space, answer, text, notes, problems)):
-            least = _IF_NEAREST if not rank else OUTDATES_UNSURE if hit.strength >= _CLOSE else _IF_LOOSE
-            chance = 1.0 if _replaced_its_words(space, note, answer) else _outdates(space, text, hit, note)
-            if hit.strength >= _CLOSE if chance is None else chance >= least:
+            found = _verdict(space, answer, text, hit, note, Bar.ANSWER if rank else Bar.NEAREST)
+            if hit.strength >= _CLOSE if found is Verdict.UNREAD else found >= Verdict.MAYBE:
                 day = clock.on_clock(_stated(note), space.engine.zone)
                 return Doubt(f"a note of {day:%Y-%m-%d} may outdate it", note)
-            unchecked |= chance is None
+            unchecked |= found is Verdict.UNREAD
         # Keywords alone miss a change that shares no word with what it changes.
         if (problems or len(parts) > _MOST_PARTS) and space.store.find(replace(notes, since=answer.at), 1):
             return _UNCHECKED
@@ -106,14 +104,15 @@ def _replaced_its_words(space: Workspace, note: Record, answer: Record) -> bool:
     return any(len(said & (before - now)) > len(said & (now - before)) for before in versions)
 
 
-def _outdates(space: Workspace, answer: str, hit: Hit, note: Record) -> float | None:
-    """None if the reader is missing, or cannot read them."""
-    reader = space.engine.readers.get(wait=space.engine.wait_for_models)
-    whole = note.details.in_context(note.body)
-    text = whole if len(whole) <= _LONGEST else hit.passage
-    if reader and reader.reads(answer) and reader.reads(text) and reader.fits(answer, text):
-        return reader.outdates(answer, text)
-    return None
+def _verdict(space: Workspace, answer: Record, text: str, hit: Hit, note: Record, bar: Bar) -> Verdict:
+    if _replaced_its_words(space, note, answer):
+        return Verdict.SURE
+    whole, engine = note.details.in_context(note.body), space.engine
+    try:
+        newer = whole if len(whole) <= _LONGEST else hit.passage
+        return verdict(engine, text, newer, bar, hit.strength, wait=engine.wait_for_models)
+    except ModelError:
+        return Verdict.UNREAD
 
 
 def _written(space: Workspace, answer: Record) -> datetime:

@@ -1,6 +1,6 @@
 """Drawing facts and notes from stored messages, with the keeping reader or the LLM."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -18,15 +18,27 @@ from wellkept.memory.facts.storing import store_once
 from wellkept.memory.projects.registry import locate, register
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.errors import ModelError
 from wellkept.models.links import Link, Relation
+from wellkept.models.personal import Recorded
 from wellkept.models.records import LogFilter, Record
 
 
-def draw(
-    space: Workspace, messages: Sequence[Record], get_reader: Callable[[], Judge], assistant: Assistant
-) -> list[Record]:
-    """Takes the messages off the queue. Returns their facts and suggestions, new or known."""
-    found = {message.id: _observe(get_reader(), message) for message in messages}
+def draw(space: Workspace, ids: Sequence[str], result: Recorded, shift: waiting.Shift) -> list[Record]:
+    """Takes those messages off the queue. Returns their facts and suggestions, new or known."""
+    assistant, drawn = Assistant(space, result.warnings), list[Record]()
+
+    def step(messages: list[Record]) -> None:
+        if not (reader := space.engine.readers.get(wait=shift.wait_for_models)):
+            raise ModelError(space.engine.readers.problem)
+        drawn.extend(_draw(space, messages, reader, assistant))
+
+    shift.work(space, waiting.MESSAGES, ids, step)
+    return drawn
+
+
+def _draw(space: Workspace, messages: Sequence[Record], reader: Judge, assistant: Assistant) -> list[Record]:
+    found = {message.id: _observe(reader, message) for message in messages}
     found |= assisted.observe(assistant, messages, found)
     facts, bodies = [], [message.body for message in messages]
     places = waiting.places(space, list(found))

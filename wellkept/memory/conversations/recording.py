@@ -1,119 +1,42 @@
-"""One write of facts, of a conversation, or of both. The text is committed first, and read afterwards."""
+"""Messages that a caller hands over, with any facts that come with them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from wellkept.memory.conversations import turns as conversation
-from wellkept.memory.conversations.reading import read_after_a_write
-from wellkept.memory.core.batches import Batch, is_large
+from wellkept.memory.conversations.drawing import draw
+from wellkept.memory.core.batches import is_large
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts import waiting
-from wellkept.memory.facts.similar import similar
-from wellkept.memory.facts.storing import store_stated
-from wellkept.memory.facts.subjects import near_subjects
-from wellkept.memory.projects.registry import register
-from wellkept.models.enums import MemoryKind
+from wellkept.memory.facts import waiting, writing
+from wellkept.memory.facts.comparing import compare
 from wellkept.models.links import Relation
-from wellkept.models.personal import Fact, Recorded
+from wellkept.models.messages import Message
+from wellkept.models.personal import Recorded
 from wellkept.models.records import Record
 
-_NOT_ENGLISH = (
-    "Text that is not in English is stored and searchable, but the local models draw no facts from it and "
-    "notice no changes in it. Use `replaces` or `about`."
-)
+_MOST_LINKED = 200
 
 
-def record(
-    space: Workspace,
-    drafts: Sequence[Record],
-    turns: Sequence[conversation.Turn],
-    replaces: Sequence[str],
-    pinned: bool | None,
-    warnings: list[str],
-) -> Recorded:
-    space.require_writable()
-    new, known = conversation.as_messages(space, turns) if turns else ([], [])
-    result = Recorded(warnings=warnings, new_messages=len(new))
-    stated = _store(space, drafts, new, known, turns, replaces, pinned, result)
-    drawn = read_after_a_write(space, [message.id for message in new], [fact.id for fact in stated], result)
-    if known:
-        drawn += space.store.find(space.own(linked_to=(Relation.DRAWN_FROM, [one.id for one in known])))[::-1]
-    space.engine.index_soon()
-    facts = list({fact.id: fact for fact in stated + drawn}.values())
-    retired = {fact.id: fact for fact in result.superseded}
-    kept = [fact for fact in facts if not fact.is_suggestion]
-    result.memories = [retired.get(fact.id) or Fact.of(fact) for fact in kept]
-    result.suggestions = [Fact.of(fact) for fact in facts if fact.is_suggestion] or None
-    result.similar = similar(space, kept, [conflict.older.id for conflict in result.conflicts])
-    if drafts and drafts[0].fact.about and not result.superseded:
-        result.near_subjects = near_subjects(space, stated[0]) or None
-    if not space.engine.chat and not all(
-        map(space.engine.english.reads, [one.body for one in [*drafts, *new][:20]])
-    ):
-        result.warnings.append(_NOT_ENGLISH)
-    return result
+def record(space: Workspace, stated: writing.Stated, messages: Sequence[Message]) -> Recorded:
+    masker = space.masker()
+    drafts = writing.masked(space, stated, masker)
+    turns = conversation.read_turns(space, messages, stated.at, masker)
+    new, known = conversation.as_messages(space, turns)
+    result = Recorded(warnings=masker.warnings, new_messages=len(new))
+    if in_bulk := is_large(new) and space.engine.settings.keep_messages:
+        conversation.give_positions(space, new, known)
 
-
-def _store(
-    space: Workspace,
-    drafts: Sequence[Record],
-    new: Sequence[Record],
-    known: Sequence[Record],
-    turns: Sequence[conversation.Turn],
-    replaces: Sequence[str],
-    pinned: bool | None,
-    result: Recorded,
-) -> list[Record]:
-    """All or nothing. Returns the records that hold the drafts."""
-    with Batch(space) as batch:
-        if is_large([*drafts, *new]):
+    def store_the_messages(space: Workspace, facts: list[Record], stored: Collection[str]) -> None:
+        if new and not in_bulk:
             conversation.give_positions(space, new, known)
-            batch.add(
-                [
-                    *_plainly_new(space, drafts, replaces, pinned),
-                    *(new if space.engine.settings.keep_messages else ()),
-                ]
-            )
-        space = space.preparing(record for record in [*drafts, *new] if record.id not in batch.ids)
-        with space.writing(index=False):
-            batch.publish()
-            rest = [draft for draft in drafts if draft.id not in batch.ids]
-            project = register(space) if drafts and drafts[0].kind is MemoryKind.PROJECT else None
-            for draft in rest:
-                draft.project = project
-            holders = dict(
-                zip(
-                    (draft.id for draft in rest),
-                    store_stated(space, rest, replaces, pinned, result),
-                    strict=True,
-                )
-            )
-            stated = list(
-                {fact.id: fact for fact in (holders.get(draft.id, draft) for draft in drafts)}.values()
-            )
-            if new and new[0].thread is None:
-                conversation.give_positions(space, new, known)
-            conversation.store_messages(space, new, batch.ids, claim=True)
-            if turns and stated:
-                conversation.link_to_messages(
-                    space, space.store.find(space.own(ids=[one.id for one in stated[:200]])), turns
-                )
-            waiting.add(space, waiting.FACTS, stated, claim=True)
-    return stated
+        conversation.store_messages(space, new, stored, claim=True)
+        if linked := [fact.id for fact in facts[:_MOST_LINKED]]:
+            conversation.link_to_messages(space, space.store.find(space.own(ids=linked)), turns)
 
-
-def _plainly_new(
-    space: Workspace, drafts: Sequence[Record], replaces: Sequence[str], pinned: bool | None
-) -> list[Record]:
-    """The drafts that touch no stored fact, ready for a batch."""
-    if not drafts or replaces or drafts[0].fact.about:
-        return []
-    with space.writing(index=False):
-        project = register(space) if drafts[0].kind is MemoryKind.PROJECT else None
-    same = space.own(fingerprints=[draft.fingerprint for draft in drafts], projects=[project])
-    taken, plain = {record.fingerprint for record in space.store.find(same)}, []
-    for draft in drafts:
-        if draft.fingerprint not in taken:
-            taken.add(draft.fingerprint)
-            draft.project, draft.pinned = project, bool(pinned)
-            plain.append(draft)
-    return plain
+    facts = writing.commit(space, stated, drafts, result, new if in_bulk else (), store_the_messages)
+    space.engine.index_soon()
+    shift = waiting.Shift.after_a_write(space)
+    facts += draw(space, [message.id for message in new], result, shift)
+    compare(space, facts, result, shift)
+    if known:
+        facts += space.store.find(space.own(linked_to=(Relation.DRAWN_FROM, [one.id for one in known])))[::-1]
+    return writing.reply(space, list({fact.id: fact for fact in facts}.values()), result, new)

@@ -30,6 +30,10 @@ Role = Literal["library", "server", "command", "hook"]
 
 # A search first embeds what is waiting in its workspaces, unless that is more than this: an import.
 _MOST_TO_CATCH_UP = 2000
+_NOT_ENGLISH = (
+    "The default embedder reads only English, so this is found mostly by its words. "
+    "`wellkept reindex --embedder multilingual` changes that."
+)
 _CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
 _HANDSHAKE_SECONDS = 0.15  # Loading a model holds the interpreter, so a client's first messages go first.
 
@@ -103,6 +107,12 @@ class Engine:
     def has_default_embedder(self) -> bool:
         """It reads only English, and some small trained parts fit only its vectors."""
         return self.embedder.name == EMBEDDER.name
+
+    def embeds_well(self, text: str, warnings: list[str]) -> bool:
+        """If not, a warning says what to do."""
+        if not (well := text.isascii() or self.english.reads(text) or not self.has_default_embedder):
+            warnings.append(_NOT_ENGLISH)
+        return well
 
     def default_embedder(self) -> Embedder | None:
         """None if the last search found that the store has another, or if its files have not come yet."""

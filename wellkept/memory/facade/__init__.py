@@ -1,12 +1,12 @@
 """`Memory`: the one object that a program needs. The front ends use nothing else of this package."""
 
 import os
-from collections.abc import Callable
 from typing import Any, Self
 
 from wellkept.inference.supplied import Encoder, Entailment
 from wellkept.memory.answers.decide import Decider
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
+from wellkept.memory.conversations.backlog import read_on_opening
 from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.engine import Engine, Role
 from wellkept.memory.core.workspace import Workspace
@@ -29,7 +29,6 @@ from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
 from wellkept.memory.facade.upkeep import Upkeep
 from wellkept.models.arguments import Name, checked
-from wellkept.models.entries import Imported
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.folders import expand
 from wellkept.models.settings import Settings, load_settings
@@ -39,7 +38,7 @@ from wellkept.store import Store
 _SDK_COLLECTION = "agent_memories"
 
 
-class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
+class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
     """Long-term memory in one workspace. Thread-safe, and safe beside other processes on the same store.
 
     A method that returns has committed. One that raises InvalidInputError has changed nothing.
@@ -96,6 +95,8 @@ class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
         if role == "server":
             engine.warm_up_soon()
             engine.worker.repeat(POLL_SECONDS)
+        elif role != "hook":
+            read_on_opening(engine)
 
     @property
     def personal(self) -> PersonalMemory:
@@ -133,6 +134,11 @@ class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
         return RemeObjects(lambda: self._base)
 
     @property
+    def browsing(self) -> Browsing:
+        """What the dashboard shows."""
+        return Browsing(lambda: self._space)
+
+    @property
     def learning(self) -> Learning:
         """The steps of `wellkept learn`."""
         return Learning(lambda: self._space)
@@ -161,15 +167,3 @@ class Memory(Answers, Browsing, Reading, Entries, Forgetting, Upkeep):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def import_file(
-    memory: Memory,
-    path: str | os.PathLike[str],
-    *,
-    workspace: str | None = None,
-    dry_run: bool = False,
-    progress: Callable[[int, int], None] | None = None,
-) -> Imported:
-    """The same as `Memory.import_file`."""
-    return memory.import_file(path, workspace=workspace, dry_run=dry_run, progress=progress)

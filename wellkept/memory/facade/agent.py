@@ -9,7 +9,7 @@ from wellkept.memory.recall.cures import TOKENS_OF_CURES, for_a_failure
 from wellkept.memory.recall.query import Query
 from wellkept.memory.unasked import activity, briefing, pointers
 from wellkept.memory.unasked.briefing import TOKENS
-from wellkept.memory.unasked.page import Page
+from wellkept.memory.unasked.page import Block
 from wellkept.models import arguments, clock, limits
 from wellkept.models.activity import Occasion
 from wellkept.models.arguments import Name, Names, TokenBudget, checked
@@ -54,14 +54,8 @@ class Agent(Part):
             return self.briefing(tokens).prompt_context
         if cures := self._cures(space, prompt, heard, "prompt"):
             return cures
-        query, page = self._query(space, prompt), Page(_REFERENCES, tokens)
-        lines = pointers.for_notes(query, heard)[: pointers.MOST]
-        if len(lines) < pointers.MOST:
-            # A note stands for the conversation that it came from.
-            sources = {digest_id(line.record.details.session_id or "") for line in lines}
-            references = pointers.for_conversations(query, self._session_id, heard.named | sources)
-            lines += references[: pointers.MOST - len(lines)]
-        for line in lines:
+        query, page = self._query(space, prompt), Block(_REFERENCES, tokens)
+        for line in pointers.for_a_prompt(query, self._session_id, heard):
             page.add(_AT_A_PROMPT, line)
         return self._tell(space, "prompt", page) if page.lines else ""
 
@@ -93,7 +87,7 @@ class Agent(Part):
             activity.note_told(space, self._session_id, occasion, text, shown)
         return text
 
-    def _tell(self, space: Workspace, occasion: Occasion, page: Page) -> str:
+    def _tell(self, space: Workspace, occasion: Occasion, page: Block) -> str:
         shown = [(line.record.id, line.form) for line in page.lines]
         activity.note_told(space, self._session_id, occasion, text := str(page), shown)
         return text

@@ -1,25 +1,19 @@
 """Answer memory, with agent-memory-sdk's methods."""
 
-from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
 
-from wellkept.memory.answers import journal
-from wellkept.memory.answers.consolidate import consolidate, duplicates, merge
+from wellkept.memory.answers.consolidate import consolidate
 from wellkept.memory.answers.decide import Decider
 from wellkept.memory.answers.remember import remember
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.recall import pipeline
-from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.matches import NearestAnswers
 from wellkept.models import clock, limits, prompts
 from wellkept.models.arguments import (
     Count,
     Metadata,
     Name,
-    Names,
     Query,
     ScopeLike,
     Scopes,
@@ -32,12 +26,9 @@ from wellkept.models.arguments import (
     checked,
     read_as,
 )
-from wellkept.models.decisions import LoggedDecision, MemoryDecision
+from wellkept.models.decisions import MemoryDecision
 from wellkept.models.entries import MemoryEntry
 from wellkept.models.enums import MemoryKind, MemoryScope, MemoryType, Mode
-from wellkept.models.records import Hit, Record
-
-_LATEST_COMPARED = 500
 
 
 class Answers(Views):
@@ -100,14 +91,7 @@ class Answers(Views):
         """
         space, scopes = self._space, [MemoryScope(one) for one in scope or ()]
 
-        def search(question: str, count: int, warnings: list[str]) -> list[tuple[Hit, Record]]:
-            asked = reading.Query(space, question, count, compares_wording=True, warnings=warnings)
-            found = pipeline.run(asked, [NearestAnswers({"scopes": scopes or None})])
-            return [(candidate.hit, candidate.record) for candidate in found if candidate.hit]
-
-        return self._decider.resolve(
-            space, search, query, Mode(mode), top_k, scopes, enable_verify, longest_replay
-        )
+        return self._decider.resolve(space, query, Mode(mode), top_k, scopes, enable_verify, longest_replay)
 
     @checked
     def consolidate(self, similarity_threshold: Share = 0.95, *, dry_run: bool = False) -> list[MemoryEntry]:
@@ -125,30 +109,6 @@ class Answers(Views):
     def format_verify_context(self, decision: MemoryDecision) -> str:
         """Markdown for a prompt; empty unless the action is verify."""
         return prompts.verify_context(decision)
-
-    @checked
-    def duplicates(self, limit: Count = 10) -> list[list[MemoryEntry]]:
-        """What `consolidate` would merge among the latest answers, at a glance. A group's newest is first."""
-        groups = islice(duplicates(self._base, among=_LATEST_COMPARED), limit)
-        return [[MemoryEntry.of(record) for record in group] for group in groups]
-
-    @checked
-    def merge(self, memory_ids: Names[Name]) -> MemoryEntry:
-        """Merge answers into the first. It keeps the others' tags, and every reason not to replay them."""
-        return MemoryEntry.of(merge(self._base, memory_ids))
-
-    @checked
-    def decisions(
-        self, limit: Count = 50, offset: Count = 0, *, erased_with: Names[Name] | None = None
-    ) -> list[LoggedDecision]:
-        """What `resolve` has lately decided, the newest first.
-
-        `erased_with` takes the ids of memories, and keeps the decisions that forgetting them would erase.
-        """
-        space = self._base
-        if erased_with is None:
-            return journal.recent(space, limit, offset)
-        return journal.erased_with(space, space.store.find(space.own(ids=erased_with)))[offset:][:limit]
 
     aremember = in_thread(remember)
     aresolve = in_thread(resolve)

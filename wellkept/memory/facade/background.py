@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from filelock import FileLock, Timeout
 
-from wellkept.memory.conversations.reading import Reading
+from wellkept.memory.conversations.backlog import read_the_backlog
 from wellkept.memory.core.batches import sweep_everywhere
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.waiting import Shift
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind
-from wellkept.models.personal import Recorded
 
 POLL_SECONDS = 1.0
 _TURN_SECONDS = 1.0  # Then the spool is looked at again.
@@ -49,8 +49,8 @@ class Background:
             while (more := engine.indexer.step(model.name, embedder)) and time.monotonic() < deadline:
                 cancelling.check()
         for name in workspaces:
-            reading = Reading(Workspace(engine, name), Recorded(), _TURN_SECONDS)
-            if not reading.of_the_rest() and not reading.problem:
+            shift = Shift(_TURN_SECONDS)
+            if not read_the_backlog(Workspace(engine, name), shift) and not shift.problem:
                 return True
         return more
 

@@ -2,23 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Annotated, Any, TextIO
 
+from wellkept.memory.answers import journal
+from wellkept.memory.answers.consolidate import duplicates, merge
 from wellkept.memory.core import export
-from wellkept.memory.facade.reading import Reading
-from wellkept.memory.recall import pipeline
-from wellkept.memory.recall.matches import Matches
-from wellkept.models.arguments import Count, KindLike, Name, Query, TopK, checked, read_as
+from wellkept.memory.facade.views import Part
+from wellkept.memory.facts import evidence
+from wellkept.memory.recall import query as reading
+from wellkept.memory.recall.lookup import look_up
+from wellkept.models.arguments import (
+    Count,
+    KindLike,
+    Name,
+    Names,
+    Query,
+    TopK,
+    checked,
+    read_as,
+)
+from wellkept.models.decisions import LoggedDecision
 from wellkept.models.entries import MemoryEntry, Page
 from wellkept.models.enums import LISTED_KINDS, MemoryKind, MemoryState, MemoryType
 from wellkept.models.errors import NotFoundError
 from wellkept.models.records import Filter, Record
 
 _MOST_WORDS, _LONGEST_WORD = 12, 100
-_MOST_RELATED = 30
+_MOST_RELATED, _LATEST_COMPARED = 30, 500
 
 
-class Browsing(Reading):
+class Browsing(Part):
     @checked
     def browse(
         self,
@@ -53,7 +67,7 @@ class Browsing(Reading):
     ) -> int:
         """As `export`, but only what `browse` lists for these filters. Returns how many memories."""
         found = self._matching(query, self._filter(kind, state, tag), [])
-        return export.write_chosen(self._base.store, self.workspace, found, file, markdown=markdown)
+        return export.write_chosen(self._space.store, self._space.name, found, file, markdown=markdown)
 
     @checked
     def conversations(self, query: Query | None = None, *, limit: TopK = 50, offset: Count = 0) -> Page:
@@ -65,13 +79,13 @@ class Browsing(Reading):
             said = self._with_words(query, messages, None)
             said = said or self._related(query, messages, warnings)
             digests = replace(digests, threads=list({one.thread for one in said if one.thread}))
-        found = sorted(self._base.store.find(digests), key=lambda digest: digest.at, reverse=True)
+        found = sorted(self._space.store.find(digests), key=lambda digest: digest.at, reverse=True)
         return _page(found[offset:], limit, warnings)
 
     @checked
     def conversation(self, memory_id: Name, *, limit: TopK = 50, offset: Count = 0) -> Page:
         """The messages, in their order, of the conversation that a digest, a message or a fact comes from."""
-        space = self._base
+        space = self._space
         if not (record := space.get(memory_id)):
             raise NotFoundError(memory_id)
         threads = [record.thread] if record.thread else []
@@ -79,10 +93,63 @@ class Browsing(Reading):
         said = [one for one in found if not one.said.digest and one.state is not MemoryState.SUPERSEDED]
         return _page(sorted(said, key=lambda one: one.position or 0)[offset:], limit, [])
 
+    @checked
+    def around(self, memory_id: Name, turns: TopK = 2) -> list[MemoryEntry]:
+        """The messages before and after a message, or a fact's message, in their order.
+
+        For a digest, the last.
+        """
+        if not (record := self._space.get(memory_id)):
+            raise NotFoundError(memory_id)
+        if not record.thread or record.position is None:
+            return []
+        digest = record.said.digest if record.kind is MemoryKind.MESSAGE else None
+        middle = digest.messages if digest else record.position
+        positions = [(record.thread, at) for at in range(max(0, middle - turns), middle + turns + 1)]
+        found = self._space.store.find(
+            self._space.beside(record, kinds=[MemoryKind.MESSAGE], positions=positions)
+        )
+        return [
+            MemoryEntry.of(one)
+            for one in sorted(found, key=lambda one: one.position or 0)
+            if one.id != record.id
+        ]
+
+    @checked
+    def sources(self, memory_id: Name) -> list[str]:
+        """The messages that a fact was drawn from, or its own words where those were not kept."""
+        if not (record := self._space.get(memory_id)):
+            raise NotFoundError(memory_id)
+        return evidence.sources(self._space, record)
+
+    @checked
+    def duplicates(self, limit: Count = 10) -> list[list[MemoryEntry]]:
+        """What `consolidate` would merge among the latest answers, at a glance. A group's newest is first."""
+        groups = islice(duplicates(self._space, among=_LATEST_COMPARED), limit)
+        return [[MemoryEntry.of(record) for record in group] for group in groups]
+
+    @checked
+    def merge(self, memory_ids: Names[Name]) -> MemoryEntry:
+        """Merge answers into the first. It keeps the others' tags, and every reason not to replay them."""
+        return MemoryEntry.of(merge(self._space, memory_ids))
+
+    @checked
+    def decisions(
+        self, limit: Count = 50, offset: Count = 0, *, erased_with: Names[Name] | None = None
+    ) -> list[LoggedDecision]:
+        """What `resolve` has lately decided, the newest first.
+
+        `erased_with` takes the ids of memories, and keeps the decisions that forgetting them would erase.
+        """
+        space = self._space
+        if erased_with is None:
+            return journal.recent(space, limit, offset)
+        return journal.erased_with(space, space.store.find(space.own(ids=erased_with)))[offset:][:limit]
+
     def _filter(
         self, kind: str | None, state: MemoryState | None, tag: str | None = None, pinned: bool | None = None
     ) -> Filter:
-        return self._with(also_read=())._space.visible(
+        return replace(self._space, also_read=()).visible(
             kinds=[MemoryKind(kind)] if kind else LISTED_KINDS,
             states=[state] if state else None,
             tags=[tag] if tag else (),
@@ -92,7 +159,7 @@ class Browsing(Reading):
     def _matching(
         self, query: str | None, where: Filter, warnings: list[str], limit: int | None = None, offset: int = 0
     ) -> list[Record]:
-        store = self._base.store
+        store = self._space.store
         if not query:
             return store.find(where, limit, offset)
         worded = replace(where, word_starts=_words(query))
@@ -105,12 +172,11 @@ class Browsing(Reading):
         return [*found, *[one for one in related if one.id not in listed][passed:]]
 
     def _with_words(self, query: str, where: Filter, limit: int | None) -> list[Record]:
-        return self._base.store.find(replace(where, word_starts=_words(query)), limit)
+        return self._space.store.find(replace(where, word_starts=_words(query)), limit)
 
     def _related(self, query: str, where: Filter, warnings: list[str]) -> list[Record]:
-        asked = self._with(also_read=())._query(query, _MOST_RELATED)
-        conditions = {"states": where.states, "tags": where.tags, "pinned": where.pinned}
-        found = pipeline.run(asked, [Matches(where.kinds, conditions=conditions)])
+        asked = reading.Query(replace(self._space, also_read=()), query, _MOST_RELATED)
+        found = look_up(asked, where)
         warnings += asked.warnings
         return [candidate.record for candidate in found]
 

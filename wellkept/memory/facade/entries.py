@@ -5,11 +5,11 @@ from collections import Counter
 from typing import Any
 
 from wellkept.language.chunks import shorten
-from wellkept.memory.conversations.reading import read_after_a_write
 from wellkept.memory.core import editing, history
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.facts import checks, evidence, waiting
+from wellkept.memory.facts import checks, waiting
+from wellkept.memory.facts.comparing import compare
 from wellkept.memory.forgetting import erase as erasing
 from wellkept.memory.projects.registry import register
 from wellkept.memory.transcripts.spooled import drain
@@ -25,7 +25,6 @@ from wellkept.models.arguments import (
     Share,
     Tags,
     Text,
-    TopK,
     TtlLike,
     TypeLike,
     checked,
@@ -55,35 +54,6 @@ class Entries(Views):
             raise NotFoundError(memory_id)
         earlier, later = history.predecessors(self._space, record), history.successors(self._space, record)
         return [MemoryEntry.of(version) for version in [*reversed(earlier), *later]]
-
-    @checked
-    def around(self, memory_id: Name, turns: TopK = 2) -> builtins.list[MemoryEntry]:
-        """The messages before and after a message, or a fact's message, in their order.
-
-        For a digest, the last.
-        """
-        if not (record := self._base.get(memory_id)):
-            raise NotFoundError(memory_id)
-        if not record.thread or record.position is None:
-            return []
-        digest = record.said.digest if record.kind is MemoryKind.MESSAGE else None
-        middle = digest.messages if digest else record.position
-        positions = [(record.thread, at) for at in range(max(0, middle - turns), middle + turns + 1)]
-        found = self._base.store.find(
-            self._base.beside(record, kinds=[MemoryKind.MESSAGE], positions=positions)
-        )
-        return [
-            MemoryEntry.of(one)
-            for one in sorted(found, key=lambda one: one.position or 0)
-            if one.id != record.id
-        ]
-
-    @checked
-    def sources(self, memory_id: Name) -> builtins.list[str]:
-        """The messages that a fact was drawn from, or its own words where those were not kept."""
-        if not (record := self._base.get(memory_id)):
-            raise NotFoundError(memory_id)
-        return evidence.sources(self._base, record)
 
     @checked
     def list(
@@ -178,7 +148,7 @@ class Entries(Views):
                 waiting.add(space, waiting.FACTS, [record], claim=True)
         read = Recorded(warnings=masker.warnings)
         if is_news:
-            read_after_a_write(space, [], [record.id], read)
+            compare(space, [record], read, waiting.Shift.after_a_write(space))
             record = space.get(record.id) or record  # A later fact may have superseded it.
         retired = [(one.id, one.body) for one in (replaced, *rivals) if one]
         retired += [(one.id, one.content) for one in read.superseded]

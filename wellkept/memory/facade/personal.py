@@ -1,16 +1,14 @@
 """Personal memory: facts about a person, how they change, and the messages that they came from."""
 
 from wellkept.memory.conversations import recording
-from wellkept.memory.conversations.reading import read_before_a_read
-from wellkept.memory.conversations.turns import read_turns
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts import profile
 from wellkept.memory.facts.conflicts import open_conflicts
-from wellkept.memory.facts.records import stated_facts
-from wellkept.memory.recall import pipeline
+from wellkept.memory.facts.writing import Stated, write
 from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.statements import Statements
+from wellkept.memory.recall.matches import SAID
+from wellkept.memory.recall.search import search
 from wellkept.models import clock
 from wellkept.models.arguments import Count, Name, Names, Query, Texts, TimeLike, TopK, When, checked
 from wellkept.models.enums import MemoryKind
@@ -47,10 +45,13 @@ class PersonalMemory(Part):
                 "Give `content`, a list of facts, or `messages`, a list of {role, content}."
             )
         space = self._space
-        masker, said = space.masker(), clock.in_zone(at or space.present(), space.engine.zone)
-        drafts = stated_facts(space, MemoryKind.PERSONAL, content or (), said, about, replaces, masker)
-        turns = read_turns(space, [Message.model_validate(m) for m in messages or ()], said, masker)
-        return recording.record(space, drafts, turns, replaces or (), pinned, masker.warnings)
+        said = clock.in_zone(at or space.present(), space.engine.zone)
+        stated = Stated(
+            MemoryKind.PERSONAL, content or (), said, about=about, pinned=pinned, replaces=replaces or ()
+        )
+        if not messages:
+            return write(space, stated)
+        return recording.record(space, stated, [Message.model_validate(one) for one in messages])
 
     @checked
     def retrieve(
@@ -71,10 +72,9 @@ class PersonalMemory(Part):
         zone = clock.parse_zone(timezone) if timezone else space.engine.zone
         present = clock.in_zone(now, zone) if now and timezone else clock.present(now, zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
-        read_before_a_read(space)
         asked = reading.Query(space, query, top_k, present, as_of=then)
-        found = [candidate.as_fact() for candidate in pipeline.run(asked, [Statements()])]
-        return Recalled(memories=found, warnings=asked.warnings)
+        found = [candidate.as_fact() for candidate in search(asked, SAID)]
+        return Recalled(memories=found, warnings=list(dict.fromkeys(asked.warnings)))
 
     @checked
     def profile(self, characters: Count = 2000) -> str:

@@ -1,29 +1,26 @@
 """Project memory: conventions, decisions, gotchas, commands and owners."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TextIO
 
-from wellkept.memory.conversations import recording
-from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.conflicts import open_conflicts
 from wellkept.memory.facts.marks import live_marks
-from wellkept.memory.facts.records import stated_facts
+from wellkept.memory.facts.writing import Stated, write
 from wellkept.memory.notetaking import brief
-from wellkept.memory.notetaking.keeping import link_to_conversation
-from wellkept.memory.projects.files import mark_files
-from wellkept.memory.projects.registry import branch_of, locate
-from wellkept.memory.recall import pipeline
+from wellkept.memory.projects.registry import locate
 from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.notes import Notes
+from wellkept.memory.recall.search import search
 from wellkept.memory.transfer.rules import write_rules
 from wellkept.models import clock
 from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, TimeLike, TopK, When, checked
 from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
+from wellkept.models.projects import CurrentProject
 from wellkept.models.records import ACTIVE
 
 _NO_PROJECT = (
@@ -56,7 +53,7 @@ class ProjectMemory(Part):
         at: TimeLike | None = None,
         conversation: Name | None = None,
     ) -> Recorded:
-        """Store notes, all or none. They change as personal facts do. Recording a note again confirms it.
+        """Store notes, all or none. Recording a note again confirms it.
 
         Args:
             title: For one note, about eight words. The contents of a briefing list it.
@@ -72,32 +69,21 @@ class ProjectMemory(Part):
         if title and len(content) > 1:
             raise InvalidInputError("title: is for one note. Record each note by a call of its own.")
         space = self._space
-        if source := conversation and brief.conversation(space, conversation):
+        if source := brief.conversation(space, conversation) if conversation else None:
             space = replace(space, project=locate(space, source.project or "", named=True))
             at = at or source.at
         if files and not space.project:
             raise InvalidInputError(
                 "files: no project was found here. Give `project`, the repository's folder."
             )
-        masker, said = space.masker(), clock.in_zone(at or space.present(), space.engine.zone)
-        heading = " ".join(masker.text(title or "").split())
-        replaces = [space.get_own(given).id for given in replaces or ()]
-        drafts = stated_facts(space, MemoryKind.PROJECT, content, said, about, replaces, masker)
-        root, warnings = space.project.root if space.project else None, masker.warnings
-        marks, branch = mark_files(root, files or ()), branch_of(space)
-        for draft in drafts:
-            draft.fact.files, draft.fact.branch, draft.title = dict(marks), branch, heading
-            if source:
-                link_to_conversation(draft, source)
-        if not space.project:
-            warnings.append(_NO_PROJECT)
-        elif doubt := space.project.warning:
-            warnings.append(f"{doubt} It has now been made." if space.project.is_a_new_name else doubt)
-        if files and not root:
-            warnings.append(
-                "The project's folder cannot be read from here, so changes to `files` will not show."
-            )
-        return recording.record(space, drafts, (), replaces, pinned, warnings)
+        said = clock.in_zone(at or space.present(), space.engine.zone)
+        older = [space.get_own(given).id for given in replaces or ()]
+        stated = Stated(
+            MemoryKind.PROJECT, content, said, title or "", about, files or (), pinned, older, source
+        )
+        result = write(space, stated)
+        result.warnings += _doubts(space.project, has_files=bool(files))
+        return result
 
     @checked
     def get(self, memory_id: Name) -> Fact | None:
@@ -115,13 +101,12 @@ class ProjectMemory(Part):
         space = self._space
         present = clock.present(None, space.engine.zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
-        read_before_a_read(space)
         asked = reading.Query(space, query, top_k, present, as_of=then)
         found = [
-            candidate.as_fact().model_copy(update={"check": why_check(space, candidate.record) or None})
-            for candidate in pipeline.run(asked, [Notes()])
+            candidate.as_fact().model_copy(update={"check": candidate.check or None})
+            for candidate in search(asked, [MemoryKind.PROJECT])
         ]
-        return Recalled(memories=found, warnings=asked.warnings)
+        return Recalled(memories=found, warnings=list(dict.fromkeys(asked.warnings)))
 
     @checked
     def conflicts(self, limit: Count = 50) -> list[Conflict]:
@@ -141,3 +126,12 @@ class ProjectMemory(Part):
 
     arecord = in_thread(record)
     aretrieve = in_thread(retrieve)
+
+
+def _doubts(project: CurrentProject | None, *, has_files: bool) -> Iterator[str]:
+    if not project:
+        yield _NO_PROJECT
+    elif project.warning:
+        yield f"{project.warning} It has now been made." if project.is_a_new_name else project.warning
+    if project and has_files and not project.root:
+        yield "The project's folder cannot be read from here, so changes to `files` will not show."

@@ -1,15 +1,14 @@
-"""Reading by relevance, across all kinds. Each method is a thin caller of the recall pipeline."""
+"""Reading by relevance, across all kinds. Each method is a thin caller of `recall/search.py`."""
 
 import math
 from datetime import datetime
 
-from wellkept.memory.conversations.reading import read_before_a_read
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.recall import budget, pipeline
+from wellkept.memory.recall import budget
 from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.everything import ASKED, UNASKED, everything
-from wellkept.memory.recall.matches import Matches
+from wellkept.memory.recall.lookup import look_up
+from wellkept.memory.recall.search import search
 from wellkept.memory.unasked import briefing
 from wellkept.memory.unasked.activity import report
 from wellkept.models import clock, limits
@@ -59,12 +58,11 @@ class Reading(Views):
         """
         asked = self._query(query or "", top_k or (8 if query else limits.BATCH), since, until, now)
         chosen = [MemoryKind(kind) for kind in kinds or MemoryKind]
-        read_before_a_read(asked.space)
         if not query:
             return briefing.as_recollection(
                 asked, briefing.briefing(asked, chosen, tokens or briefing.TOKENS)
             )
-        result = budget.fit(asked.space, everything(asked, chosen, ASKED), tokens or _TOKENS)
+        result = budget.fit(asked.space, search(asked, chosen), tokens or _TOKENS)
         result.warnings = list(dict.fromkeys(asked.warnings))
         return result
 
@@ -79,7 +77,7 @@ class Reading(Views):
         here = space.project.name if space.project else None
         found = [
             one
-            for one in (everything(asked, _IN_A_CONTEXT, UNASKED) if prompt else ())
+            for one in (search(asked, _IN_A_CONTEXT) if prompt else ())
             if one.record.project == here
             or (one.record.kind is not MemoryKind.PROJECT and not one.record.project)
         ]
@@ -120,9 +118,9 @@ class Reading(Views):
                 is_excerpt=one.is_excerpt,
                 score=round(one.hit.score if one.hit else 0, 4),
             )
-            for one in pipeline.run(asked, [Matches([MemoryKind(kind) for kind in kinds or ()] or None)])
+            for one in look_up(asked, asked.where([MemoryKind(kind) for kind in kinds or ()] or None))
         ]
-        return SearchResults(memories=found, warnings=asked.warnings)
+        return SearchResults(memories=found, warnings=list(dict.fromkeys(asked.warnings)))
 
     arecall = in_thread(recall)
     asearch = in_thread(search)

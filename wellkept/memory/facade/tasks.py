@@ -8,13 +8,12 @@ from wellkept.memory.core.assist import Assistant
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
 from wellkept.memory.forgetting import erase
-from wellkept.memory.recall import pipeline
 from wellkept.memory.recall import query as reading
-from wellkept.memory.recall.cures import Cures
-from wellkept.memory.recall.lessons import Lessons, prompt_block, query_from
+from wellkept.memory.recall.search import search
 from wellkept.memory.tasks import assisted
 from wellkept.memory.tasks.drafts import Draft
 from wellkept.memory.tasks.learn import learn
+from wellkept.memory.tasks.prompting import prompt_block, query_from
 from wellkept.models.arguments import Name, Query, Share, TopK, checked
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
@@ -26,7 +25,6 @@ from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson, NewLessons,
 _NO_SCORE = "With no `score`, only the run's errors and tool calls were learnt from."
 _NOTHING = "The run shows nothing that would change what the next one does, so no lesson was stored."
 _SPARE_FOR_THE_LLM = 5
-_LOW_FLOOR = 0.1  # Cosine.
 
 
 class TaskMemory(Part):
@@ -74,8 +72,7 @@ class TaskMemory(Part):
         assistant, warnings = Assistant(asked.space, asked.warnings), asked.warnings
         if assistant.available:
             asked.top_k += _SPARE_FOR_THE_LLM
-        candidates = [*Cures().rank(asked), *pipeline.run(asked, [Lessons(floor_of_the_rest=_LOW_FLOOR)])]
-        found = list({one.record.id: Lesson.of(one.record) for one in candidates}.values())
+        found = [Lesson.of(one.record) for one in search(asked, [MemoryKind.TASK])]
         lessons, advice = assisted.advise(assistant, text, found)
         lessons = lessons[:top_k]
         return Advice(memories=lessons, prompt_context=prompt_block(lessons, advice), warnings=warnings)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from wellkept.inference.endpoint import Endpoint
-from wellkept.memory.conversations.reading import Reading
+from wellkept.memory.conversations.backlog import read_the_backlog
 from wellkept.memory.core import doctor, export
 from wellkept.memory.core.batches import sweep_everywhere
 from wellkept.memory.core.engine import lazy_embedder, lazy_judge
@@ -15,13 +15,13 @@ from wellkept.memory.core.status import import_offers, status
 from wellkept.memory.core.tokens import Tokens
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.views import Views
+from wellkept.memory.facts.waiting import Shift
 from wellkept.memory.projects.exclusion import tell_hooks
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
 from wellkept.models.errors import InvalidInputError, ModelError
 from wellkept.models.folders import expand
-from wellkept.models.personal import Recorded
 from wellkept.models.settings import Settings
 
 Progress = Callable[[int, int], None]  # It is called with the number done, and the total.
@@ -80,9 +80,9 @@ class Upkeep(Views):
     def finish_reading(self) -> None:
         """Draw facts from the messages that wait for it, and look for changes, now."""
         for name in self._base.store.waiting_workspaces() if not self.token else [self.workspace]:
-            reading = Reading(Workspace(self._base.engine, name), Recorded(), math.inf, wait_for_models=True)
-            if not reading.of_the_rest():
-                raise ModelError(reading.problem)
+            shift = Shift(math.inf, wait_for_models=True)
+            if not read_the_backlog(Workspace(self._base.engine, name), shift):
+                raise ModelError(shift.problem)
 
     def export(self, file: TextIO, *, markdown: bool = False, all_workspaces: bool = False) -> int:
         """Write JSON Lines that `import_file` restores, or Markdown to read. Returns how many memories."""

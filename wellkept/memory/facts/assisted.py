@@ -14,13 +14,13 @@ only if the older cannot still be true once the newer is, `coexists` if both can
 _MOST_ASKED = 30
 
 
-class Verdict(BaseModel):
+class Opinion(BaseModel):
     pair: int
     verdict: Literal["replaces", "coexists", "unsure"]
 
 
 class Compared(BaseModel):
-    verdicts: list[Verdict]
+    verdicts: list[Opinion]
 
 
 def second_opinions(assistant: Assistant, pairs: Sequence[Pair]) -> list[Pair]:

@@ -1,32 +1,22 @@
 """Which stored facts a new one puts out of date. Outside a transaction: this is where the reader runs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-
-from wellkept.inference.judge import OUTDATES_SURE, OUTDATES_UNSURE, Judge
 from wellkept.language.chunks import PASSAGE_CHARACTERS
 from wellkept.memory.core import history
+from wellkept.memory.core.staleness import Bar, Verdict, verdict
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.neighbours import are_long, compared_passages, neighbours
 from wellkept.memory.facts.records import happened, in_order, last_said
 from wellkept.memory.facts.retired import retired_by
-from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
-_SLIGHT_DOUBT = 0.03
 _NOT_FAR_BEHIND = timedelta(days=365)
 _ONE_OCCASION = timedelta(hours=1)
-# The reader errs most on loosely related facts, so the further apart two are, the surer it must be.
-_ENOUGH_FOR_A_MARK = {  # At two cosines.
-    MemoryKind.PERSONAL: ((0.2, 0.4), (0.4, 0.1)),
-    MemoryKind.PROJECT: ((0.3, 0.7), (0.5, 0.15)),
-}
-_ENOUGH_IF_LONG = 0.85
 
 
 class Effect(IntEnum):
@@ -43,32 +33,29 @@ class Pair(NamedTuple):
     effect: Effect
 
 
-def compare_with_neighbours(space: Workspace, fact: Record, get_reader: Callable[[], Judge]) -> list[Pair]:
-    """`get_reader` is called only if the fact has a near neighbour."""
+def compare_with_neighbours(space: Workspace, fact: Record, wait: bool) -> list[Pair]:
+    """The reader is needed, and perhaps waited for, only if the fact has a near neighbour."""
     pairs: list[Pair] = []
     for passage in compared_passages(fact):
         for neighbour in neighbours(space, fact, passage):
             older, newer = _in_sequence(fact, neighbour.fact)
             texts = (passage, neighbour.passage) if older is fact else (neighbour.passage, passage)
-            probability = _probability(get_reader(), *texts)
-            unsure = float(np.interp(neighbour.cosine, *_ENOUGH_FOR_A_MARK[fact.kind]))
-            unsure = _ENOUGH_IF_LONG if are_long(older, newer) else unsure
-            effect = _effect(older, newer, probability, unsure)
+            found = verdict(space.engine, *texts, _bar(older, newer), neighbour.cosine, wait=wait)
+            effect = _effect(older, newer, found)
             if not (effect or pairs) and newer.at - older.at > _ONE_OCCASION:
-                effect = Effect.SLIGHT_DOUBT if probability >= _SLIGHT_DOUBT else Effect.LATER
+                effect = Effect.SLIGHT_DOUBT if found is Verdict.SLIGHT_DOUBT else Effect.LATER
             pairs.append(Pair(older, newer, effect))
     return pairs
 
 
-def compare_with_the_retired(
-    space: Workspace, fact: Record, get_reader: Callable[[], Judge]
-) -> Iterator[Pair]:
+def compare_with_the_retired(space: Workspace, fact: Record, wait: bool) -> Iterator[Pair]:
     """Sets a corrected fact against those that its earlier text had retired, which may hold after all."""
     if not (earlier := history.predecessors(space, fact, ["edited", "replaced"], limit=1)):
         return
     for older in (one for version in [fact, *earlier] for one in retired_by(space, version)):
-        texts = (compared_passages(one)[0] for one in (older, fact))
-        yield Pair(older, fact, _effect(older, fact, _probability(get_reader(), *texts), OUTDATES_UNSURE))
+        before, now = (compared_passages(one)[0] for one in (older, fact))
+        found = verdict(space.engine, before, now, Bar.FACT, 1, wait=wait)
+        yield Pair(older, fact, _effect(older, fact, found))
 
 
 def may_retire(older: Record) -> bool:
@@ -76,10 +63,20 @@ def may_retire(older: Record) -> bool:
     return older.kind is MemoryKind.PERSONAL and len(older.body) <= PASSAGE_CHARACTERS
 
 
-def _effect(older: Record, newer: Record, probability: float, unsure: float) -> Effect:
-    if probability >= OUTDATES_SURE and not _is_doubtful(older, newer):
+def _bar(older: Record, newer: Record) -> Bar:
+    return (
+        Bar.LONG_NOTE
+        if are_long(older, newer)
+        else Bar.NOTE
+        if older.kind is MemoryKind.PROJECT
+        else Bar.FACT
+    )
+
+
+def _effect(older: Record, newer: Record, found: Verdict) -> Effect:
+    if found is Verdict.SURE and not _is_doubtful(older, newer):
         return Effect.CHANGE
-    return Effect.MAYBE if probability >= unsure else Effect.NONE
+    return Effect.MAYBE if found >= Verdict.MAYBE else Effect.NONE
 
 
 def _in_sequence(one: Record, other: Record) -> tuple[Record, Record]:
@@ -90,11 +87,6 @@ def _in_sequence(one: Record, other: Record) -> tuple[Record, Record]:
         if days and days[1] >= newer.at.date() - _NOT_FAR_BEHIND:
             return newer, older
     return older, newer
-
-
-def _probability(reader: Judge, older: str, newer: str) -> float:
-    cancelling.check()
-    return reader.outdates(older, newer) if reader.reads(older) and reader.reads(newer) else 0.0
 
 
 def _is_doubtful(older: Record, newer: Record) -> bool:

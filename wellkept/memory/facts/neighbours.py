@@ -23,7 +23,7 @@ _CLOSE = 0.5  # Below it, only the nearest is read: the reader errs most on loos
 _BEHIND_THE_NEAREST = 0.3  # Cosine. The outdated fact is nearly always the nearest, or close behind it.
 
 
-class Neighbour(NamedTuple):
+class NearFact(NamedTuple):
     fact: Record
     hit: Hit
     passage: str  # The part of it to read.
@@ -51,7 +51,7 @@ def are_long(one: Record, other: Record) -> bool:
     return min(len(one.body), len(other.body)) > _LONG
 
 
-def neighbours(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
+def neighbours(space: Workspace, fact: Record, passage: str) -> list[NearFact]:
     """Those that are near one of the fact's passages. Those that hold come first."""
     if not is_in_the_timeline(fact):
         return []
@@ -65,7 +65,7 @@ def neighbours(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
         chosen = [one for one in chosen if _stands_out(space, fact, passage, one, crowd)]
     # Of a figure that changes often, all versions are equally near, and only the current one matters.
     current = [
-        Neighbour(latest, one.hit, compared_passages(latest)[0])
+        NearFact(latest, one.hit, compared_passages(latest)[0])
         for one in chosen[:1]
         if (latest := _latest_version(space, one.fact)) is not one.fact and _may_change(fact, latest)
     ]
@@ -82,7 +82,7 @@ def _latest_version(space: Workspace, fact: Record) -> Record:
     return fact
 
 
-def _near(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
+def _near(space: Workspace, fact: Record, passage: str) -> list[NearFact]:
     states = [MemoryState.ACTIVE, MemoryState.SUPERSEDED]
     where = space.own(kinds=[fact.kind], projects=[fact.project], states=states)
     problems: list[str] = []
@@ -92,13 +92,13 @@ def _near(space: Workspace, fact: Record, passage: str) -> list[Neighbour]:
     hits = [hit for hit in hits if hit.id != fact.id and (hit.similarity or 0) >= _GATES[fact.kind].near]
     found = space.load([hit for hit in hits if _same_person(space, hit, fact)])
     return [
-        Neighbour(other, hit, hit.passage)
+        NearFact(other, hit, hit.passage)
         for hit, other in found
         if _may_change(fact, other) and (not are_long(fact, other) or (hit.similarity or 0) >= _NEAR_IF_LONG)
     ]
 
 
-def _stands_out(space: Workspace, fact: Record, passage: str, neighbour: Neighbour, crowd: float) -> bool:
+def _stands_out(space: Workspace, fact: Record, passage: str, neighbour: NearFact, crowd: float) -> bool:
     odds, hit = 0.0, neighbour.hit
     if hit.vector and (embedder := space.engine.default_embedder()):
         stored = screen.Note(hit.passage, np.frombuffer(hit.vector, np.float32))

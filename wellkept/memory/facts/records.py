@@ -54,6 +54,11 @@ def stated_facts(
     return drafts
 
 
+def link_to_conversation(note: Record, digest: Record) -> None:
+    note.thread, note.fact.session_id = digest.thread, digest.details.session_id
+    note.fact.branch = digest.said.digest.branch if digest.said.digest else ""
+
+
 def valid_from(record: Record) -> datetime:
     """When it became true: "I moved last March" held before it was said."""
     return record.at if record.kind is MemoryKind.MESSAGE else record.fact.since or record.at

@@ -3,18 +3,60 @@
 An entry is written in the same transaction as its record, so a crash or a slow model only delays the reading.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, Self
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
+from wellkept.models.errors import ModelError, StoreError
 from wellkept.models.records import LogEntry, LogFilter, Record
 
 Queue = Literal["", "messages"]
 FACTS: Queue = ""
 MESSAGES: Queue = "messages"
 _CLAIM = timedelta(seconds=6)
+_AT_ONCE = 16
+# Seconds that a write gives to reading. A server's thread does the rest.
+_AFTER_A_WRITE = {"library": math.inf, "command": math.inf, "server": 4.0, "hook": 0.0}
+
+
+class Shift:
+    """The time that one call gives to the queues."""
+
+    def __init__(self, seconds: float, *, wait_for_models: bool = False) -> None:
+        self._deadline = time.monotonic() + seconds
+        self.wait_for_models = wait_for_models
+        self.problem = ""  # Why it stopped, if not for lack of time.
+        self.left_some = False
+
+    @classmethod
+    def after_a_write(cls, space: Workspace) -> Self:
+        return cls(_AFTER_A_WRITE[space.engine.role])
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.problem) or time.monotonic() >= self._deadline
+
+    def work(
+        self, space: Workspace, queue: Queue, ids: Sequence[str], step: Callable[[list[Record]], None]
+    ) -> None:
+        """Gives `step` those that still wait, a few at a time. What is left goes back to the queue."""
+        for start in range(0, len(ids), _AT_ONCE):
+            try:
+                if not self.has_ended:
+                    if part := records(space, queue, ids[start : start + _AT_ONCE]):
+                        step(part)
+                    continue
+            except (ModelError, StoreError) as error:
+                self.problem = str(error).removeprefix("Searching by keywords only: ").rstrip(".")
+            self.left_some = True
+            with suppress(StoreError):  # The claim runs out by itself.
+                release(space, ids[start:])
+            return
 
 
 def add(
@@ -51,7 +93,7 @@ def release(space: Workspace, ids: Sequence[str]) -> None:
         space.store.append(entries)
 
 
-def unclaimed(space: Workspace, queue: Queue, limit: int) -> list[str]:
+def unclaimed(space: Workspace, queue: Queue, limit: int = _AT_ONCE) -> list[str]:
     """The ids of those that have waited longest."""
     if not (total := count(space, queue)):
         return []

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from wellkept.language.quoted import quoted
-from wellkept.memory.conversations.reading import read_after_a_write
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
-from wellkept.memory.facts.records import last_said, new_fact
+from wellkept.memory.facts.comparing import compare
+from wellkept.memory.facts.records import last_said, link_to_conversation, new_fact
 from wellkept.memory.facts.storing import store_stated
 from wellkept.memory.notetaking import backlog, brief
 from wellkept.models.arguments import explain
@@ -52,13 +52,8 @@ def accept(space: Workspace, assignment: Assignment, written: Written) -> Record
         waiting.add(space, waiting.FACTS, stored, claim=True)
     result.memories = [Fact.of(note) for note in stored]
     result.warnings += masker.warnings
-    read_after_a_write(replace(space, project=None), [], [note.id for note in stored], result)
+    compare(replace(space, project=None), stored, result, waiting.Shift.after_a_write(space))
     return result
-
-
-def link_to_conversation(note: Record, digest: Record) -> None:
-    note.thread, note.fact.session_id = digest.thread, digest.details.session_id
-    note.fact.branch = digest.said.digest.branch if digest.said.digest else ""
 
 
 def _require_its_quote(note: WrittenNote, messages: Sequence[Record]) -> None:

@@ -1,5 +1,1 @@
-"""Every read by relevance: read the query, gather, score by kind, merge, fit a budget.
-
-`query` reads and gathers. `statements`, `notes`, `lessons`, `matches` and `recap` are the scorers, and
-`everything` chooses among them. `pipeline` runs and merges them, and `budget` fits the result into a prompt.
-"""
+"""Every read by relevance. `search.py` has the steps, and each of them has a module here."""

@@ -9,10 +9,9 @@ from dataclasses import replace
 from wellkept.language.chunks import shorten
 from wellkept.language.own_text import HEADING
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.facts.checks import why_check
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.models import clock
-from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.models.enums import MemoryKind
 from wellkept.models.prompts import quote
 from wellkept.models.recollection import RecalledMemory, Recollection
 from wellkept.models.records import digest_id, short_id
@@ -89,13 +88,7 @@ class _Block:
         return f"{heading}\n" + quote(f"- {speaker}{memory.content}{gap}({', '.join(remarks)})")
 
     def _recalled(self, candidate: Candidate) -> RecalledMemory:
-        record, check = candidate.record, candidate.check
-        if record.superseded_by and record.valid_until:  # It was asked for as history.
-            check = (
-                f"it was replaced on {clock.on_clock(record.valid_until, self._space.engine.zone):%Y-%m-%d}"
-            )
-        elif record.kind in FACT_KINDS:
-            check = why_check(self._space, record)
+        record = candidate.record
         return RecalledMemory(
             id=record.id,
             kind=record.kind,
@@ -106,7 +99,7 @@ class _Block:
             session_id=record.details.session_id,
             speaker=record.speaker,
             maybe_outdated_by=candidate.maybe_outdated_by,
-            check=check or None,
+            check=candidate.check or None,
             via=candidate.via,
             truncated=candidate.is_excerpt or None,
         )

@@ -1,7 +1,6 @@
 """The cures of an error that the query holds."""
 
 import re
-from dataclasses import dataclass
 
 from wellkept.language.errors import Weight, telling_line, weigh
 from wellkept.language.signatures import signature, signatures_in
@@ -11,12 +10,11 @@ from wellkept.memory.recall.query import Query
 from wellkept.memory.tool_use.cures.causes import cause_of
 from wellkept.memory.tool_use.cures.lookup import is_for_another_cause, stored_cures, sure_cures
 from wellkept.models.enums import MemoryKind
-from wellkept.models.records import Record
+from wellkept.models.records import ACTIVE, Record
 
 _QUOTED_ERROR = re.compile(r'(?m)(?:^- |failed with )"(.+?)"(?: \(\d+×\))?\.')
 _MOST, TOKENS_OF_CURES = 2, 400
 _ENDS = 50_000  # Characters that are read at each end of an output.
-_EXACT = 3.0  # Above any match by meaning and keywords.
 
 
 def is_about_another_error(query: Query, record: Record) -> bool:
@@ -28,21 +26,16 @@ def is_about_another_error(query: Query, record: Record) -> bool:
     }
 
 
-@dataclass(frozen=True)
-class Cures:
-    unasked: bool = False  # Then the query is a failed call's output, and only a sure cure will do.
-
-    def rank(self, query: Query) -> list[Candidate]:
-        where = query.where([MemoryKind.TASK])
-        if self.unasked:
-            found = sure_cures(query.space, where, query.text)
-        elif (found := stored_cures(query.space, where, signatures_in(query.text))) and "\n" in query.text:
-            cause = cause_of(query.text)
-            found = [record for record in found if not is_for_another_cause(record, cause)]
-        return [Candidate(record, record.body, _EXACT) for record in found[: min(_MOST, query.top_k)]]
+def cures_for(query: Query) -> list[Candidate]:
+    found = stored_cures(query.space, query.where([MemoryKind.TASK]), signatures_in(query.text))
+    if found and "\n" in query.text:
+        cause = cause_of(query.text)
+        found = [record for record in found if not is_for_another_cause(record, cause)]
+    return [Candidate(record, record.body) for record in found[:_MOST]]
 
 
 def for_a_failure(space: Workspace, output: str) -> list[Candidate]:
-    """The sure cures for a failed call's whole output."""
+    """For a failed call's whole output. Nobody has asked, so only a sure cure will do."""
     ends = output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
-    return Cures(unasked=True).rank(Query(space, space.masker().text(ends), _MOST))
+    where = space.visible(kinds=[MemoryKind.TASK], states=ACTIVE)
+    return [Candidate(one, one.body) for one in sure_cures(space, where, space.masker().text(ends))[:_MOST]]

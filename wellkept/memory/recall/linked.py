@@ -1,7 +1,7 @@
 """Following one link: from the best result, by a subject that it names, to a memory that the query missed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from wellkept.language.subjects import opening_word
@@ -9,12 +9,11 @@ from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.recall.candidates import Candidate
 from wellkept.memory.recall.query import Query
 from wellkept.memory.subjects.graph import Graph
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.records import Hit, Record
-from wellkept.store.protocol import Vector
 
 _LEADS, _MOST_SUBJECTS, _GATHERED = 2, 12, 20
-_CLEAR_LEAD = 0.5  # The relevance from which a result is worth following.
+_CLEAR_LEAD = 0.2  # The chance from which a result is worth following.
 _MOST_NAMING = 4  # A subject that more memories name does not say which of them is meant.
 _POSITION = 3  # A linked memory is put no further down than this.
 _FOR_A_RARE_SUBJECT = 0.1
@@ -28,18 +27,29 @@ class _Link(NamedTuple):
     doubtful: bool
 
 
-def follow_links(
-    query: Query, ranked: list[Candidate], kind: MemoryKind, move: Callable[[Vector], Vector] | None = None
-) -> list[Candidate]:
+def follow_links(query: Query, ranked: list[Candidate]) -> list[Candidate]:
     """The same list, with the linked memory that best fits the query moved up or put in."""
-    leads = [one for one in ranked[:_LEADS] if one.record.kind is kind and one.relevance >= _CLEAR_LEAD]
-    leads = [lead for lead in leads if lead.relevance >= 0.8 * ranked[0].relevance]
-    if not leads or query.top_k <= _LEADS or query.as_of:
+    if (
+        not ranked
+        or (kind := ranked[0].record.kind) not in FACT_KINDS
+        or query.top_k <= _LEADS
+        or query.as_of
+    ):
+        return ranked
+    if not (
+        leads := [one for one in ranked[:_LEADS] if one.record.kind is kind and one.chance >= _CLEAR_LEAD]
+    ):
         return ranked
     graph = Graph(query.space)
     words = " ".join(_words_of(graph, leads))
-    hits = query.gather(query.where([kind]), _GATHERED, keywords=words, move=move, needs_a_keyword=True)
-    others = query.load([hit for hit in hits if all(hit.id != lead.record.id for lead in leads)])
+    hits = query.search(
+        query.where([kind]),
+        _GATHERED,
+        keywords=words,
+        towards_notes=kind is MemoryKind.PROJECT,
+        needs_a_keyword=True,
+    )
+    others = query.space.load([hit for hit in hits if all(hit.id != lead.record.id for lead in leads)])
     shown, asked = {one.record.id for one in ranked[:_POSITION]}, graph.keys_in(query.text[:2000])
     marked = live_marks(query.space, [record for _, record in others])
     links = [
@@ -54,7 +64,7 @@ def follow_links(
     if not (best := next((one for one in links if not (one.doubtful and is_common(one.subject))), None)):
         return ranked
     linked = Candidate.of(best.hit, best.record)
-    linked.via, linked.relevance = best.subject, 0.7 * leads[-1].relevance
+    linked.via = best.subject
     return [
         *ranked[:_POSITION],
         linked,
@@ -88,5 +98,5 @@ def _links(
     for key, subject in list(subjects.items())[:_MOST_SUBJECTS]:
         naming = [] if key in asked else [pair for pair in others if graph.names(pair[1], subject)]
         for hit, other in naming if len(naming) < _MOST_NAMING else ():
-            worth = lead.relevance + (hit.similarity or 0) + _FOR_A_RARE_SUBJECT / len(naming)
+            worth = lead.chance + (hit.similarity or 0) + _FOR_A_RARE_SUBJECT / len(naming)
             yield _Link(worth, hit, other, subject, doubtful=key not in named and subject[0].isupper())

@@ -1,6 +1,6 @@
-"""The first two steps of a recall: reading the query, and gathering what may answer it."""
+"""One recall's query, and what can be read from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from functools import cached_property
@@ -8,18 +8,14 @@ from typing import Any
 
 from wellkept.inference.english import in_latin_script
 from wellkept.inference.questions import Asks, what_it_asks
+from wellkept.inference.task_map import task_map
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.recall.intent import Intent, read_intent
 from wellkept.memory.recall.question import Question, read_question
 from wellkept.models import clock
 from wellkept.models.enums import MemoryKind
-from wellkept.models.records import ACTIVE, Filter, Hit, Record
+from wellkept.models.records import ACTIVE, Filter, Hit
 from wellkept.store.protocol import Vector
-
-_NOT_ENGLISH = (
-    "The default embedder reads only English, so this is found mostly by its words. "
-    "`wellkept reindex --embedder multilingual` changes that."
-)
 
 
 @dataclass
@@ -34,7 +30,8 @@ class Query:
     until: datetime | None = None
     as_of: datetime | None = None
     tags: Sequence[str] = ()
-    compares_wording: bool = False  # The caller checks each result itself, so look-alikes do no harm.
+    is_a_prompt: bool = False  # It was meant for an agent, so a few words are no search for them.
+    without_threads: Collection[str] = ()
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -56,10 +53,17 @@ class Query:
 
     @cached_property
     def asks(self) -> Asks:
-        text, vector = self.question.text, None
-        if embedder := self.space.engine.default_embedder():
-            vector = embedder.embed(text)
-        return what_it_asks(text, vector)
+        return what_it_asks(self.question.text, self.vector)
+
+    @cached_property
+    def about_work(self) -> float:
+        return 0.0 if self.vector is None else task_map().about_work(self.vector)
+
+    @cached_property
+    def vector(self) -> Vector | None:
+        """The small trained parts fit only the default embedder."""
+        embedder = self.space.engine.default_embedder()
+        return embedder.embed(self.question.text) if embedder else None
 
     @cached_property
     def intent(self) -> Intent:
@@ -69,17 +73,18 @@ class Query:
         usual = {"states": ACTIVE, "since": self.since, "until": self.until, "tags": self.tags}
         return self.space.visible(kinds=kinds, **usual | conditions)
 
-    def gather(
+    def search(
         self,
         where: Filter,
         limit: int,
         text: str = "",
         keywords: str | None = None,
-        move: Callable[[Vector], Vector] | None = None,
         *,
+        towards_notes: bool = False,
         needs_a_keyword: bool = False,
     ) -> list[Hit]:
         """By meaning and by keywords, the best first. `text` is the query in a form that suits a kind."""
+        moves = towards_notes and self.space.engine.has_default_embedder
         return self.space.search(
             text or self.text,
             where,
@@ -88,17 +93,11 @@ class Query:
             keywords=keywords,
             by_meaning=self._by_meaning,
             needs_a_keyword=needs_a_keyword,
-            move=move,
+            move=task_map().towards_notes if moves else None,
+            with_vectors=moves,
         )
 
     @cached_property
     def _by_meaning(self) -> bool:
         """To the default embedder, all texts in a script that it cannot read look alike."""
-        engine = self.space.engine
-        if self.text.isascii() or engine.english.reads(self.text) or not engine.has_default_embedder:
-            return True
-        self.warnings.append(_NOT_ENGLISH)
-        return in_latin_script(self.text) or self.compares_wording
-
-    def load(self, hits: Sequence[Hit]) -> list[tuple[Hit, Record]]:
-        return self.space.load(hits)
+        return self.space.engine.embeds_well(self.text, self.warnings) or in_latin_script(self.text)

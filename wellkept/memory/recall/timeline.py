@@ -1,6 +1,5 @@
 """Which version of a fact held at the time in question, and which later facts must be read before it."""
 
-import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
@@ -17,7 +16,6 @@ from wellkept.models.records import Hit, Record
 STATES = (MemoryState.ACTIVE, MemoryState.SUPERSEDED)
 _CHANGES: tuple[Cause, ...] = ("inferred", "replaced")  # Unlike an edit, they leave a past that was true.
 _ABOUT_AS_RELEVANT, _RELEVANT_AT_ALL = 0.85, 0.3  # Shares of the older fact's strength.
-_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)?(?![\w.]\d)")
 
 
 class Timeline:
@@ -102,29 +100,3 @@ class Timeline:
             later |= {one.id: one for one in current if one.id != fact.id and self.holds(one)}
             ids = [key for one in later.values() for key in one.targets(Relation.MAYBE_OUTDATED_BY)]
         return sorted(later.values(), key=in_order, reverse=True)
-
-
-def has_a_figure(text: str) -> bool:
-    return bool(_FIGURE.search(text))
-
-
-def latest_figures_first(candidates: list[Candidate], query: Query) -> list[Candidate]:
-    """Facts that differ only in their figures swap positions, unless the query names a figure or a time."""
-    if query.period or query.asks.for_an_earlier_value or has_a_figure(query.text):
-        return candidates
-    if sum(has_a_figure(one.text) for one in candidates) < 2:
-        return candidates
-    series: dict[object, list[Candidate]] = {}
-    keys = [
-        (one.record.speaker, one.record.project, _FIGURE.sub("#", one.record.details.in_context(one.text)))
-        for one in candidates
-    ]
-    for key, candidate in zip(keys, candidates, strict=True):
-        series.setdefault(key, []).append(candidate)
-    for members in series.values():
-        members.sort(key=lambda candidate: _counts_from(candidate.record))
-    return [series[key].pop() for key in keys]
-
-
-def _counts_from(record: Record) -> datetime:
-    return in_order(record)[0] if record.kind in FACT_KINDS else record.at

@@ -14,7 +14,7 @@ from wellkept.memory.projects.registry import register
 from wellkept.memory.tool_use import identity, log, upkeep
 from wellkept.memory.tool_use.cures import counting
 from wellkept.memory.tool_use.cures.attempts import attempts_of
-from wellkept.memory.tool_use.cures.findings import Finding, disproved_warnings, findings
+from wellkept.memory.tool_use.cures.findings import FoundCure, disproved_warnings, findings
 from wellkept.memory.tool_use.failures import note_steps_between
 from wellkept.memory.tool_use.intake import kept_calls
 from wellkept.models import clock
@@ -32,7 +32,7 @@ class Batch:
     session: str
     calls: dict[str, ToolCall]
     entries: dict[str, list[LogEntry]]
-    findings: dict[str, Finding]  # By a key for this sighting.
+    findings: dict[str, FoundCure]  # By a key for this sighting.
     outdated_warnings: list[str]
 
 

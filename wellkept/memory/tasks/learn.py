@@ -33,7 +33,7 @@ def learn(
     on_code = works_on_code(run)
     cue, opening = cues.when_to_use(run), cues.opening(run)
     drawn = [] if on_code else list(drafts.from_errors(run, score))
-    near: list[storing.Neighbour] = []
+    near: list[storing.NearLesson] = []
     earlier: list[tuple[RunOutline, Record]] = []
     assistant = Assistant(space, warnings)
     has_steps = bool(run.calls or run.said_by("assistant")) and (assistant.available or not on_code)

@@ -25,18 +25,18 @@ _SAME, _SAME_WITH_IDS = 0.92, 0.6
 _SAME_TOPICS = 0.45  # The share of the user's words that two runs of one task have in common.
 
 
-class Neighbour(NamedTuple):
+class NearLesson(NamedTuple):
     record: Record
     likeness: float
     outlines: list[RunOutline]
 
 
-def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
+def neighbours(space: Workspace, opening: str) -> list[NearLesson]:
     """The lessons of the tasks most like this one. Outside a transaction."""
     where = space.own(kinds=[MemoryKind.TASK], states=ACTIVE, projects=[space.named_project])
     hits = space.search(opening, where, _NEAREST, [], for_write=True)
     return [
-        Neighbour(
+        NearLesson(
             record,
             _overlap(opening, hit.passage) if hit.similarity is None else hit.similarity,
             record.lesson.outlines,
@@ -45,7 +45,7 @@ def neighbours(space: Workspace, opening: str) -> list[Neighbour]:
     ]
 
 
-def runs_of_the_task(outline: RunOutline, near: Sequence[Neighbour]) -> list[tuple[RunOutline, Record]]:
+def runs_of_the_task(outline: RunOutline, near: Sequence[NearLesson]) -> list[tuple[RunOutline, Record]]:
     """Earlier runs, the most alike first, each with the lesson that holds it.
 
     A name that the caller gave the task settles it. A shared id does not: one customer has many requests.
@@ -66,13 +66,13 @@ def runs_of_the_task(outline: RunOutline, near: Sequence[Neighbour]) -> list[tup
     return sorted(found, key=lambda pair: -_shared(outline.topics, pair[0].topics))
 
 
-def a_success_like_it(near: Sequence[Neighbour]) -> RunOutline | None:
+def a_success_like_it(near: Sequence[NearLesson]) -> RunOutline | None:
     alike = (outline for one in near if one.likeness >= _VERY_ALIKE for outline in one.outlines)
     return next((outline for outline in alike if outcome_of(outline.score) == "success"), None)
 
 
 def store_lesson(
-    space: Workspace, draft: Draft, score: float, opening: str, near: Sequence[Neighbour] = ()
+    space: Workspace, draft: Draft, score: float, opening: str, near: Sequence[NearLesson] = ()
 ) -> Record:
     """Inside a transaction. Returns the record that holds the lesson, which may be an earlier one."""
     new = identify(

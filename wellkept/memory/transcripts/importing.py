@@ -13,7 +13,7 @@ from wellkept.memory.tool_use import upkeep
 from wellkept.memory.transcripts import cursor, exports, sources
 from wellkept.memory.transcripts.events import MALFORMED, Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
-from wellkept.memory.transcripts.remotes import Told, told_by
+from wellkept.memory.transcripts.remotes import NamedRemotes, told_by
 from wellkept.memory.transcripts.sources import Source
 from wellkept.memory.transcripts.unsaid import without_forgetting
 from wellkept.models import cancelling
@@ -63,7 +63,7 @@ def import_sources(
 def read_source(
     space: Workspace,
     source: Source,
-    told: Told,
+    told: NamedRemotes,
     totals: Totals,
     *,
     dry_run: bool = False,

@@ -22,7 +22,7 @@ from wellkept.memory.tool_use.intake import succeeded
 from wellkept.memory.transcripts import digest as digests
 from wellkept.memory.transcripts.events import Called, Event, Returned, Rewound, Said, Session, Titled
 from wellkept.memory.transcripts.excluded import Sieve
-from wellkept.memory.transcripts.remotes import Told
+from wellkept.memory.transcripts.remotes import NamedRemotes
 from wellkept.memory.transcripts.rewinding import take_back
 from wellkept.memory.transcripts.unsaid import drop_forgotten_labels
 from wellkept.models import clock, limits
@@ -67,7 +67,7 @@ class Intake:
         space: Workspace,
         totals: Totals,
         written: datetime,
-        told: Told,
+        told: NamedRemotes,
         *,
         hooks_folder: str | None = None,
         dry_run: bool = False,

@@ -20,12 +20,12 @@ _GITS_WORDS = re.compile(r"^(?:To|From) (\S+)\r?\n [ *+!=-] |^origin\t(\S+) \(fe
 _GOES_TO = re.compile(r"""(?:\bcd|\bpushd|\bgit -C)\s+["']?([^\s"';&]+)""")
 
 
-class Told(NamedTuple):
+class NamedRemotes(NamedTuple):
     remotes: tuple[Remote, ...] = ()
     folder_is_shared: bool = False  # With other repositories, as a container's is.
 
 
-def told_by(found: Sequence[Source]) -> list[Told]:
+def told_by(found: Sequence[Source]) -> list[NamedRemotes]:
     """For each source. One that names no remote takes that of the others in its folder, if they agree."""
     read = [folder_and_remotes(source) for source in found]
     by_folder: dict[PurePosixPath, list[tuple[Remote, ...]]] = {}
@@ -44,7 +44,7 @@ def told_by(found: Sequence[Source]) -> list[Told]:
         nearest = next((one for one in above if one in by_folder), None)
         return by_folder[nearest][0] if nearest and nearest not in shared else ()
 
-    return [Told(remotes or inherited(folder), folder in shared) for folder, remotes in read]
+    return [NamedRemotes(remotes or inherited(folder), folder in shared) for folder, remotes in read]
 
 
 def folder_and_remotes(source: Source) -> tuple[PurePosixPath | None, tuple[Remote, ...]]:

@@ -1,7 +1,5 @@
 """Telling which files are transcripts or exports of conversations, and streaming them."""
 
-import codecs
-import io
 import json
 import zipfile
 from collections.abc import Iterator
@@ -20,7 +18,7 @@ from wellkept.models.errors import InvalidInputError
 _CLIENTS = {"Claude Code": claude_code, "Codex": codex, "Cursor": cursor}
 _LONGEST_LINE = 16_000_000  # Bytes. A longer one holds an image or a file.
 _LOOKED_AT = 50  # Lines.
-_LARGEST_RECODED = 64_000_000
+_LARGEST_DECODED = 64_000_000  # Bytes. A larger export is streamed as it was downloaded.
 
 
 class Source(NamedTuple):
@@ -58,14 +56,10 @@ def recognise(path: Path) -> Source | None:
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    """As UTF-8. Clients write nothing else, but PowerShell copies a file as UTF-16."""
+    """A transcript, which is UTF-8."""
     try:
         with path.open("rb") as file:
-            if 0 in (start := file.read(4)) and path.stat().st_size <= _LARGEST_RECODED:
-                yield io.BytesIO(decode(start + file.read(), str(path)).encode())
-            else:
-                file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
-                yield file
+            yield file
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
 
@@ -76,7 +70,7 @@ def lines(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any] | None]]:
     while raw := file.readline(_LONGEST_LINE):
         start, value = offset, None
         with suppress(ValueError, RecursionError):
-            value = json.loads(raw if raw.isascii() else decode(raw, "a line"))
+            value = json.loads(raw.decode("utf-8-sig", "replace"))
         while value is None and len(raw) == _LONGEST_LINE and not raw.endswith(b"\n"):
             raw = file.readline(_LONGEST_LINE)
         offset = file.tell()
@@ -95,11 +89,15 @@ def conversations(path: Path) -> Iterator[Any]:
                             yield from ijson.items(member, "item", use_float=True)
             return
         with opened(path) as file:
-            start = file.tell()
-            is_an_array = file.read(1000).lstrip().startswith(b"[")
-            file.seek(start)
-            if is_an_array:
-                yield from ijson.items(file, "item", use_float=True)
+            if (
+                file.read(1000).lstrip(b"\0\xef\xbb\xbf\xfe\xff \t\r\n")[:1] != b"["
+            ):  # After any mark or spacing.
+                return
+            file.seek(0)
+            is_small = path.stat().st_size <= _LARGEST_DECODED
+            yield from ijson.items(
+                decode(file.read(), str(path)).encode() if is_small else file, "item", use_float=True
+            )
     except (ijson.JSONError, zipfile.BadZipFile, OSError, UnicodeDecodeError, RuntimeError) as error:
         raise InvalidInputError(
             f"{path} is damaged or cut short: {str(error).splitlines()[0][:100]}."

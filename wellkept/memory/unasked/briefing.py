@@ -10,7 +10,7 @@ from wellkept.memory.projects.registry import branch_of
 from wellkept.memory.recall.query import Query
 from wellkept.memory.unasked import notes
 from wellkept.memory.unasked.left_off import left_off
-from wellkept.memory.unasked.page import Line, Page, title_of
+from wellkept.memory.unasked.page import Block, Line, title_of
 from wellkept.memory.unasked.profile import about_the_user
 from wellkept.memory.unasked.suggestions import to_settle
 from wellkept.models.enums import FACT_KINDS, MemoryKind
@@ -48,7 +48,7 @@ def briefing(
     tokens: int,
     agent: Listener | None = None,
     told: Collection[str] = (),
-) -> Page:
+) -> Block:
     """Pinned notes go first, and are never cut. `query.top_k` limits the contents and the profile.
 
     `told` has the ids of what the reader has before it already.
@@ -70,7 +70,7 @@ def briefing(
     facts = about_the_user(query)[: query.top_k] if MemoryKind.PERSONAL in kinds else []
     profile = untold([Line(one, "whole", f"- {_said(one.speaker, one.body)}") for one in facts])
 
-    page = Page(_preface(agent, has_contents=bool(contents)), tokens)
+    page = Block(_preface(agent, has_contents=bool(contents)), tokens)
     unpinned = [line for line in pinned if not page.add("Pinned", line, leaving=_LEFT_OUT)]
     contents = [*notes.titles(space, [line.record for line in unpinned]), *contents]
     held_back = _LEFT_OUT + min(sum(line.size for line in contents) + 20, page.room * _FOR_THE_CONTENTS)
@@ -92,7 +92,7 @@ def briefing(
     return page
 
 
-def as_recollection(query: Query, page: Page) -> Recollection:
+def as_recollection(query: Query, page: Block) -> Recollection:
     space, lines = query.space, page.lines
     marks = live_marks(space, [line.record for line in lines])
     memories = [

@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Page:
+class Block:
     preface: str
     tokens: int
     sections: dict[str, list[Line]] = field(default_factory=dict)

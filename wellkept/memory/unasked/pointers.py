@@ -1,13 +1,10 @@
-"""What a prompt brings up: usually nothing, and never more than two things.
-
-Much of a code base's talk sounds alike, so being close is not enough. It must stand out from the rest.
-"""
+"""What a prompt brings up: usually nothing, and never more than two things."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mean
 
+from wellkept.inference.ranker import UNASKED, Sort
 from wellkept.language.identifiers import exact_names
 from wellkept.language.terms import terms
 from wellkept.memory.core import history
@@ -15,92 +12,70 @@ from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.projects.rule_files import is_read_by
 from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.query import Query
+from wellkept.memory.recall.search import rank
 from wellkept.memory.unasked import notes
 from wellkept.memory.unasked.activity import Heard
 from wellkept.memory.unasked.page import Line, pointer
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState, MemoryType
-from wellkept.models.records import Hit, Record, thread_of_session
+from wellkept.models.records import Record, thread_of_session
 
 MOST = 2
-# Scores: a cosine, with keywords added.
-_CERTAIN, _LIKELY, _USUAL = 0.7, 0.55, 0.38
-_STANDS_OUT, _SAME_SUBJECT = 0.15, 0.62
-_KEYWORDS, _ENOUGH_TERMS = 0.5, 16
-_LEAST_TERMS = 6  # With fewer, a text is about the work in hand: "fix the tests and push".
 _LONGEST_WHOLE = 1200  # Characters.
-_NOTES_SEARCHED, _MESSAGES_SEARCHED = 8, 80
+_LEAST_TERMS = 6  # With fewer, a prompt is about the work in hand: "fix the tests and push".
+_COMPARED, _SAME_SUBJECT, _STANDS_OUT = 80, 0.62, 0.15  # Messages, and two strengths.
+_AS_LIKELY = 0.2  # A second conversation with this share of the first's chance is on the same subject.
 
 
-def for_notes(query: Query, heard: Heard) -> list[Line]:
-    """A note that is all but certain to matter, or a pointer to a likely one that has not been named."""
-    space = query.space
+def for_a_prompt(query: Query, session_id: str | None, heard: Heard) -> list[Line]:
+    """A note says what was learnt, so a conversation is pointed to only if no note is likely to matter."""
+    query = replace(
+        query, top_k=MOST, is_a_prompt=True, without_threads=[thread_of_session(session_id or "")]
+    )
     if query.intent is not Intent.TOPIC:
         return []
-    hits = [hit for kind in FACT_KINDS for hit in _gather(query, kind, _NOTES_SEARCHED, query.text)]
-    hits.sort(key=lambda hit: -hit.score)
-    background = max([_USUAL, *(hit.score for hit in hits[MOST:])])
-    close = [hit for hit in hits[:MOST] if hit.score >= max(_LIKELY, background + _STANDS_OUT)]
-    lines = []
-    for hit, found in query.load(close):
-        newer = [space.get(key) for key in live_marks(space, [found]).values()]
-        for note in filter(None, [*newer, found]):
-            if note.id in heard.whole or is_read_by(space.client, note):
-                continue
-            if hit.score >= _CERTAIN and len(note.body) <= _LONGEST_WHOLE:
-                lines += notes.whole(space, [note])
-            elif note.id not in heard.named and note.kind is MemoryKind.PROJECT:
-                lines.append(
-                    pointer(note, space.engine.zone, "may be outdated" * bool(note is found and newer))
-                )
-    return list({line.record.id: line for line in lines}.values())
+    if likely := _likely_notes(query):
+        return [_line(query, note) for note in likely if note.id not in heard.whole][:MOST]
+    return [line for line in _conversations(query) if line.record.id not in heard.named]
 
 
-def for_conversations(query: Query, session_id: str | None, named: Collection[str]) -> list[Line]:
+def _likely_notes(query: Query) -> list[Record]:
+    """Each after whatever may outdate it."""
+    space = query.space
+    matches = [match for kind in FACT_KINDS for match in rank(query, notes.within_reach(query, kind))]
+    found: dict[str, Record] = {}
+    for _, first in space.load([match.hit for match in matches if match.chance >= UNASKED]):
+        note = [first, *history.successors(space, first)][-1]
+        newer = [space.get(key) for key in live_marks(space, [note]).values()]
+        found |= {one.id: one for one in [*newer, note] if one and one.current_state is MemoryState.ACTIVE}
+    return [note for note in found.values() if not is_read_by(space.client, note)]
+
+
+def _line(query: Query, note: Record) -> Line:
+    is_short = len(note.body) <= _LONGEST_WHOLE
+    return notes.whole(query.space, [note])[0] if is_short else pointer(note, query.space.engine.zone)
+
+
+def _conversations(query: Query) -> list[Line]:
     """The past conversation that was about this, with any that goes with it. The later comes first."""
-    if not _has_a_subject(query.text):
+    opening = query.text[:2000]
+    has_a_subject = len(set(terms(opening))) >= _LEAST_TERMS or exact_names(opening)
+    if not (has_a_subject and (group := _likely_conversations(query))):
         return []
-    own = thread_of_session(session_id or "")
-    scores = _by_conversation(query, query.text, {own}, passages=2)
-    if not scores or max(scores.values()) < _LIKELY or not (best := _digests(query, list(scores)[:1])):
-        return []
-    group = [best[0], *_same_subject(query, best[0], own)]
-    others = [score for thread, score in scores.items() if all(thread != one.thread for one in group)]
-    if max(scores.values()) < max([_USUAL, *others]) + _STANDS_OUT:
-        return []
+    if len(group) == 1:
+        group += _amending(query, group[0])
     group.sort(key=lambda digest: digest.at, reverse=True)
     remarks = ["the later, which may amend the other", "the earlier"] if len(group) > 1 else [""]
-    zone = query.space.engine.zone
-    return [
-        pointer(one, zone, remark) for one, remark in zip(group, remarks, strict=True) if one.id not in named
-    ]
+    return [pointer(one, query.space.engine.zone, remark) for one, remark in zip(group, remarks, strict=True)]
 
 
-def _gather(query: Query, kind: MemoryKind, limit: int, text: str) -> list[Hit]:
-    """Many passages hold every word of a short text, so its words count for less."""
-    weight = _KEYWORDS * min(1.0, len(set(terms(text[:2000]))) / _ENOUGH_TERMS)
-    hits = query.gather(notes.within_reach(query, kind), limit, text)
-    for hit in hits:
-        hit.score = (hit.similarity or 0.0) + weight * hit.keyword
-    return hits
-
-
-def _has_a_subject(text: str) -> bool:
-    return len(set(terms(text[:2000]))) >= _LEAST_TERMS or bool(exact_names(text[:2000]))
-
-
-def _by_conversation(
-    query: Query, text: str, without: Collection[str | None], passages: int
-) -> dict[str, float]:
-    """By thread, the best first. One that was about the subject has several passages that speak of it."""
-    found: dict[str, list[Hit]] = defaultdict(list)
-    for hit in _gather(query, MemoryKind.MESSAGE, _MESSAGES_SEARCHED, text):
-        if hit.thread and hit.thread not in without and _has_a_subject(hit.passage):
-            found[hit.thread].append(hit)
-    scores = {
-        thread: mean(sorted([*(hit.score for hit in hits), *[_USUAL] * (passages - len(hits))])[-passages:])
-        for thread, hits in found.items()
-    }
-    return dict(sorted(scores.items(), key=lambda item: -item[1]))
+def _likely_conversations(query: Query) -> list[Record]:
+    chances: dict[str, float] = defaultdict(float)
+    for match in rank(query, notes.within_reach(query, MemoryKind.MESSAGE)):
+        if match.sort is Sort.TRANSCRIPT and match.hit.thread:
+            chances[match.hit.thread] += match.chance
+    threads = sorted(chances, key=chances.__getitem__, reverse=True)[:MOST]
+    threads = [thread for thread in threads if chances[thread] >= _AS_LIKELY * chances[threads[0]]]
+    return _digests(query, threads) if sum(map(chances.__getitem__, threads)) >= UNASKED else []
 
 
 def _digests(query: Query, threads: Sequence[str]) -> list[Record]:
@@ -110,16 +85,18 @@ def _digests(query: Query, threads: Sequence[str]) -> list[Record]:
     return [one for one in query.space.store.find(where) if one.said.digest and not one.said.digest.scripted]
 
 
-def _same_subject(query: Query, digest: Record, own: str) -> list[Record]:
-    """The conversation whose note has replaced one of this one's. Else one that is much the nearest to it."""
-    space = query.space
+def _amending(query: Query, digest: Record) -> list[Record]:
+    """The conversation whose note has replaced one of this one's. Else one that is surely on its subject."""
+    space, known = query.space, [digest.thread or "", *query.without_threads]
     replaced = space.beside(
         digest, kinds=FACT_KINDS, threads=[digest.thread], states=[MemoryState.SUPERSEDED]
     )
-    for note in space.store.find(replaced):
-        threads = [one.thread for one in history.successors(space, note)[-1:]]
-        if amending := _digests(query, [one for one in threads if one and one not in (digest.thread, own)]):
-            return amending
-    scores = _by_conversation(query, digest.body, {own, digest.thread}, passages=1)
-    nearest, second = [*scores.values(), _USUAL, _USUAL][:2]
-    return _digests(query, list(scores)[:1]) if nearest >= max(_SAME_SUBJECT, second + _STANDS_OUT) else []
+    latest = [one for note in space.store.find(replaced) for one in history.successors(space, note)[-1:]]
+    if amending := _digests(query, [one.thread for one in latest if one.thread and one.thread not in known]):
+        return amending[:1]
+    where = notes.within_reach(query, MemoryKind.MESSAGE)
+    hits = [hit for hit in query.search(where, _COMPARED, digest.body) if hit.thread not in known]
+    strengths = {hit.thread: hit.strength for hit in sorted(hits, key=lambda hit: hit.strength) if hit.thread}
+    nearest, second = [*sorted(strengths.values(), reverse=True), 0, 0][:2]
+    stands_out = nearest >= max(_SAME_SUBJECT, second + _STANDS_OUT)
+    return _digests(query, [max(strengths, key=strengths.__getitem__)]) if stands_out else []

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from wellkept.models.records import Filter, Hit
-from wellkept.store.postgres import rows, vectors
+from wellkept.store.postgres import vectors
+from wellkept.store.postgres.conditions import PostgresConditions
 from wellkept.store.postgres.database import Database
 from wellkept.store.postgres.rows import decode
 from wellkept.store.postgres.search import Search
@@ -19,17 +20,19 @@ class PostgresIndex:
             return Search(transaction.connection, where, usable).run(terms, limit)
 
     def count_passages(self, where: Filter) -> int:
-        chosen, parameters = rows.spaces(where, "spaces")
-        [(count,)] = self._database.rows(f"SELECT sum(passages) FROM spaces WHERE {chosen}", parameters)
+        sql = PostgresConditions()
+        chosen = sql.on_spaces(where, "spaces")
+        [(count,)] = self._database.rows(f"SELECT sum(passages) FROM spaces WHERE {chosen}", sql.parameters)
         return int(count or 0)
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[PassageKey, str]]:
-        chosen, parameters = rows.spaces(where, "u") if where else ("true", {})
+        sql = PostgresConditions()
+        chosen = sql.on_spaces(where, "u") if where else "true"
         found = self._database.rows(
             f"""SELECT workspace, key,
                 (SELECT text FROM passages WHERE (workspace, key) = (u.workspace, u.key))
             FROM unembedded AS u WHERE {chosen} ORDER BY workspace DESC, key DESC LIMIT %(limit)s""",
-            parameters | {"limit": limit},
+            sql.parameters | {"limit": limit},
         )
         return [((workspace, key), decode(text)) for workspace, key, text in found]
 

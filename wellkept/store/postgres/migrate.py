@@ -11,7 +11,7 @@ from wellkept.store.postgres.schema import MIGRATION_LOCK, Migration
 from wellkept.store.protocol import BACKUP_DAYS
 
 # The other tables are indexes, which `wellkept doctor` makes again.
-_BACKED_UP = ("memories", "records", "links", "logs", "tokens")
+_BACKED_UP = ("memories", "records", "links", "logs", "calls", "project_keys", "queue", "tokens")
 _TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'wellkept'"
 
 

@@ -148,6 +148,48 @@ _FORMAT_4 = """
     END $$;
     CREATE TRIGGER refuse_format_3 BEFORE INSERT ON records
         FOR EACH ROW WHEN (new.title IS NULL) EXECUTE FUNCTION refuse_format_3();
+
+    CREATE TABLE calls (
+        workspace text COLLATE "C", tool text COLLATE "C", id text COLLATE "C",
+        arrival bigint NOT NULL DEFAULT nextval('arrivals'), at timestamptz NOT NULL,
+        session_id text NOT NULL, project text NOT NULL, details text NOT NULL,
+        PRIMARY KEY (workspace, tool, id)
+    );
+    CREATE INDEX ON calls (workspace, tool, arrival);
+    INSERT INTO calls SELECT workspace, topic, id, arrival, at, role, cause_by, data FROM logs
+        WHERE log = 'calls';
+
+    -- One row for each remote, folder or name by which a project is known, and for each exclusion of it.
+    CREATE TABLE project_keys (
+        workspace text COLLATE "C", project text COLLATE "C", id text COLLATE "C",
+        arrival bigint NOT NULL DEFAULT nextval('arrivals'), at timestamptz NOT NULL,
+        remark text NOT NULL, folder text NOT NULL, details text NOT NULL,
+        PRIMARY KEY (workspace, id, project)
+    );
+    INSERT INTO project_keys SELECT workspace, topic, id, arrival, at, role, text, data FROM logs
+        WHERE log = 'projects';
+
+    CREATE TABLE queue (
+        workspace text COLLATE "C", queue text COLLATE "C", id text COLLATE "C",
+        arrival bigint NOT NULL DEFAULT nextval('arrivals'), at timestamptz NOT NULL,
+        place text NOT NULL, record text NOT NULL,
+        PRIMARY KEY (workspace, id, queue)
+    );
+    CREATE INDEX ON queue (workspace, queue, arrival);
+    INSERT INTO queue SELECT workspace, topic, id, arrival, at, cause_by, data FROM logs
+        WHERE log = 'unchecked';
+
+    CREATE TABLE batches (
+        workspace text COLLATE "C", id text COLLATE "C", arrival bigint NOT NULL DEFAULT nextval('arrivals'),
+        at timestamptz NOT NULL, state text NOT NULL,
+        PRIMARY KEY (workspace, id)
+    );
+    INSERT INTO batches SELECT workspace, id, arrival, at, role FROM logs WHERE log = 'batches';
+
+    DELETE FROM logs WHERE log IN ('calls', 'projects', 'unchecked', 'batches');
+    DROP INDEX logs_workspace_idx;
+    CREATE TRIGGER refuse_moved_logs BEFORE INSERT ON logs FOR EACH ROW
+        WHEN (new.log IN ('calls', 'projects', 'unchecked', 'batches')) EXECUTE FUNCTION refuse_format_3();
 """
 
 

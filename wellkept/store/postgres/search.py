@@ -8,6 +8,7 @@ import numpy as np
 from wellkept.models.records import Filter, Hit
 from wellkept.store import bm25, ranking
 from wellkept.store.postgres import rows
+from wellkept.store.postgres.conditions import PostgresConditions
 from wellkept.store.postgres.database import Connection
 from wellkept.store.postgres.vectors import MOST_INDEXED_DIMENSIONS
 from wellkept.store.protocol import Probe
@@ -30,9 +31,11 @@ class Search:
 
     def __init__(self, connection: Connection, where: Filter, probe: Probe | None) -> None:
         self._connection, self._where, self._probe = connection, where, probe
-        self._condition, self._parameters = rows.condition(where)
+        sql = PostgresConditions()
+        self._condition, self._parameters = sql.on_records(where), sql.parameters
+        self._in_spaces = sql.on_spaces(where, "v")
         self._parameters |= {"vector": probe and probe.vector, "all": rows.encode(list(where.workspaces))}
-        spaces = self._rows(f"SELECT * FROM spaces WHERE passages > 0 AND {rows.spaces(where, 'spaces')[0]}")
+        spaces = self._rows(f"SELECT * FROM spaces WHERE passages > 0 AND {sql.on_spaces(where, 'spaces')}")
         self._prefixes = [rows.lexeme_prefix(rows.decode(workspace), kind) for workspace, kind, *_ in spaces]
         self._passages = sum(passages for *_, passages, _ in spaces)
         self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
@@ -83,18 +86,17 @@ class Search:
 
     def _nearest(self, dimensions: int, limit: int) -> list[int]:
         """Through the index if that fills the list. Under a narrow filter it cannot, so then exactly."""
-        in_spaces = rows.spaces(self._where, "v")[0]
         if self._passages > EXACT_UP_TO and dimensions <= MOST_INDEXED_DIMENSIONS:
             count, half = 2 * limit + _SPARE, f"halfvec({dimensions})"
             self._connection.execute(
                 "SET LOCAL hnsw.iterative_scan = relaxed_order; "
                 f"SET LOCAL hnsw.ef_search = {min(1000, 100 + count)}"
             )
-            likely = f"WHERE {in_spaces} ORDER BY vector::{half} <#> %(vector)s::{half} LIMIT {count}"
+            likely = f"WHERE {self._in_spaces} ORDER BY vector::{half} <#> %(vector)s::{half} LIMIT {count}"
             if len(found := self._closest_of(likely, limit)) == limit:
                 return found
             return self._closest_passing(limit)
-        return self._closest_of(f"WHERE {in_spaces}", limit)
+        return self._closest_of(f"WHERE {self._in_spaces}", limit)
 
     def _closest_of(self, candidates: str, limit: int) -> list[int]:
         """Ranks the vectors first, and looks up only as many of their records as it takes."""

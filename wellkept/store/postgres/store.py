@@ -10,12 +10,14 @@ from typing import cast
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Filter, LogEntry, Passage, Record
+from wellkept.store.filters import PUBLISHED
 from wellkept.store.postgres import rows, schema
+from wellkept.store.postgres.conditions import PostgresConditions
 from wellkept.store.postgres.database import LOCK_SECONDS, Connection, Database, Transaction
 from wellkept.store.postgres.index import PostgresIndex
 from wellkept.store.postgres.logs import PostgresLogs
 from wellkept.store.postgres.migrate import live_backups, migrate
-from wellkept.store.postgres.rows import columns, decode, encode
+from wellkept.store.postgres.rows import decode, encode
 from wellkept.store.postgres.tokens import PostgresTokens
 from wellkept.store.protocol import (
     BACKUP_DAYS,
@@ -23,6 +25,7 @@ from wellkept.store.protocol import (
     Overview,
     Tally,
 )
+from wellkept.store.tables import LASTING
 
 _COLUMNS = ", ".join(rows.RECORD_COLUMNS)
 _VALUES = ", ".join(f"%({name})s" for name in rows.RECORD_COLUMNS)
@@ -73,7 +76,8 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
                 transaction.connection.execute(rows.ADD_LINKS, row | rows.link_columns(record.links))
 
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
-        condition, parameters = rows.condition(where)
+        sql = PostgresConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         found = self._database.rows(
             f"""SELECT {rows.RECORD_WITH_LINKS} FROM records AS m WHERE {condition}
             ORDER BY updated_at DESC, arrival DESC LIMIT %(limit)s OFFSET %(offset)s""",
@@ -82,9 +86,10 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
         return [rows.from_row(Record, row) for row in found]
 
     def tally(self, where: Filter) -> list[Tally]:
-        condition, parameters = rows.condition(where)
+        sql = PostgresConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         groups = self._database.rows(
-            f"""SELECT kind, {rows.CURRENT_STATE}, type, count(*), sum(access_count)
+            f"""SELECT kind, {sql.current_state()}, type, count(*), sum(access_count)
             FROM records AS m WHERE {condition} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
             parameters,
         )
@@ -93,7 +98,8 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
         ]
 
     def delete(self, where: Filter) -> int:
-        condition, parameters = rows.condition(where)
+        sql = PostgresConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         with self._database.writing(*where.workspaces, no_deadline=where.ids is None) as transaction:
             for workspace, kind, passages, terms in transaction.connection.execute(
                 f"""SELECT p.workspace, p.kind, count(*), sum(length) FROM records AS m
@@ -127,14 +133,18 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
             )  # A slow reader.
             for workspace in workspaces:
                 for model, table, fields, wanted in (
-                    (Record, "records", rows.RECORD_WITH_LINKS, rows.PUBLISHED),
-                    (LogEntry, "logs", columns(LogEntry), "log <> 'batches'"),
+                    (Record, "records", rows.RECORD_WITH_LINKS, PUBLISHED),
+                    *((LogEntry, table.name, table.entry, "TRUE") for table in LASTING),
                 ):
                     with transaction.connection.cursor("dump") as cursor:
                         query = f"""SELECT {fields} FROM {table} AS m
                             WHERE workspace = %s AND {wanted} ORDER BY arrival"""
                         for row in cursor.execute(query, [encode(workspace)]):
-                            take(cast("Record | LogEntry", rows.from_row(model, row)))
+                            take(
+                                rows.from_row(Record, row)
+                                if model is Record
+                                else rows.from_row(LogEntry, row)
+                            )
 
     def backup(self, target: Path) -> None:
         raise InvalidInputError("This store is in PostgreSQL. Use `pg_dump`, or `wellkept export`.")
@@ -172,10 +182,11 @@ class PostgresStore(PostgresIndex, PostgresLogs, PostgresTokens):
         return [decode(name) for (name,) in found]
 
     def workspaces(self) -> list[str]:
+        logged = " UNION ".join(f"SELECT workspace FROM {table.name}" for table in LASTING)
         found = self._database.rows(
-            """SELECT workspace FROM spaces AS s
+            f"""SELECT workspace FROM spaces AS s
             WHERE EXISTS (SELECT FROM records WHERE workspace = s.workspace)
-            UNION SELECT workspace FROM logs ORDER BY 1"""
+            UNION {logged} ORDER BY 1"""
         )
         return [decode(name) for (name,) in found]
 

@@ -14,6 +14,7 @@ from wellkept.models.format_1 import upgrade_fields
 from wellkept.models.links import Link
 from wellkept.models.records import LogEntry, Record
 from wellkept.store.sqlite import rows
+from wellkept.store.tables import LOGS, OWN_TABLES
 
 # Each counts the rows that break one promise between the tables.
 _FAULTS = {
@@ -63,7 +64,8 @@ def salvage(path: Path) -> Iterator[Record | LogEntry]:
     try:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # Lets a file that is cut short be opened.
-            logs = _readable(connection, "logs", list(LogEntry.model_fields))
+            tables = (LOGS, *OWN_TABLES) if connection.pragma("user_version") > 2 else (LOGS,)
+            logs = (row for table in tables for row in _readable(connection, table.name, [table.entry]))
             entries = [entry for row in logs for entry in _parsed(row)]
             unfinished = {entry.id for entry in entries if entry.log == "batches"}
             yield from (record for record in _records(connection) if record.batch not in unfinished)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from wellkept.models.records import Filter, Hit
 from wellkept.store.protocol import Probe, Vector
-from wellkept.store.sqlite import rows
 from wellkept.store.sqlite.codes import CodeIndex, code_of
+from wellkept.store.sqlite.conditions import SqliteConditions
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.search import Search
 
@@ -23,13 +23,16 @@ class SqliteIndex:
             return Search(connection, self._codes, where, usable).run(terms, limit)
 
     def count_passages(self, where: Filter) -> int:
-        spaces, parameters = rows.spaces(where)
+        sql = SqliteConditions()
+        total = f"SELECT total(passages) FROM spaces WHERE {sql.on_spaces(where, 'spaces')}"
         with self._database.connection() as connection:
-            return int(connection.execute(f"SELECT total(passages) FROM {spaces}", parameters).get)
+            return int(connection.execute(total, sql.parameters).get)
 
     def unembedded(self, limit: int, where: Filter | None = None) -> list[tuple[int, str]]:
-        spaces, parameters = rows.spaces(where) if where else ("", {})
-        chosen = f"WHERE space IN (SELECT key FROM {spaces})" if where else ""
+        sql = SqliteConditions()
+        chosen = (
+            f"WHERE space IN (SELECT key FROM spaces WHERE {sql.on_spaces(where, 'spaces')})" if where else ""
+        )
         with self._database.connection() as connection:
             if not connection.execute("SELECT 1 FROM unembedded LIMIT 1").get:  # As before most searches.
                 return []
@@ -37,7 +40,7 @@ class SqliteIndex:
                 f"""SELECT p.key, p.text FROM passages AS p WHERE p.key IN (
                     SELECT passage FROM unembedded {chosen} ORDER BY passage DESC LIMIT :limit
                 ) ORDER BY p.key DESC""",
-                parameters | {"limit": limit},
+                sql.parameters | {"limit": limit},
             )
             return [(key, text) for key, text in found]
 

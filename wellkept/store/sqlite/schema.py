@@ -161,6 +161,46 @@ _FORMAT_3 = f"""
     CREATE TRIGGER refuse_format_2 BEFORE INSERT ON records WHEN new.title IS NULL BEGIN
         SELECT raise(ABORT, 'a newer Wellkept has upgraded this store, so restart this server');
     END;
+
+    CREATE TABLE calls (
+        key INTEGER PRIMARY KEY, workspace TEXT NOT NULL, tool TEXT NOT NULL, id TEXT NOT NULL,
+        at INTEGER NOT NULL, session_id TEXT NOT NULL, project TEXT NOT NULL, details TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX calls_by_id ON calls (workspace, tool, id);
+    CREATE INDEX calls_in_order ON calls (workspace, tool);
+    INSERT INTO calls SELECT key, workspace, topic, id, at, role, cause_by, data FROM logs
+        WHERE log = 'calls';
+
+    -- One row for each remote, folder or name by which a project is known, and for each exclusion of it.
+    CREATE TABLE project_keys (
+        key INTEGER PRIMARY KEY, workspace TEXT NOT NULL, project TEXT NOT NULL, id TEXT NOT NULL,
+        at INTEGER NOT NULL, remark TEXT NOT NULL, folder TEXT NOT NULL, details TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX project_keys_by_id ON project_keys (workspace, id, project);
+    INSERT INTO project_keys SELECT key, workspace, topic, id, at, role, text, data FROM logs
+        WHERE log = 'projects';
+
+    CREATE TABLE queue (
+        key INTEGER PRIMARY KEY, workspace TEXT NOT NULL, queue TEXT NOT NULL, id TEXT NOT NULL,
+        at INTEGER NOT NULL, place TEXT NOT NULL, record TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX queue_by_id ON queue (workspace, id, queue);
+    CREATE INDEX queue_in_order ON queue (workspace, queue);
+    INSERT INTO queue SELECT key, workspace, topic, id, at, cause_by, data FROM logs WHERE log = 'unchecked';
+
+    CREATE TABLE batches (
+        key INTEGER PRIMARY KEY, workspace TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL,
+        state TEXT NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX batches_by_id ON batches (workspace, id);
+    INSERT INTO batches SELECT key, workspace, id, at, role FROM logs WHERE log = 'batches';
+
+    DELETE FROM logs WHERE log IN ('calls', 'projects', 'unchecked', 'batches');
+    DROP INDEX logs_waiting;
+    CREATE TRIGGER refuse_moved_logs BEFORE INSERT ON logs
+    WHEN new.log IN ('calls', 'projects', 'unchecked', 'batches') BEGIN
+        SELECT raise(ABORT, 'a newer Wellkept has upgraded this store, so restart this server');
+    END;
 """
 
 

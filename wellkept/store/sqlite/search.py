@@ -10,8 +10,8 @@ import numpy as np
 from wellkept.models.records import Filter, Hit
 from wellkept.store import bm25, ranking
 from wellkept.store.protocol import Probe
-from wellkept.store.sqlite import rows
 from wellkept.store.sqlite.codes import CodeIndex
+from wellkept.store.sqlite.conditions import SqliteConditions, source
 from wellkept.store.sqlite.rows import encode
 
 _SIMILARITY = "1 - vec_distance_cosine(v.vector, :vector)"
@@ -30,11 +30,11 @@ class Search:
         self._connection = connection
         self._codes = codes
         self._where = where
-        self._condition, self._parameters = rows.condition(where)
+        sql = SqliteConditions()
+        self._condition, self._parameters = sql.on_records(where), sql.parameters
         self._probe = probe
         self._parameters["vector"] = probe.vector.tobytes() if probe else None
-        reached, names = rows.spaces(where)
-        spaces = self._rows(f"SELECT key, passages, terms FROM {reached}", **names)
+        spaces = self._rows(f"SELECT key, passages, terms FROM spaces WHERE {sql.on_spaces(where, 'spaces')}")
         self._spaces = {space: passages for space, passages, _ in spaces if passages}
         self._passages = sum(passages for _, passages, _ in spaces)
         self._usual_length = max(1.0, sum(terms for *_, terms in spaces) / max(1, self._passages))
@@ -52,7 +52,7 @@ class Search:
 
     def _count_in_period(self) -> int:
         """No further than it takes to tell a few from many."""
-        passing = f"SELECT 1 FROM {rows.source(self._where)} WHERE {self._condition} LIMIT {_EXACT_UP_TO + 1}"
+        passing = f"SELECT 1 FROM {source(self._where)} WHERE {self._condition} LIMIT {_EXACT_UP_TO + 1}"
         return int(self._rows(f"SELECT count(*) FROM ({passing})")[0][0])
 
     def _postings(self, term: str) -> bm25.Keys:
@@ -99,7 +99,7 @@ class Search:
 
     def _exactly_nearest(self, limit: int) -> list[int]:
         found = self._rows(
-            f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {rows.source(self._where)}
+            f"""SELECT p.key, max({_SIMILARITY}) AS similarity FROM {source(self._where)}
             CROSS JOIN passages AS p ON p.memory = m.key CROSS JOIN vectors AS v ON v.passage = p.key
             WHERE {self._condition} GROUP BY m.key ORDER BY similarity DESC LIMIT :limit""",
             limit=limit,

@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import cast
 
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
 from wellkept.models.records import Filter, LogEntry, Passage, Record
+from wellkept.store.filters import PUBLISHED
 from wellkept.store.protocol import BACKUP_DAYS, BRIEF_WAIT_SECONDS, Overview, Tally
 from wellkept.store.sqlite import damage, rows
 from wellkept.store.sqlite.codes import CodeIndex
+from wellkept.store.sqlite.conditions import SqliteConditions, source
 from wellkept.store.sqlite.database import Database
 from wellkept.store.sqlite.index import SqliteIndex
-from wellkept.store.sqlite.logs import LOG_COLUMNS, SqliteLogs
+from wellkept.store.sqlite.logs import SqliteLogs
 from wellkept.store.sqlite.migrate import copy, live_backups, migrate
 from wellkept.store.sqlite.schema import MIGRATIONS
 from wellkept.store.sqlite.tokens import SqliteTokens
+from wellkept.store.tables import LASTING
 
 FILE_NAME = "wellkept.db"
 
@@ -65,21 +67,23 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
                 )
 
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
-        condition, parameters = rows.condition(where)
+        sql = SqliteConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         with self._database.connection() as connection:
             found = connection.execute(
-                f"""SELECT {rows.RECORD_WITH_LINKS} FROM {rows.source(where)} WHERE {condition}
+                f"""SELECT {rows.RECORD_WITH_LINKS} FROM {source(where)} WHERE {condition}
                 ORDER BY updated_at DESC, key DESC LIMIT :limit OFFSET :offset""",
                 parameters | {"limit": -1 if limit is None else limit, "offset": offset},
             ).fetchall()
         return [rows.from_row(Record, row) for row in found]
 
     def tally(self, where: Filter) -> list[Tally]:
-        condition, parameters = rows.condition(where)
+        sql = SqliteConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         with self._database.connection() as connection:
             groups = connection.execute(
-                f"""SELECT kind, {rows.CURRENT_STATE}, type, count(*), sum(access_count)
-                FROM {rows.source(where)} WHERE {condition} GROUP BY 1, 2, 3""",
+                f"""SELECT kind, {sql.current_state()}, type, count(*), sum(access_count)
+                FROM {source(where)} WHERE {condition} GROUP BY 1, 2, 3""",
                 parameters,
             )
             return [
@@ -87,9 +91,10 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
             ]
 
     def delete(self, where: Filter) -> int:
-        condition, parameters = rows.condition(where)
+        sql = SqliteConditions()
+        condition, parameters = sql.on_records(where), sql.parameters
         with self._database.writing() as connection:
-            chosen = f"SELECT json_group_array(key) FROM {rows.source(where)} WHERE {condition}"
+            chosen = f"SELECT json_group_array(key) FROM {source(where)} WHERE {condition}"
             keys, doomed = [connection.execute(chosen, parameters).get], "(SELECT value FROM json_each(?))"
             passages = connection.execute(f"SELECT count(*) FROM passages WHERE memory IN {doomed}", keys).get
             # Wiping one passage's terms costs as much as rewriting a few hundred passages' worth of index.
@@ -126,8 +131,8 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
         with self._database.reading() as connection:
             for workspace in workspaces:
                 for model, table, columns, wanted in (
-                    (Record, "records", rows.RECORD_WITH_LINKS, rows.PUBLISHED),
-                    (LogEntry, "logs", LOG_COLUMNS, "log <> 'batches'"),
+                    (Record, "records", rows.RECORD_WITH_LINKS, PUBLISHED),
+                    *((LogEntry, table.name, table.entry, "TRUE") for table in LASTING),
                 ):
                     for row in connection.execute(
                         f"""SELECT {columns} FROM {table} AS m
@@ -135,7 +140,7 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
                         AND {wanted} ORDER BY key""",
                         (workspace,),
                     ):
-                        take(cast("Record | LogEntry", rows.from_row(model, row)))
+                        take(rows.from_row(Record, row) if model is Record else rows.from_row(LogEntry, row))
 
     def backup(self, target: Path) -> None:
         copy(self._database.path, target)
@@ -170,12 +175,13 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
             return sorted({name for (name,) in names})
 
     def workspaces(self) -> list[str]:
+        logged = " UNION ".join(f"SELECT workspace FROM {table.name}" for table in LASTING)
         with self._database.connection() as connection:
             names = connection.execute(
-                """WITH RECURSIVE names (name) AS (SELECT '' UNION ALL
+                f"""WITH RECURSIVE names (name) AS (SELECT '' UNION ALL
                     SELECT (SELECT min(workspace) FROM records WHERE workspace > name)
                     FROM names WHERE name NOT NULL
-                ) SELECT name FROM names WHERE name > '' UNION SELECT workspace FROM logs ORDER BY 1"""
+                ) SELECT name FROM names WHERE name > '' UNION {logged} ORDER BY 1"""
             )
             return [name for (name,) in names]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from wellkept.memory.core import history
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.tool_use.cures.findings import Finding
+from wellkept.memory.tool_use.cures.findings import FoundCure
 from wellkept.memory.tool_use.cures.lookup import is_for_another_cause, label_of, vouch, with_tally
 from wellkept.models.details import CureTally
 from wellkept.models.enums import MemoryKind, MemoryState, MemoryType
@@ -14,7 +14,7 @@ from wellkept.models.records import ACTIVE, LogEntry, LogFilter, Record, fingerp
 
 
 def store_finding(
-    space: Workspace, finding: Finding, project: str | None, session: str, at: datetime
+    space: Workspace, finding: FoundCure, project: str | None, session: str, at: datetime
 ) -> Record | None:
     """Inside a transaction. Returns the lesson, if there is one to show for it."""
     # A lesson that was archived stays so, however often it is seen again.
@@ -54,7 +54,7 @@ def drop_warnings(space: Workspace, keys: Sequence[str], project: str | None) ->
         space.store.delete(space.own(ids=[record.id for record in stale]))
 
 
-def _new(space: Workspace, finding: Finding, project: str | None) -> Record:
+def _new(space: Workspace, finding: FoundCure, project: str | None) -> Record:
     record = space.new(
         kind=MemoryKind.TASK,
         type=MemoryType.WORKFLOW,
@@ -79,12 +79,12 @@ def _lessons(
     return space.store.find(space.own(fingerprints=keys, projects=[project], states=states))
 
 
-def _is_cured(space: Workspace, finding: Finding, project: str | None) -> bool:
+def _is_cured(space: Workspace, finding: FoundCure, project: str | None) -> bool:
     cures = space.own(linked_to=(Relation.CURES, [label_of(finding.signature)]), projects=[project])
     return bool(finding.signature and space.store.find(cures, 1))
 
 
-def _seen_in_another_session(space: Workspace, finding: Finding, project: str | None, session: str) -> bool:
+def _seen_in_another_session(space: Workspace, finding: FoundCure, project: str | None, session: str) -> bool:
     """Of a first sighting, only hashes are kept."""
     key, witness = fingerprint(project or "", finding.key), fingerprint(session)
     sighting = LogFilter(space.name, "seen", "findings", [key])

@@ -25,7 +25,7 @@ _LONGEST_COMMAND = 160
 
 
 @dataclass
-class Finding:
+class FoundCure:
     key: str  # Equal for findings that teach the same.
     calls: tuple[str, ...]  # The keys of the calls that show it.
     when_to_use: str
@@ -41,7 +41,7 @@ class Finding:
     replaces: str = ""  # The key of a warning that knew of no cure.
 
 
-def findings(attempts: Sequence[Attempt]) -> list[Finding]:
+def findings(attempts: Sequence[Attempt]) -> list[FoundCure]:
     cures = map(_cure, remedies(attempts))
     warnings = {warning.key: warning for warning in map(_dead_end, attempts) if warning}
     found = [*cures, *_changed_arguments(attempts), *warnings.values(), *_test_commands(attempts)]
@@ -66,7 +66,7 @@ def _warning_key(command: Command, flag: str) -> str:
     return fingerprint("dead end", command.action if flag else command.words[0], flag.partition("=")[0])
 
 
-def _cure(remedy: Remedy) -> Finding:
+def _cure(remedy: Remedy) -> FoundCure:
     old, new, failure = remedy.failed, remedy.instead, remedy.failure
     first = " and ".join(_shown(step) for step in remedy.steps)
     shape = [word for step in remedy.steps for word in (step.action, *step.operands[-1:])]
@@ -76,7 +76,7 @@ def _cure(remedy: Remedy) -> Finding:
         shape += _difference(old, new)
     else:
         advice = f"run {first}, then the same command again"
-    return Finding(
+    return FoundCure(
         fingerprint("cure", failure.signature, *shape),
         (failure.key, remedy.retry.key),
         f"When `{old.action}` fails",
@@ -103,7 +103,7 @@ def _difference(old: Command, new: Command) -> list[str]:
     return [flag.partition("=")[0] for flag in added if flag.startswith("-")] or added[:1]
 
 
-def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[Finding]:
+def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[FoundCure]:
     """Of tools that are no shell. A client's own tools for files say in their errors what to do."""
     for at, failure in enumerate(attempts):
         call = failure.call
@@ -116,7 +116,7 @@ def _changed_arguments(attempts: Sequence[Attempt]) -> Iterator[Finding]:
         generaliser = Generaliser([call.input, retry.call.input], failure.error)
         change = describe_change(call, retry.call, generaliser)
         if change and "choosing another" not in change:
-            yield Finding(
+            yield FoundCure(
                 fingerprint("cure", failure.signature, call.tool_name, change),
                 (failure.key, retry.key),
                 f"When {call.tool_name} fails",
@@ -139,7 +139,7 @@ def _corrects_what_is_named(failure: Attempt, retry: Attempt) -> bool:
     return any(names(failure.error, word) for word in (path.rpartition(".")[2], str(given[path][0])))
 
 
-def _dead_end(attempt: Attempt) -> Finding | None:
+def _dead_end(attempt: Attempt) -> FoundCure | None:
     """A program or a flag that does not exist is worth knowing of even with no cure."""
     if not attempt.error or not (commands := suspects(attempt.commands, attempt.error)):
         return None
@@ -151,7 +151,7 @@ def _dead_end(attempt: Attempt) -> Finding | None:
         advice = f"It does not take `{flag.partition('=')[0]}`."
     else:
         return None
-    return Finding(
+    return FoundCure(
         _warning_key(command, flag),
         (attempt.key,),
         f"Before running `{command.action}`",
@@ -167,7 +167,7 @@ def _is_a_slip_with_git(command: Command, attempt: Attempt) -> bool:
     return command.program == "git" and bool(NO_SUCH_FLAG.search(attempt.error))
 
 
-def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
+def _test_commands(attempts: Sequence[Attempt]) -> Iterator[FoundCure]:
     """A project's own way to run its tests. That `pytest` or `go test` runs tests is no news."""
     passed: dict[str, tuple[Attempt, Command]] = {}
     for attempt in attempts:
@@ -186,7 +186,7 @@ def _test_commands(attempts: Sequence[Attempt]) -> Iterator[Finding]:
         example = "" if command.text == runner else f", as in {_shown(command)}"
         suite = _SUITE.search(action)
         tests = f"{suite[1]} tests" if suite else "tests"
-        yield Finding(
+        yield FoundCure(
             fingerprint("tests", action),
             (attempt.key,),
             f"When running this project's {tests}",

@@ -1,4 +1,4 @@
-"""Finding what got a failed command to work: the step between the failure and the same thing working.
+"""FoundCure what got a failed command to work: the step between the failure and the same thing working.
 
 Most failures teach nothing. The code had a fault, it was edited, and the tests passed. What is worth keeping
 is a failure of the surroundings that a command put right, or a command that had to be given differently.

@@ -34,7 +34,7 @@ def ask(memory: Memory, query: Query, tokens: TokenBudget = 800) -> Reply:
 
 @tool("reads")
 def decisions(memory: Memory, offset: Count = 0) -> Reply:
-    found = memory.decisions(PAGE + 1, offset)
+    found = memory.browsing.decisions(PAGE + 1, offset)
     listed = [
         one.model_dump(mode="json", exclude={"memory", "told"})
         | {

@@ -42,10 +42,12 @@ def memories(
     pinned: bool | None = None,
     offset: Count = 0,
 ) -> Reply:
-    page = memory.browse(query, kind=kind, state=state, tag=tag, pinned=pinned, limit=PAGE, offset=offset)
+    page = memory.browsing.browse(
+        query, kind=kind, state=state, tag=tag, pinned=pinned, limit=PAGE, offset=offset
+    )
     everything = memory.in_project("*")
     holds_any = page.memories or any(
-        everything.browse(kind=one, limit=1).memories for one in (None, MemoryKind.MESSAGE)
+        everything.browsing.browse(kind=one, limit=1).memories for one in (None, MemoryKind.MESSAGE)
     )
     return listing(memory, page, _LONG_TEXT if kind is MemoryKind.TASK else 400) | {
         "store_is_empty": not holds_any
@@ -64,7 +66,7 @@ def export(
 ) -> Reply:
     file, markdown = io.StringIO(), format == "markdown"
     if only_listed:
-        memory.export_matching(file, query, kind=kind, state=state, tag=tag, markdown=markdown)
+        memory.browsing.export_matching(file, query, kind=kind, state=state, tag=tag, markdown=markdown)
     else:
         memory.export(file, markdown=markdown)
     return {"text": file.getvalue()}
@@ -78,24 +80,25 @@ def detail(memory: Memory, memory_id: Name) -> Reply:
     position = next((at for at, other in enumerate(others) if other.id == entry.superseded_by), len(others))
     versions = [*others[:position][-PAGE:], entry, *others[position:][:PAGE]]
     timeline = [
-        card(memory, version) | {"said_in": [shorten(text, 600) for text in memory.sources(version.id)[:3]]}
+        card(memory, version)
+        | {"said_in": [shorten(text, 600) for text in memory.browsing.sources(version.id)[:3]]}
         for version in versions
     ]
     return card(memory, entry, limits.TEXT) | {
         "timeline": timeline,
         "subjects": memory.subjects.named_in([entry.id])[:_MOST_SUBJECTS],
-        "has_conversation": bool(memory.around(entry.id, 1)),
+        "has_conversation": bool(memory.browsing.around(entry.id, 1)),
     }
 
 
 @tool("reads", takes_project=True)
 def conversations(memory: Memory, query: Query | None = None, offset: Count = 0) -> Reply:
-    return listing(memory, memory.conversations(query, limit=PAGE, offset=offset), _LONG_TEXT)
+    return listing(memory, memory.browsing.conversations(query, limit=PAGE, offset=offset), _LONG_TEXT)
 
 
 @tool("reads")
 def conversation(memory: Memory, memory_id: Name, offset: Count = 0) -> Reply:
-    return listing(memory, memory.conversation(memory_id, limit=PAGE, offset=offset), _LONG_TEXT)
+    return listing(memory, memory.browsing.conversation(memory_id, limit=PAGE, offset=offset), _LONG_TEXT)
 
 
 @tool("reads", takes_project=True)
@@ -103,7 +106,9 @@ def tools(memory: Memory, query: Query | None = None, offset: Count = 0) -> Repl
     found: list[MemoryEntry] = []
     page = Page(memories=[], more=True)
     while page.more:
-        page = memory.browse(query, kind="tool", state=MemoryState.ACTIVE, limit=PAGE, offset=len(found))
+        page = memory.browsing.browse(
+            query, kind="tool", state=MemoryState.ACTIVE, limit=PAGE, offset=len(found)
+        )
         found += page.memories
     if not query:  # Most programs are run once or twice, and would bury the rest.
         calls_of = {one.tool_name: one.statistics.calls for one in memory.tools.guidelines()}

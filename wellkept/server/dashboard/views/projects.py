@@ -18,7 +18,7 @@ def projects(memory: Memory) -> Reply:
 @tool("reads", takes_project=True)
 def project(memory: Memory) -> Reply:
     briefing = memory.as_trial().recall()
-    pinned = memory.browse(state=MemoryState.ACTIVE, pinned=True, limit=limits.TOP_K)
+    pinned = memory.browsing.browse(state=MemoryState.ACTIVE, pinned=True, limit=limits.TOP_K)
     to_check = [
         card(memory, entry) | {"check": note.check}
         for note in memory.project.to_check()[:PAGE]

@@ -17,12 +17,12 @@ def review(memory: Memory) -> Reply:
     project = memory.project.name
     duplicates = [
         {"older": card(memory, older), "newer": card(memory, newest)}
-        for newest, *others in memory.duplicates()
+        for newest, *others in memory.browsing.duplicates()
         for older in others
         if not project or newest.project in (project, None)
     ]
     conflicts = [*memory.project.conflicts(), *memory.personal.conflicts()]
-    superseded = memory.browse(state=MemoryState.SUPERSEDED, limit=limits.TOP_K).memories
+    superseded = memory.browsing.browse(state=MemoryState.SUPERSEDED, limit=limits.TOP_K).memories
     outdated = [entry for entry in superseded if entry.superseded_because in ("inferred", "replaced")]
     retired = [
         {"older": card(memory, older), "newer": card(memory, newer)}
@@ -34,12 +34,12 @@ def review(memory: Memory) -> Reply:
 
 @tool("reads", takes_project=True)
 def suggestions(memory: Memory, offset: Count = 0) -> Reply:
-    reply = listing(memory, memory.browse(state=MemoryState.SUGGESTED, limit=PAGE, offset=offset))
+    reply = listing(memory, memory.browsing.browse(state=MemoryState.SUGGESTED, limit=PAGE, offset=offset))
     for shown in reply["memories"]:
-        shown["said_in"] = [shorten(text, 600) for text in memory.sources(shown["id"])[:1]]
+        shown["said_in"] = [shorten(text, 600) for text in memory.browsing.sources(shown["id"])[:1]]
     return reply
 
 
 @tool("changes")
 def merge(memory: Memory, memory_ids: Names[Name]) -> Reply:
-    return card(memory, memory.merge(memory_ids))
+    return card(memory, memory.browsing.merge(memory_ids))

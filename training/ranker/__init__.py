@@ -1,0 +1,1 @@
+"""The ranker: its examples, its training and its figures."""

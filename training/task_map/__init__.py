@@ -1,1 +1,0 @@
-"""Trains and measures wellkept/inference/task_map.py."""
