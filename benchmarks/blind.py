@@ -39,7 +39,9 @@ def changes(store):
         part.record([row["older"]], at="2025-01-10")
         reply = part.record([row["newer"]], at="2025-08-20")
         name = f"{'stale' if row['outdates'] else 'true'} {row['kind']}"
-        counts.update({name: 1, f"{name} retired": len(reply.superseded), f"{name} marked": len(reply.conflicts)})
+        counts.update(
+            {name: 1, f"{name} retired": len(reply.superseded), f"{name} marked": len(reply.conflicts)}
+        )
     return counts
 
 

@@ -7,14 +7,26 @@ from datetime import UTC, datetime
 
 def git(folder, *arguments):
     settings = ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always"]
-    subprocess.run(["git", *settings, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
+    command = ["git", *settings, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout.strip()
 
 
-def repo(folder, url=None):
+def commit(folder, message, files, author="t <t@example.com>"):
+    """A text of None removes its file."""
+    for name, text in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.unlink() if text is None else path.write_text(text, "utf-8")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--allow-empty", "-m", message, f"--author={author}")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def repo(folder, url=None, first=True):
     """With a history of its own."""
     folder.mkdir(parents=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", uuid.uuid4())
+    git(folder, "init", "--initial-branch=main")
+    if first:
+        git(folder, "commit", "--allow-empty", "-m", uuid.uuid4())
     if url:
         git(folder, "remote", "add", "origin", url)
     return folder

@@ -24,9 +24,9 @@ def hook(name, **event):
 
 def test_each_client_gets_its_context_in_its_own_form(folder):
     run("personal", "record", "I am allergic to peanuts.", "I use Vim.")
-    briefing = hook("sessionStart")["additional_context"]
+    briefing = hook("sessionStart", session_id="a")["additional_context"]
     assert "I use Vim." in briefing and "peanuts" in briefing
-    assert hook("UserPromptSubmit", prompt="Which snack should I eat?") == {}, "the briefing had the allergy"
+    assert hook("UserPromptSubmit", session_id="a", prompt="Am I allergic to peanuts?") == {}, "it was told"
     given = hook("UserPromptSubmit", prompt="Am I allergic to peanuts?")["hookSpecificOutput"]
     assert given["hookEventName"] == "UserPromptSubmit"
     assert "peanuts" in given["additionalContext"] and "Vim" not in given["additionalContext"]

@@ -42,6 +42,11 @@ GEMINI_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
+OPENCODE_CONFIG = {
+    "model": "anthropic/claude-sonnet-4-5",
+    "provider": {"anthropic": {"options": {"baseURL": f"{URL}/v1", "apiKey": KEY}}},
+    "autoupdate": False,
+}
 
 CLIENTS = {
     "claude-code": Client(
@@ -64,5 +69,23 @@ CLIENTS = {
             ".gemini/.env": f"GEMINI_API_KEY={KEY}\nGOOGLE_GEMINI_BASE_URL={URL}\n",
         },
         variables={},
+    ),
+    "copilot-cli": Client(
+        command=("copilot", "--allow-all-tools", "--trust-folder", "--no-auto-update", "-p"),
+        route="/v1/messages",
+        files={},
+        variables={
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": URL,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        },
+    ),
+    "opencode": Client(
+        command=("opencode", "run", "--auto", "--title=A test"),  # Or the model would be asked for a title.
+        route="/v1/messages",
+        files={".config/opencode/opencode.json": OPENCODE_CONFIG},
+        variables={"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"},
     ),
 }

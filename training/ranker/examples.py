@@ -23,6 +23,7 @@ from wellkept.models.enums import MemoryKind
 from wellkept.models.records import Record
 
 HELD_OUT = ("writer_f", "history_h")
+ONE_WILL_DO = (Sort.LESSON, Sort.TRANSCRIPT)  # The several that a query needs say much the same.
 _WITHOUT_VECTORS = 5  # One query in so many is also asked by keywords alone.
 
 
@@ -41,7 +42,7 @@ def all_scenes(outside: Path) -> list[Scene]:
     facts = [scene for scene in taught + parts if scene.sort is Sort.FACT][::2]
     chats = [scene for scene in taught if scene.sort is Sort.CHAT][1::2]
     prompts = [row["text"] for row in sources.prompts(outside, held_out=False)]
-    return [scene for scene in whole if scene.writer in HELD_OUT] + [
+    return [*(scene for scene in whole if scene.writer in HELD_OUT), *scenes.pairs(Random(0))] + [
         scenes.with_strays(scenes.with_keywords(scene, random), taught, prompts, random)
         for scene in [*taught, *parts, *map(scenes.as_facts, chats), *map(scenes.as_messages, facts)]
     ]

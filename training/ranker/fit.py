@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from training.ranker.examples import HELD_OUT, Example, all_scenes, examples
+from training.ranker.examples import HELD_OUT, ONE_WILL_DO, Example, all_scenes, examples
 from wellkept import Memory
 from wellkept.inference.network import Vector
 from wellkept.inference.ranker import Sort
@@ -62,11 +62,14 @@ class _Choices:
         self._rows = np.concatenate([one.features for one in taught]).astype(np.float64)
         self._sizes = np.array([len(one.needed) for one in taught])
         self._starts = np.cumsum(self._sizes) - self._sizes
-        self._wanted = sum(one.features[one.needed].mean(axis=0, dtype=np.float64) for one in taught)
+        self._needed = np.concatenate([one.needed for one in taught])
+        self._one_will_do = taught[0].sort in ONE_WILL_DO
 
     def derivatives(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self._rows @ weights
         shares = np.exp(scores - np.maximum.reduceat(scores, self._starts).repeat(self._sizes))
         shares /= np.add.reduceat(shares, self._starts).repeat(self._sizes)
         expected = np.add.reduceat(weighted := self._rows * shares[:, None], self._starts)
-        return expected.sum(axis=0) - self._wanted, weighted.T @ self._rows - expected.T @ expected
+        wanted = self._needed * (shares if self._one_will_do else 1.0)
+        wanted /= np.add.reduceat(wanted, self._starts).repeat(self._sizes)
+        return expected.sum(axis=0) - wanted @ self._rows, weighted.T @ self._rows - expected.T @ expected

@@ -19,23 +19,28 @@ from wellkept.inference.ranker import Sort
 from wellkept.language.terms import terms
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models.enums import MemoryKind
+from wellkept.models.links import Link, Relation
+from wellkept.models.records import Record
 
 DATA = Path(__file__).parent / "data"
 ANSWERS = Path(__file__).parents[2] / "benchmarks" / "data" / "questions.jsonl"
 _SORTS = {"notes": Sort.NOTE, "facts": Sort.FACT, "lessons": Sort.LESSON}
-_SORTS |= {"chat": Sort.CHAT, "sessions": Sort.TRANSCRIPT}
+_SORTS |= {"chat": Sort.CHAT, "sessions": Sort.TRANSCRIPT, "commits": Sort.COMMIT}
 _KINDS = {
     Sort.NOTE: MemoryKind.PROJECT,
     Sort.FACT: MemoryKind.PERSONAL,
     Sort.LESSON: MemoryKind.TASK,
     Sort.ANSWER: MemoryKind.ANSWER,
 }
+_CHANGE_WRITERS = {"apps": Sort.NOTE, "backend": Sort.NOTE, "sessions": Sort.NOTE}
+_CHANGE_WRITERS |= {"people": Sort.FACT, "users": Sort.FACT}
+_PAIRS_OF_A_WRITER = 80
 _SMALL_SIZES, _MOST_STRAYS = (1, 3, 10), 20
 
 
 class Item(NamedTuple):
     id: str
-    label: str  # A speaker, or when to use a lesson.
+    label: str  # A speaker, when to use a lesson, or a commit's files.
     text: str
     at: datetime
 
@@ -77,6 +82,20 @@ def answers() -> Scene:
     items = [Item(str(number), row["stored"], row["answer"], at) for number, row in enumerate(rows)]
     asks = [Ask(row["same"], frozenset([item.id])) for row, item in zip(rows, items, strict=True)]
     return Scene("answers", "answers", Sort.ANSWER, items, asks)
+
+
+def pairs(random: Random) -> Iterator[Scene]:
+    """A young store: one note, and a later one on its subject. They are from the change reader's examples."""
+    at = datetime(2025, 1, 1, tzinfo=UTC)
+    for writer, sort in _CHANGE_WRITERS.items():
+        lines = (sources.DATA / "writers" / f"{writer}.tsv").read_text("utf-8").splitlines()
+        rows = [row for line in lines if (row := line.split("\t"))[1:] and row[1].startswith("?")]
+        for number, (older, ask, *rest) in enumerate(random.sample(rows, _PAIRS_OF_A_WRITER)):
+            newer = random.choice([field for field in rest if field[0] in "+-"])
+            asks = [Ask(ask[1:], frozenset("01" if newer[0] == "+" else "0"))]
+            asks += [Ask(other[1][1:], frozenset()) for other in random.sample(rows, 1) if other[0] != older]
+            items = [Item("0", "-", older, at), Item("1", "-", newer[1:], at + timedelta(days=1))]
+            yield Scene(f"{writer} {number}", writer, sort, items, asks)
 
 
 def histories(outside: Path) -> list[Scene]:
@@ -129,7 +148,7 @@ def with_keywords(scene: Scene, random: Random) -> Scene:
 
 def with_strays(scene: Scene, others: list[Scene], prompts: list[str], random: Random) -> Scene:
     """Every query is put to every sort. Those that were meant for another one need nothing here."""
-    work = (Sort.NOTE, Sort.TRANSCRIPT)
+    work = (Sort.NOTE, Sort.TRANSCRIPT, Sort.COMMIT)
     # What is asked of one person or one project may well find an answer in another.
     apart = [
         other
@@ -168,6 +187,10 @@ def store(memory: Memory, scene: Scene) -> Workspace:
             memory.import_file(folder)
     elif scene.sort is Sort.CHAT:
         memory.personal.record(messages=[*map(_message, scene.items)])
+    elif scene.sort is Sort.COMMIT:
+        with space.writing():
+            for item in scene.items:
+                space.save(_commit(space, item), index=True)
     else:  # Saved as they are, since looking for changes among them would only take time.
         with space.writing():
             for item in scene.items:
@@ -188,6 +211,13 @@ def _as_transcripts(scene: Scene) -> Scene:
         )
     asks = [Ask(ask.text, frozenset(f"{one:0>8}" for one in ask.needs)) for ask in scene.asks]
     return replace(scene, items=[], asks=asks, transcripts=[{"id": day, "lines": days[day]} for day in days])
+
+
+def _commit(space: Workspace, item: Item) -> Record:
+    text = item.text.replace("\\n", "\n")
+    links = [Link(Relation.TOUCHED, path.strip()) for path in item.label.split(",")]
+    fields = {"title": text.partition("\n")[0], "body": text, "at": item.at, "links": links}
+    return space.new(id=item.id, kind=MemoryKind.COMMIT, **fields)
 
 
 def _ask(line: str) -> Ask:

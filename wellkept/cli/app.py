@@ -39,7 +39,7 @@ COMMANDS = {
     "stats": ("manage:stats", "Show where the store is and what it holds."),
     "cleanup": ("manage:cleanup", "Count or erase the expired memories."),
     "export": ("transfer:export", "Write memories out as JSON Lines or Markdown."),
-    "import": ("transfer:import_", "Bring in an export, another server's file, or notes."),
+    "import": ("importing:import_", "Bring in transcripts, commits, rule files, notes or an export."),
     "backup": ("transfer:backup", "Copy the store, safely while servers write."),
     "doctor": ("doctor:doctor", "Check the store, the models and the clients, and rebuild what can be."),
     "token": ("tokens:app", "Manage the bearer tokens of the HTTP server."),

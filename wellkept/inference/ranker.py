@@ -25,6 +25,7 @@ class Sort(IntEnum):
     TRANSCRIPT = auto()
     LESSON = auto()
     ANSWER = auto()  # Or a tool's guideline.
+    COMMIT = auto()
 
 
 class Features(NamedTuple):

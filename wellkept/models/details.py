@@ -76,6 +76,7 @@ class Digest(BaseModel):
     failed: dict[str, str] = {}  # The commands that have not worked since, with their errors.
     to_do: list[str] = []  # The open items of the agent's own list.
     last_reply: str = ""
+    last_change: int | None = None  # The position at which a file was last edited. None if it is not known.
     messages: int = 0  # How many the conversation has, which is the next one's position.
 
 
@@ -84,6 +85,16 @@ class SaidDetails(Details):
 
     message_id: str | None = None  # The id that the caller gave the message.
     digest: Digest | None = None  # Set in the one record that sums a conversation up.
+    closing: int = 0  # Of a reply that was said between calls: the length of what came after the last.
+
+    def labels(self) -> list[str]:
+        return self.digest.files if self.digest else []
+
+
+class CommitDetails(Details):
+    hash: str = ""  # The latest that it was seen with.
+    by: str = ""
+    dropped: bool = False  # It was archived because no branch has it any more.
 
 
 class FileMark(BaseModel):
@@ -159,6 +170,7 @@ DETAILS: dict[MemoryKind, type[Details]] = {
     MemoryKind.PERSONAL: FactDetails,
     MemoryKind.PROJECT: FactDetails,
     MemoryKind.MESSAGE: SaidDetails,
+    MemoryKind.COMMIT: CommitDetails,
     MemoryKind.TASK: LessonDetails,
     MemoryKind.TOOL: GuidelineDetails,
 }

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 from wellkept.models import clock
 from wellkept.models.details import Cause
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryScope, MemoryState, MemoryType
+from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
 _WHERE_THEY_APPLY = (
@@ -22,6 +23,7 @@ _WHERE_THEY_APPLY = (
     "about",
     "files",
     "origin",
+    "commit",
     "retired",
 )
 
@@ -68,6 +70,7 @@ class MemoryEntry(BaseModel):
     about: str | None = None
     files: list[str] = []
     origin: str | None = None  # The file and line that it was imported from.
+    commit: str | None = None  # Its hash.
     warnings: list[str] = []  # About the call that returned this copy; not stored.
     retired: list[Retired] = []  # By the `update` that returned this copy, which may itself be among them.
 
@@ -83,6 +86,9 @@ class MemoryEntry(BaseModel):
             fact = record.fact
             shared |= {"about": fact.about, "files": list(fact.files)}
             shared["origin"] = fact.origin and f"{fact.origin.file}:{fact.origin.line}"
+        elif record.kind is MemoryKind.COMMIT:
+            shared |= {"commit": record.commit.hash, "speaker": record.commit.by}
+            shared["files"] = list(record.targets(Relation.TOUCHED))
         return cls(
             **shared,
             session_id=record.details.session_id,

@@ -54,10 +54,12 @@ class MemoryKind(Choice):
     TASK = auto()
     TOOL = auto()
     PROJECT = auto()
+    COMMIT = auto()
 
 
 FACT_KINDS = (MemoryKind.PERSONAL, MemoryKind.PROJECT)  # They share history, conflicts and undo.
-LISTED_KINDS = tuple(kind for kind in MemoryKind if kind is not MemoryKind.MESSAGE)  # Unless one is named.
+HISTORY_KINDS = (MemoryKind.MESSAGE, MemoryKind.COMMIT)  # They are many, and are listed only by name.
+LISTED_KINDS = tuple(kind for kind in MemoryKind if kind not in HISTORY_KINDS)
 
 
 class Mode(Choice):

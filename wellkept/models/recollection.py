@@ -17,6 +17,8 @@ class RecalledMemory(BaseModel):
     title: str | None = None
     project: str | None = None
     session_id: str | None = None
+    offset: int | None = None  # Where an exchange stands in its conversation, as `get_memory` counts.
+    commit: str | None = None  # Its hash.
     speaker: str | None = None
     maybe_outdated_by: str | None = None  # The id of a later memory, to be trusted over this one.
     check: str | None = None  # Why it should be verified before it is used.

@@ -15,6 +15,7 @@ from wellkept.models import clock
 from wellkept.models.details import (
     DETAILS,
     AnswerDetails,
+    CommitDetails,
     Details,
     FactDetails,
     GuidelineDetails,
@@ -45,6 +46,7 @@ def short_id(memory_id: str) -> str:
 
 SHORT_ID = 6
 TRANSCRIPT = "session:"  # What the thread of a conversation from a client's transcript begins with.
+DIGEST_POSITION = -1
 ASSISTANT = "assistant"  # The speaker of what the agent said.
 EXACT_BONUS = 0.3  # In units of cosine. An embedder hardly tells 10.0.1.20 from 10.0.20.1.
 _Kept = TypeVar("_Kept", bound=Details)
@@ -59,7 +61,7 @@ class Record(BaseModel):
     kind: MemoryKind
     cue: str = ""  # The question, when to use a lesson, or a tool's name.
     body: str
-    title: str = ""  # A note's, from its writer; or a conversation's, from its client.
+    title: str = ""  # A note's, from its writer; a conversation's; or a commit's subject.
     fingerprint: str = ""  # Equal for records that repeat or replace each other.
     type: MemoryType = MemoryType.CONVERSATION
     scope: MemoryScope = MemoryScope.USER
@@ -118,6 +120,10 @@ class Record(BaseModel):
     @property
     def fact(self) -> FactDetails:
         return self._details_as(FactDetails)
+
+    @property
+    def commit(self) -> CommitDetails:
+        return self._details_as(CommitDetails)
 
     @property
     def lesson(self) -> LessonDetails:

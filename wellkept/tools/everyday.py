@@ -30,12 +30,13 @@ def recall_memory(
     tokens: TokenBudget | None = None,
     now: TimeLike | None = None,
 ) -> Reply:
-    """Search project notes, facts about the user, past conversations, lessons and answers, before a task
-    that may have a history. Verify one that has `check`; trust what one is `maybe_outdated_by`."""
+    """Search project notes, facts about the user, past conversations, commits, lessons and answers, before
+    a task that may have a history. A path gives what touched it.
+    Verify one that has `check`; trust what one is `maybe_outdated_by`."""
     if not any((query, kinds, since, until, top_k, now)):
         return _briefing(memory, tokens)
     found = memory.recall(query, kinds=kinds, since=since, until=until, top_k=top_k, tokens=tokens, now=now)
-    return replies.plain(found)
+    return replies.plain(found) | ({} if found.memories else {"message": "Nothing on record bears on this."})
 
 
 def _briefing(memory: Memory, tokens: int | None) -> Reply:

@@ -20,7 +20,7 @@ _MOST_IDS, _MOST_VERSIONS = 50, 20
 def get_memory(
     memory: Memory, memory_id: Annotated[Query, described("Or several, with commas")], offset: Count = 0
 ) -> Reply:
-    """Open notes or a past conversation by id, whole. `offset` takes a reply's `next_offset`."""
+    """Open notes, a commit or a past conversation by id, whole. `offset` says where to begin."""
     is_one = "," not in memory_id or (len(memory_id) <= limits.NAME and memory.get(memory_id))
     ids = [memory_id] if is_one else list(dict.fromkeys(filter(None, map(str.strip, memory_id.split(",")))))
     if not 0 < len(ids) <= _MOST_IDS or (offset and not is_one):
@@ -43,7 +43,7 @@ def get_memory(
 
 def _one(memory: Memory, entry: MemoryEntry, offset: int) -> Reply:
     if _is_a_conversation(entry):
-        reply = entry.to_dict() | _messages(memory, entry, offset, replies.BUDGET)
+        reply = entry.to_dict() | _commits(memory, entry) | _messages(memory, entry, offset, replies.BUDGET)
     else:
         reply = _page(entry, offset) | _cautions(memory, entry)
         if around := memory.browsing.around(entry.id):
@@ -69,12 +69,12 @@ def _one(memory: Memory, entry: MemoryEntry, offset: int) -> Reply:
 
 def _among_others(memory: Memory, entry: MemoryEntry, room: int) -> Reply:
     reply: Reply = {"id": entry.id, "kind": entry.kind.value, "at": entry.at.isoformat(timespec="seconds")}
-    optional = {"title": entry.title, "query": entry.query, "about": entry.about}
+    optional = {"title": entry.title, "query": entry.query, "about": entry.about, "commit": entry.commit}
     if entry.state is not MemoryState.ACTIVE:
         optional |= {"state": entry.state.value, "superseded_by": entry.superseded_by}
     reply |= {name: value for name, value in optional.items() if value}
     if _is_a_conversation(entry):
-        return reply | _messages(memory, entry, 0, room)
+        return reply | _commits(memory, entry) | _messages(memory, entry, 0, room)
     return replies.clip(reply | {"response": entry.response}, replies.PAGE) | _cautions(memory, entry)
 
 
@@ -113,13 +113,24 @@ def _messages(memory: Memory, entry: MemoryEntry, offset: int, room: int) -> Rep
     return {"messages": shown}
 
 
+def _commits(memory: Memory, conversation: MemoryEntry) -> Reply:
+    made = memory.browsing.made_with(conversation.id)
+    return (
+        {"commits": [{"id": short_id(one.id), "commit": one.commit, "title": one.title} for one in made]}
+        if made
+        else {}
+    )
+
+
 def _cautions(memory: Memory, entry: MemoryEntry) -> Reply:
     """Why it may not hold, and the conversation that it came from."""
     fact = memory.project.get(entry.id)
+    makers = memory.browsing.made_with(entry.id) if entry.commit else []
+    session_id = makers[0].session_id if makers else entry.session_id
     found = {
         "check": fact and fact.check,
         "maybe_outdated_by": fact and fact.maybe_outdated_by,
-        "conversation_id": entry.session_id and short_id(digest_id(entry.session_id)),
+        "conversation_id": session_id and short_id(digest_id(session_id)),
     }
     return {name: value for name, value in found.items() if value}
 

@@ -48,6 +48,7 @@ def test_each_kind_comes_back_for_a_question_about_it(mixed):
 def test_nothing_comes_back_when_nothing_matters(mixed):
     for query in ("yes", "ok, thanks!", "go ahead", "Who painted the Night Watch?"):
         assert call(mixed, "recall_memory", query=query) == {
+            "message": "Nothing on record bears on this.",
             "memories": [],
             "prompt_context": "",
             "warnings": [],

@@ -32,7 +32,7 @@ def test_a_transcript_gives_a_search_a_digest_a_suggestion_and_a_cure(memory, ro
     memory.finish_reading()
     shop = memory.in_project(root)
     found = shop.recall("How did we add gift cards?", kinds=["message"]).memories
-    assert [(one.session_id, one.project) for one in found] == [("first", "shop")] * 2
+    assert [(one.session_id, one.project) for one in found] == [("first", "shop")]
     briefing = shop.recall().prompt_context
     for part in (
         "gift card field",

@@ -10,7 +10,7 @@ from wellkept.memory.facts.comparing import compare_waiting
 from wellkept.models.errors import StoreError
 from wellkept.models.personal import Recorded
 
-_ON_OPENING = 2.0  # Seconds.
+_ON_THE_SPOT = 2.0  # Seconds.
 
 
 def read_the_backlog(space: Workspace, shift: waiting.Shift) -> bool:
@@ -28,9 +28,13 @@ def read_the_backlog(space: Workspace, shift: waiting.Shift) -> bool:
 
 def read_on_opening(engine: Engine) -> None:
     """Where no server is at it. A recall writes nothing, and must not serve as true what is outdated."""
-    shift = waiting.Shift(_ON_OPENING)
     with suppress(StoreError):  # Neither a full disk nor a busy writer must stop a read.
-        for name in engine.store.waiting_workspaces():
-            space = Workspace(engine, name)
-            while not shift.has_ended and (facts := waiting.unclaimed(space, waiting.FACTS)):
-                compare_waiting(space, facts, Recorded(), shift)
+        compare_on_the_spot(*(Workspace(engine, name) for name in engine.store.waiting_workspaces()))
+
+
+def compare_on_the_spot(*spaces: Workspace) -> None:
+    """As many of the waiting facts as a caller can wait for."""
+    shift = waiting.Shift(_ON_THE_SPOT)
+    for space in spaces:
+        while not shift.has_ended and (facts := waiting.unclaimed(space, waiting.FACTS)):
+            compare_waiting(space, facts, Recorded(), shift)

@@ -10,7 +10,7 @@ from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.entries import Feedback
-from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
+from wellkept.models.enums import FACT_KINDS, HISTORY_KINDS, MemoryKind, MemoryState
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.links import Relation
 from wellkept.models.records import Record
@@ -32,7 +32,7 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
     if record.kind in FACT_KINDS:  # It keeps its date, but counts from now, and is compared afresh.
         record.fact.confirmed = space.present()
         history.drop_doubts(space, record)
-    elif record.kind is not MemoryKind.MESSAGE:
+    elif record.kind not in HISTORY_KINDS:
         record.at = clock.now()
     if record.body != previous.body:
         record.details.body_changed()

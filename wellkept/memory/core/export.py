@@ -19,6 +19,7 @@ _HEADINGS = {
     MemoryKind.TASK: "Lessons",
     MemoryKind.TOOL: "Tools",
     MemoryKind.MESSAGE: "Messages",
+    MemoryKind.COMMIT: "Commits",
 }
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]")
 

@@ -2,7 +2,7 @@
 
 from wellkept.language.english import ARTICLES
 from wellkept.language.wording import plain_form, split
-from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.models.enums import FACT_KINDS, HISTORY_KINDS, MemoryKind
 from wellkept.models.records import Record, fingerprint
 
 _LONGEST_NORMALISED = 1000
@@ -18,7 +18,7 @@ def identify(record: Record) -> Record:
         record.fingerprint = fingerprint(record.kind, record.speaker or "", when, *(words or [record.body]))
     elif record.kind is MemoryKind.TASK:
         record.fingerprint = fingerprint(record.kind, *_spelling(record.cue), "", *_spelling(record.body))
-    elif record.kind is not MemoryKind.MESSAGE:  # A message keeps the key that it arrived with.
+    elif record.kind not in HISTORY_KINDS:  # Such a one keeps the key that it arrived with.
         record.fingerprint = fingerprint(record.kind, record.speaker or "", record.cue, record.body)
     return record
 

@@ -35,7 +35,7 @@ class Bar(Enum):
     LONG_NOTE = (0.0, 1.0), (0.85, 0.85)
     ANSWER = (0.5, 0.6), (0.5, 0.1)
     NEAREST = (0.0, 1.0), (0.05, 0.05)  # What outdates an answer is usually its nearest later note.
-    MESSAGE = (0.0, 1.0), (0.1, 0.1)
+    MESSAGE = (0.2, 0.5), (0.95, 0.05)
 
 
 def verdict(engine: Engine, older: str, newer: str, bar: Bar, cosine: float, *, wait: bool) -> Verdict:

@@ -113,11 +113,11 @@ class Workspace:
         return record
 
     def get(self, memory_id: str) -> Record | None:
-        """A note or a conversation is also found by its short id."""
+        """A note, a conversation or a commit is also found by its short id."""
         found = self.store.find(self.readable(ids=[memory_id]))
         if not found and re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},23}}", memory_id):
             begun = self.store.find(self.readable(id_start=memory_id))
-            found = [one for one in begun if one.kind in FACT_KINDS or one.is_digest]
+            found = [one for one in begun if one.kind in (*FACT_KINDS, MemoryKind.COMMIT) or one.is_digest]
             if len(ids := sorted({one.id for one in found})) > 1:
                 raise InvalidInputError(f"{memory_id} begins more than one id. Give one of {', '.join(ids)}.")
         return min(found, key=lambda record: record.workspace != self.name, default=None)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TextIO
 
 from wellkept.memory.answers import journal
 from wellkept.memory.answers.consolidate import duplicates, merge
+from wellkept.memory.commits.records import made_in, maker_of
 from wellkept.memory.core import export
 from wellkept.memory.facade.views import Part
 from wellkept.memory.facts import evidence
@@ -114,6 +115,15 @@ class Browsing(Part):
             for one in sorted(found, key=lambda one: one.position or 0)
             if one.id != record.id
         ]
+
+    @checked
+    def made_with(self, memory_id: Name) -> list[MemoryEntry]:
+        """The commits that a conversation made, or the conversation that made a commit."""
+        if not (record := self._space.get(memory_id)):
+            raise NotFoundError(memory_id)
+        if record.kind is MemoryKind.COMMIT:
+            return [MemoryEntry.of(maker)] if (maker := maker_of(self._space, record)) else []
+        return [MemoryEntry.of(one) for one in made_in(self._space, record)] if record.is_digest else []
 
     @checked
     def sources(self, memory_id: Name) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TextIO
 
 from wellkept.memory.facade.threads import in_thread
@@ -12,6 +13,7 @@ from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.writing import Stated, write
 from wellkept.memory.notetaking import brief
 from wellkept.memory.projects.registry import locate
+from wellkept.memory.projects.rule_files import rule_files_in
 from wellkept.memory.recall import query as reading
 from wellkept.memory.recall.search import search
 from wellkept.memory.transfer.rules import write_rules
@@ -34,6 +36,15 @@ class ProjectMemory(Part):
     def name(self) -> str | None:
         """The project that this view is in, if it is in one."""
         return project.name if (project := self._space.project) else None
+
+    @property
+    def folder(self) -> Path | None:
+        """Where its files are, if they can be read from here."""
+        return project.root if (project := self._space.project) else None
+
+    def rule_files(self) -> list[Path]:
+        """Such as CLAUDE.md and AGENTS.md."""
+        return rule_files_in(self.folder) if self.folder else []
 
     @property
     def warning(self) -> str:

@@ -1,4 +1,4 @@
-"""Reading by relevance, across all kinds. Each method is a thin caller of `recall/search.py`."""
+"""Reading by relevance, across all kinds. `recall` ranks and words its results, and `search` does not."""
 
 import math
 from datetime import datetime

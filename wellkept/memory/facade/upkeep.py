@@ -95,6 +95,7 @@ class Upkeep(Views):
         *,
         workspace: str | None = None,
         dry_run: bool = False,
+        only_here: bool = False,
         progress: Progress | None = None,
     ) -> Imported:
         """Add what the file or the folder holds and the store lacks, all or none of it.
@@ -103,6 +104,7 @@ class Upkeep(Views):
         names one. Rule files become notes of the repository that they are in, or of the view's project.
 
         Transcripts and exported conversations are stored part by part, and a second import adds the rest.
+        With `only_here`, a client's transcripts and memory files of other projects are passed over.
         """
         # Imported here, so that a server's start does not pay for them.
         from wellkept.memory.transcripts import importing, sources
@@ -110,10 +112,22 @@ class Upkeep(Views):
 
         space = (self.in_workspace(workspace) if workspace else self)._space
         if found := sources.find(expand(path)):
+            found = importing.of_the_project(space, found) if only_here else found
             return importing.import_sources(space, found, dry_run=dry_run, progress=progress or _quietly)
         return import_path(
-            space, expand(path), into_one=bool(workspace), dry_run=dry_run, progress=progress or _quietly
+            space,
+            expand(path),
+            into_one=bool(workspace),
+            only_here=only_here,
+            dry_run=dry_run,
+            progress=progress or _quietly,
         )
+
+    def import_commits(self, *, dry_run: bool = False, progress: Progress | None = None) -> Imported:
+        """Add the commits of the project's checked-out branch that the store lacks, part by part."""
+        from wellkept.memory.commits.reading import import_commits
+
+        return import_commits(self._space, dry_run=dry_run, progress=progress or _quietly)
 
     def backup(self, path: str | os.PathLike[str]) -> Path:
         """Copy the whole store to a new file, safely while others write. A folder gets a dated name."""

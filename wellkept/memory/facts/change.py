@@ -64,13 +64,10 @@ def may_retire(older: Record) -> bool:
 
 
 def _bar(older: Record, newer: Record) -> Bar:
-    return (
-        Bar.LONG_NOTE
-        if are_long(older, newer)
-        else Bar.NOTE
-        if older.kind is MemoryKind.PROJECT
-        else Bar.FACT
-    )
+    if are_long(older, newer):
+        return Bar.LONG_NOTE
+    # Two things that were said in one breath seldom contradict each other.
+    return Bar.NOTE if older.kind is MemoryKind.PROJECT or older.at == newer.at else Bar.FACT
 
 
 def _effect(older: Record, newer: Record, found: Verdict) -> Effect:

@@ -17,7 +17,7 @@ from wellkept.memory.projects.registry import is_excluded
 from wellkept.memory.tool_use.upkeep import refresh
 from wellkept.models.details import Cause
 from wellkept.models.entries import Forgotten
-from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.models.enums import FACT_KINDS, HISTORY_KINDS, MemoryKind
 from wellkept.models.links import Relation
 from wellkept.models.records import LogEntry, LogFilter, Record
 
@@ -113,7 +113,7 @@ def link_past(record: Record, erased: dict[str, Record]) -> None:
 def _keep_hashes(space: Workspace, plan: Plan) -> None:
     """So that what is sent again stays out. A project's rule may still be stated in another project."""
     erased = plan.erased.values()
-    hashes = [record.fingerprint for record in erased if record.kind is MemoryKind.MESSAGE]
+    hashes = [record.fingerprint for record in erased if record.kind in HISTORY_KINDS]
     for fact in (record for record in erased if record.kind in FACT_KINDS and not record.project):
         quotes = fact.targets(Relation.DRAWN_FROM).values() or [fact.body[:1000]]
         hashes += [sentence_key(fact.speaker, quote) for quote in quotes]

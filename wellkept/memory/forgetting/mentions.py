@@ -17,7 +17,7 @@ _OF_A_RECORD = {"title", "cue", "body", "tags", "speaker", "details"}
 # These hold ids, hashes and times, or words of our own such as "success".
 _OUR_OWN = frozenset(
     """superseded_because outcome source action reason role key kind type state scope session_id message_id
-    call_id matched never_for digest since happened""".split()  # noqa: SIM905
+    call_id matched never_for digest since happened hash""".split()  # noqa: SIM905
 )
 _THE_USERS = ("input", "metadata", "files", "failed", "instruct_content")
 # The parts of myZorbitalDose and of k8s are words.
@@ -132,6 +132,7 @@ def words_of(item: Record | LogEntry) -> str:
     if isinstance(item, Record):
         texts = [*_texts(item.model_dump(include=_OF_A_RECORD), own=True), *_texts(item.metadata, own=False)]
         texts += [link.note for link in item.links if link.relation is Relation.DRAWN_FROM]
+        texts += [link.target for link in item.links if link.relation in (Relation.TOUCHED, Relation.RENAMED)]
     elif item.log == "unchecked":
         texts = [item.data.get("body", "")]
     elif item.log in ("forgotten", "activity") or (item.log == "seen" and not item.data):

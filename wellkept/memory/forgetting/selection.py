@@ -16,7 +16,7 @@ from wellkept.memory.transcripts.unsaid import labels_of
 from wellkept.models import cancelling
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.records import LogEntry, Record, fingerprint
+from wellkept.models.records import DIGEST_POSITION, LogEntry, Record, fingerprint
 
 # What a person decides by. Being read or being compared with other facts changes none of these.
 _SHOWN = {"title", "cue", "body", "tags", "metadata", "project", "pinned", "state"}
@@ -134,7 +134,9 @@ def narrow(space: Workspace, shown: Plan, spare: Collection[str], *, with_entrie
     add_drawn_facts(plan, held)
     # A conversation that was captured in the meantime may have a digest by now.
     threads = [record.thread for record in now.values() if record.kind is MemoryKind.MESSAGE]
-    allowed.update(one.id for one in held.find(positions=[(thread, -1) for thread in {*threads} if thread]))
+    allowed.update(
+        one.id for one in held.find(positions=[(thread, DIGEST_POSITION) for thread in {*threads} if thread])
+    )
     plan.shown = allowed
     add_copies(plan, held)
     return plan

@@ -72,6 +72,13 @@ def locate(
     return _by_folder(space, path, named)
 
 
+def is_same(one: CurrentProject, other: CurrentProject) -> bool:
+    """Two that are not on record yet may have one name by chance."""
+    return not set(one.place.keys).isdisjoint(other.place.keys) or (
+        one.name == other.name and (one.known or other.known)
+    )
+
+
 def by_remotes(space: Workspace, remotes: Sequence[Remote]) -> CurrentProject:
     return _by_place(space, Place(remotes[0].name, tuple(map(repository.remote_key, remotes))), None, True)
 

@@ -19,6 +19,8 @@ class Candidate:
     chance: float = 1.0  # That the query needs it.
     hit: Hit | None = None  # None if no search found it, as in a briefing.
     is_excerpt: bool = False
+    is_an_exchange: bool = False  # Its text names its speakers.
+    offset: int = 0  # Where that begins in its conversation.
     maybe_outdated_by: str | None = None
     check: str = ""  # Why it should be verified.
     via: str | None = None  # The subject by which a link led to it.

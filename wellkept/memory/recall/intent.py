@@ -75,6 +75,8 @@ def read_intent(engine: Engine, text: str, question: Question) -> Intent:
 
 def _is_a_reply(embedder: Embedder, text: str, words: list[str]) -> bool:
     """Word by word, so that "ok, thanks" is one and "the thanks page" is not."""
+    if {part.strip() for part in re.split(r"[,.!]", text.lower())} <= {*_REPLIES, ""}:
+        return True
     replies = embedder.examples(_REPLIES)
     whole = (replies @ embedder.embed(text)).max()
     if whole >= _LIKE_A_REPLY or whole < _EACH_WORD_LIKE_ONE or not words:

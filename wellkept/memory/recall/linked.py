@@ -13,7 +13,7 @@ from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.records import Hit, Record
 
 _LEADS, _MOST_SUBJECTS, _GATHERED = 2, 12, 20
-_CLEAR_LEAD = 0.2  # The chance from which a result is worth following.
+_CLEAR_LEAD = 0.2  # The chance from which a second result is worth following.
 _MOST_NAMING = 4  # A subject that more memories name does not say which of them is meant.
 _POSITION = 3  # A linked memory is put no further down than this.
 _FOR_A_RARE_SUBJECT = 0.1
@@ -36,10 +36,8 @@ def follow_links(query: Query, ranked: list[Candidate]) -> list[Candidate]:
         or query.as_of
     ):
         return ranked
-    if not (
-        leads := [one for one in ranked[:_LEADS] if one.record.kind is kind and one.chance >= _CLEAR_LEAD]
-    ):
-        return ranked
+    clear = min(_CLEAR_LEAD, ranked[0].chance)
+    leads = [one for one in ranked[:_LEADS] if one.record.kind is kind and one.chance >= clear]
     graph = Graph(query.space)
     words = " ".join(_words_of(graph, leads))
     hits = query.search(

@@ -1,7 +1,7 @@
 """The one list of what may answer a query: the hits of a search of each kind."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from wellkept.inference.ranker import Sort
@@ -23,6 +23,7 @@ _SORTS = {
     MemoryKind.TASK: Sort.LESSON,
     MemoryKind.ANSWER: Sort.ANSWER,
     MemoryKind.TOOL: Sort.ANSWER,
+    MemoryKind.COMMIT: Sort.COMMIT,
 }
 Turn = tuple[str, str, int]  # Its workspace, its conversation and its position there.
 
@@ -34,10 +35,15 @@ class Match:
     hits: list[Hit]  # The best first.
     chance: float = 0.0  # That the query needs it.
     is_wanted: bool = False  # Whether it reaches the cut-off for a caller who asked.
+    elsewhere: list[Hit] = field(default_factory=list)  # In its conversation, if it stands for that.
 
     @property
     def hit(self) -> Hit:
         return self.hits[0]
+
+    @property
+    def is_a_transcript(self) -> bool:
+        return self.sort is Sort.TRANSCRIPT
 
     @property
     def sort(self) -> Sort:
@@ -78,6 +84,8 @@ def _hits(query: Query, where: Filter) -> Iterator[Hit]:
         of_its_kind = replace(where, kinds=[kind])
         if kind is MemoryKind.PROJECT:  # A task seldom names the note that it needs.
             yield from query.search(replace(of_its_kind, states=STATES), limit, towards_notes=True)
+        elif kind is MemoryKind.COMMIT and not query.space.store.count_passages(of_its_kind):
+            continue
         else:  # A lesson is worded more generally than its task.
             text = gist(query.text).strip() if kind is MemoryKind.TASK else query.text
             yield from query.search(of_its_kind, limit, text, query.text)

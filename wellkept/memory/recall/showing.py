@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from wellkept.inference.ranker import Sort
-from wellkept.language.chunks import PASSAGE_CHARACTERS
+from wellkept.inference.ranker import UNASKED, Sort
+from wellkept.language.chunks import PASSAGE_CHARACTERS, excerpt
 from wellkept.language.terms import terms
 from wellkept.memory.answers.outdated import later_note
 from wellkept.memory.answers.reuse import caution
+from wellkept.memory.commits.records import reverting
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import evidence
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.marks import live_marks
+from wellkept.memory.recall.amendments import amendments_first, later_commits_first
 from wellkept.memory.recall.candidates import LONGEST_WHOLE, Candidate
 from wellkept.memory.recall.cures import is_about_another_error
+from wellkept.memory.recall.exchanges import answer_first, by_conversation, exchange
 from wellkept.memory.recall.matches import Match
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.revisions import revisions_first
@@ -20,11 +23,10 @@ from wellkept.memory.recall.timeline import Timeline
 from wellkept.memory.tasks.prompting import LONGEST_LESSON, usefulness
 from wellkept.memory.tool_use.upkeep import up_to_date
 from wellkept.models import clock
-from wellkept.models.enums import FACT_KINDS, MemoryKind
+from wellkept.models.enums import FACT_KINDS, HISTORY_KINDS, MemoryKind
 from wellkept.models.links import Relation
-from wellkept.models.records import Hit, Record
+from wellkept.models.records import ASSISTANT, Hit, Record
 
-_MOST_FROM_A_TRANSCRIPT = 2
 _AS_GOOD_A_MATCH = 0.1  # In strength.
 
 
@@ -35,6 +37,7 @@ def show(query: Query, ranked: Sequence[Match], first: Sequence[Candidate] = ())
     while rest and (missing := query.top_k - len(found)) > 0:
         showing.load(rest[:missing])
         for match in rest[:missing]:
+            showing.place = len(found)
             for candidate in showing.candidates(match):
                 candidate.chance = match.chance
                 if _adds_to(found, candidate):
@@ -65,18 +68,24 @@ def _adds_to(found: Sequence[Candidate], new: Candidate) -> bool:
     ]
     if record.thread and any(one.is_a_message != new.is_a_message for one in same_turn):
         return False
-    session = new.is_a_message and record.details.session_id
-    held = sum(one.is_a_message and one.record.details.session_id == session for one in found)
-    return not session or held < _MOST_FROM_A_TRANSCRIPT
+    is_revised_there = new.maybe_outdated_by in [one.record.id for one in found if one.is_an_exchange]
+    session = new.is_a_message and not is_revised_there and record.details.session_id
+    return not (
+        session and any(one.is_a_message and one.record.details.session_id == session for one in found)
+    )
 
 
 class _Showing:
     def __init__(self, query: Query, ranked: Sequence[Match]) -> None:
-        matches = [match for match in ranked if match.is_wanted]
+        self.place = 0  # That of the next result.
         self._query, self._space, self._timeline = query, query.space, Timeline(query)
         self._records: dict[tuple[str, str], Record] = {}
         self._strengths = {hit.id: hit.strength for match in ranked for hit in match.hits}
-        self.matches = self._most_useful_first(matches)
+        standing = by_conversation(ranked)
+        self.matches = self._most_useful_first([match for match in standing if match.is_wanted])
+        answer_first(self.matches, standing)
+        later_commits_first(self.matches)
+        self._amended = amendments_first(query, self.matches, standing)
         self._revised = revisions_first(query, self.matches, ranked)
 
     def load(self, matches: Sequence[Match]) -> None:
@@ -96,11 +105,24 @@ class _Showing:
             yield from self._timeline.candidates(hit, record, self._strengths)
         elif record.kind is MemoryKind.ANSWER:
             yield from self._answer(hit, record)
+        elif record.kind is MemoryKind.COMMIT:
+            yield from self._commit(hit, record)
+        elif self._is_beside_the_point(match, record):
+            return
         elif record.kind is MemoryKind.TOOL:
             if not is_about_another_error(self._query, record := up_to_date(self._space, record)):
                 yield Candidate(record, record.body, hit=hit)
         elif record.lesson.source != "error" or not is_about_another_error(self._query, record):
             yield Candidate.of(hit, record, longest=LONGEST_LESSON)
+
+    def _is_beside_the_point(self, match: Match, record: Record) -> bool:
+        """Advice on a command shares many words with the history of the work that it was run for."""
+        is_advice = record.kind is MemoryKind.TOOL or record.lesson.source == "error"
+        return (
+            is_advice
+            and match.chance < UNASKED
+            and any(one.hit.kind in HISTORY_KINDS for one in self.matches)
+        )
 
     def _most_useful_first(self, matches: list[Match]) -> list[Match]:
         """The ranker says whether a lesson fits. Whether it helps is known from how it has fared."""
@@ -127,10 +149,29 @@ class _Showing:
         text = evidence.text_without(message, stale)
         repeated = [terms(fact.body) for fact in facts if not evidence.first_stated_in(fact, message)]
         if text and terms(text) not in repeated:
-            longest = LONGEST_WHOLE if message.is_digest else PASSAGE_CHARACTERS
-            candidate = Candidate.of(match.hit, message, text, longest)
-            candidate.maybe_outdated_by = self._revised.get(message.id)
-            yield candidate
+            if match.is_a_transcript and not message.is_digest:
+                candidate = exchange(self._space, message, match, self.place, self._what_holds)
+            else:
+                longest = LONGEST_WHOLE if message.is_digest else PASSAGE_CHARACTERS
+                candidate = Candidate.of(match.hit, message, text, longest)
+            candidate.maybe_outdated_by = self._revised.get(message.id) or self._amended.get(
+                message.thread or ""
+            )
+            yield from [candidate] if candidate.text else []
+
+    def _what_holds(self, message: Record) -> str:
+        facts = [] if message.speaker == ASSISTANT else evidence.stated_in(self._space, message)
+        stale = [fact for fact in facts if not (fact.is_suggestion or self._timeline.holds(fact))]
+        return evidence.text_without(message, stale)
+
+    def _commit(self, hit: Hit, commit: Record) -> Iterator[Candidate]:
+        """After the commit that has reverted it, if one has."""
+        text = excerpt(commit.body, ["", hit.passage], LONGEST_WHOLE)
+        candidate = Candidate(commit, text, hit=hit, is_excerpt=text != commit.body)
+        if revert := reverting(self._space, commit):
+            candidate.maybe_outdated_by, candidate.check = revert.id, "it was reverted"
+            yield from self._commit(hit, revert)
+        yield candidate
 
     def _answer(self, hit: Hit, answer: Record) -> Iterator[Candidate]:
         candidate = Candidate.of(hit, answer)

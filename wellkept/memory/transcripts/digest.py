@@ -8,7 +8,14 @@ from typing import Any
 from wellkept.language.actions import acts
 from wellkept.language.chunks import sentences, shorten
 from wellkept.language.errors import telling_line
-from wellkept.memory.tool_use.commands import action_of, command_of, commands_of
+from wellkept.memory.tool_use.commands import (
+    Effect,
+    action_of,
+    command_of,
+    commands_of,
+    edits_a_file,
+    effect_of,
+)
 from wellkept.memory.transcripts.events import Called
 from wellkept.models.details import Digest
 from wellkept.models.tool_calls import ToolCall
@@ -16,9 +23,11 @@ from wellkept.models.tool_calls import ToolCall
 # It masks credentials and drops private spans. It comes before any cut, which could hide a secret's form.
 Clean = Callable[[str], str]
 _FIRST_REQUEST, _LATER_REQUEST, _REPLY = 340, 150, 480  # Characters.
-_MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 30, 6, 2
+_MOST_REQUESTS, _MOST_FILES, _MOST_SHOWN_FILES, _MOST_OF_OTHERS = 4, 60, 6, 2
+_MOST_COMMITS = 30
 _LEAST_WORDS = 4  # A shorter request, such as "yes, go on", says nothing by itself.
 _PATH_ARGUMENTS = ("file_path", "path", "notebook_path", "target_file", "filePath")
+_DELEGATING = ("task", "agent", "spawn_agent", "runsubagent")
 _PATCHED = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)", re.MULTILINE)
 _COMMIT = re.compile(
     r"""\bgit commit\b[^\n]{0,80}? -\w*m ?(?:"\$\(cat <<\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
@@ -70,7 +79,7 @@ def note_call(digest: Digest, call: Called, folder: str, clean: Clean) -> bool:
     for commit in commits:
         subject = shorten(next(filter(None, commit.groups())).strip(), _LATER_REQUEST)
         if any(map(str.isalpha, subject)):
-            digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_OF_OTHERS:]
+            digest.commits = list(dict.fromkeys([*digest.commits, subject]))[-_MOST_COMMITS:]
     if isinstance(items := arguments.get("todos") or arguments.get("plan"), list):
         left = [
             item
@@ -79,6 +88,17 @@ def note_call(digest: Digest, call: Called, folder: str, clean: Clean) -> bool:
         ]
         digest.to_do = [shorten(clean(str(item.get("content") or item.get("step"))), 80) for item in left[:4]]
     return bool(paths or commits or isinstance(items, list))
+
+
+def may_edit(called: Called) -> bool:
+    """A subagent's own calls are not seen, so handing work to one counts."""
+    call = ToolCall.model_construct(tool_name=called.tool, input=called.arguments)
+    if commands := commands_of(call):
+        return any(
+            effect_of(one) in (Effect.EDITS, Effect.ARRANGES) or one.is_inline or one.action == "git commit"
+            for one in commands
+        )
+    return edits_a_file(call) or called.tool.lower() in _DELEGATING
 
 
 def note_outcome(digest: Digest, call: ToolCall, clean: Clean) -> bool:
@@ -112,7 +132,7 @@ def as_text(digest: Digest) -> str:
         "Later": " | ".join(digest.asked[1:]),
         "Branch": digest.branch,
         "Changed": _listed(files) + others,
-        "Committed": " | ".join(digest.commits),
+        "Committed": " | ".join(digest.commits[-_MOST_OF_OTHERS:]),
         "Failed": " | ".join(digest.failed.values()),
         "Open to-dos": " | ".join(digest.to_do),
         "Last reply": digest.last_reply,

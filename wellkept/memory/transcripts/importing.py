@@ -5,19 +5,23 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from wellkept.language.remotes import Remote
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects import registry
 from wellkept.memory.tool_use import upkeep
 from wellkept.memory.transcripts import cursor, exports, sources
 from wellkept.memory.transcripts.events import MALFORMED, Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
-from wellkept.memory.transcripts.remotes import NamedRemotes, told_by
+from wellkept.memory.transcripts.remotes import NamedRemotes, folder_and_remotes, told_by
 from wellkept.memory.transcripts.sources import Source
 from wellkept.memory.transcripts.unsaid import without_forgetting
 from wellkept.models import cancelling
 from wellkept.models.entries import Imported
+from wellkept.models.folders import is_storable
 from wellkept.models.records import LogEntry, LogFilter, fingerprint
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 500, 200_000, 8_000_000  # In one part.
@@ -58,6 +62,20 @@ def import_sources(
         dry_run=dry_run,
         warnings=totals.warnings,
     )
+
+
+def of_the_project(space: Workspace, found: Sequence[Source]) -> list[Source]:
+    @cache
+    def is_ours(folder: str, remotes: tuple[Remote, ...]) -> bool:
+        theirs = registry.locate(space, folder, named=True, remotes=remotes) if is_storable(folder) else None
+        return bool(theirs and space.project and registry.is_same(theirs, space.project))
+
+    def folder_of(source: Source) -> str:
+        return str(folder_and_remotes(source)[0] or cursor.folder_of(source.path.absolute()))
+
+    return [
+        one for one, told in zip(found, told_by(found), strict=True) if is_ours(folder_of(one), told.remotes)
+    ]
 
 
 def read_source(

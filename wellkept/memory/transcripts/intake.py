@@ -31,6 +31,7 @@ from wellkept.models.enums import MemoryKind, MemoryType
 from wellkept.models.folders import is_storable
 from wellkept.models.records import (
     ASSISTANT,
+    DIGEST_POSITION,
     LogEntry,
     LogFilter,
     Record,
@@ -148,6 +149,8 @@ class Intake:
         digest.branch = _whole(session.branch)[: limits.NAME] or digest.branch
         digest.folder, digest.client = _whole(session.folder), session.client
         digest.scripted = session.scripted
+        if session.client and not digest.messages:  # An export does not show what was edited.
+            digest.last_change = -1
         days = space.engine.settings.message_days
         oldest = clock.now() - timedelta(days=days) if days else None
         messages: list[Record] = []
@@ -175,6 +178,7 @@ class Intake:
                     and len(messages[-1].body) < _LONGEST_JOINED
                 ):
                     messages[-1].body += f"\n\n{text}"  # What it says between its calls is one reply.
+                    messages[-1].said.closing = len(text)
                     continue
                 key = _key_of(event)
                 messages.append(
@@ -228,6 +232,8 @@ class Intake:
         if (key := _key_of(called)) in self._noted:
             return
         taken = (not outcome or outcome.success) and digests.note_call(digest, called, folder, self._clean)
+        if (not outcome or outcome.success) and digests.may_edit(called):
+            digest.last_change = digest.messages - 1
         if outcome and not was_stopped(outcome.output):
             judged = outcome.model_copy(update={"success": succeeded(outcome)})
             taken = digests.note_outcome(digest, judged, self._clean) or taken
@@ -264,7 +270,7 @@ class Intake:
         """A conversation that repeats the messages of another has resumed it, and goes on from its digest."""
         if stored := space.store.find(space.own(ids=[key := digest_id(name)])):
             return stored[0]
-        record = self._message(space, name, key, "", type=MemoryType.SUMMARY, position=-1)
+        record = self._message(space, name, key, "", type=MemoryType.SUMMARY, position=DIGEST_POSITION)
         earlier = space.store.find(space.own(threads=[record.thread or ""]), 1)  # Its digest was forgotten.
         known = space.store.find(space.own(ids=repeated[-20:]), 1) if repeated else []
         resumed = (

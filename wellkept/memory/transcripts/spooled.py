@@ -39,7 +39,7 @@ class Item(BaseModel):
     folder: str = ""
     repository: str = ""  # Its main folder, if `folder` is in a worktree.
     call: dict[str, Any] | None = None
-    transcript: str = ""
+    transcript: str = ""  # With neither this nor a call, it only asks for the new commits to be read.
     last_reply: str = ""
     size: int | None = None  # Of the transcript, when that reply was the last.
 
@@ -70,7 +70,7 @@ def _runs(files: Sequence[Path], first_of: str | None) -> list[Run]:
     transcripts: dict[tuple[str, str], Run] = {}
     for file, item in reversed(items):
         if not item.call:  # The latest event of a transcript stands for its earlier ones.
-            transcripts.setdefault((item.workspace, item.transcript), []).append((file, item))
+            transcripts.setdefault((item.workspace, item.transcript or item.folder), []).append((file, item))
     latest = sorted(transcripts.values(), key=lambda run: run[0][1].folder != first_of)
     return [*of_calls, *latest] if first_of is None else [*latest, *of_calls]
 
@@ -146,18 +146,35 @@ def _keep(engine: Engine, run: Run, deadline: float) -> bool:
         if allowed := [call for call in calls if not exclusions.cover(call.create_time)]:
             record_calls(here, allowed, [])
         return True
+    is_read = not item.transcript or _read_transcript(run, space, here, folder, deadline)
+    return is_read and _follow_commits(here, deadline)
+
+
+def _follow_commits(space: Workspace, deadline: float) -> bool:
+    from wellkept.memory.commits.reading import follow_commits
+
+    try:
+        return follow_commits(space, deadline)
+    except OSError as error:  # The commits stay in git, and the next event tries again.
+        _LOG.info("New commits were not read: %s", error)
+        return True
+
+
+def _read_transcript(run: Run, space: Workspace, here: Workspace, folder: str, deadline: float) -> bool:
     from wellkept.memory.transcripts import importing, sources  # Most spools hold only calls.
     from wellkept.memory.transcripts.intake import Totals
     from wellkept.memory.transcripts.remotes import told_by
 
+    item = run[0][1]
     replied = next((one for _, one in run if one.last_reply), item)
     if not (source := sources.recognise(path := Path(item.transcript))):
         # A client that is opened and closed writes no transcript, or only a header.
-        if not exclusions.by and (item.size or 0) > (0 if replied.last_reply else _LONGEST_HEADER):
+        is_large = (item.size or 0) > (0 if replied.last_reply else _LONGEST_HEADER)
+        if is_large and not exclusion.exclusions_of(here, folder).by:
             raise ValueError(f"{path} is {'in no format that is known' if path.exists() else 'gone'}")
         return True
     ended = importing.read_source(
-        here if item.project or is_gone else space,
+        here if item.project or folder != item.folder else space,
         source,
         told_by([source])[0],
         Totals(),
@@ -165,6 +182,6 @@ def _keep(engine: Engine, run: Run, deadline: float) -> bool:
         last_reply=importing.LastReply(replied.last_reply, replied.size),
         deadline=deadline,
     )
-    engine.index_soon()
-    engine.worker.wake()
+    space.engine.index_soon()
+    space.engine.worker.wake()
     return ended

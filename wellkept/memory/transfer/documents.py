@@ -15,7 +15,7 @@ from wellkept.memory.facts.subjects import set_subject
 from wellkept.memory.projects.files import marked_again
 from wellkept.memory.projects.registry import locate
 from wellkept.memory.projects.rule_files import LABEL, folder_of_rules, is_rule_file
-from wellkept.memory.transfer import auto_memory, rules
+from wellkept.memory.transfer import rules
 from wellkept.memory.transfer.markdown import Section, read_markdown
 from wellkept.memory.transfer.objects import field_name, record_from_fields
 from wellkept.models import clock, limits
@@ -44,12 +44,8 @@ def read_document(space: Workspace, path: Path, text: str, masker: Masker, *, in
     path = path.parent.resolve() / path.name
     fields, sections = read_markdown(text)
     check_size(fields)
-    is_ours, is_remembered = (
-        text.lstrip().startswith(rules.MARK),
-        auto_memory.is_about_a_project(path, fields),
-    )
-    if is_rule_file(path) or is_ours or is_remembered or space.named_project:
-        space = _in_its_project(space, path)
+    if is_rule_file(path) or text.lstrip().startswith(rules.MARK) or space.named_project:
+        space = in_its_project(space, path)
         root = space.project.root if space.project else None
         name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else path.name
         name = name if space.project else path.as_posix()
@@ -68,12 +64,10 @@ def read_document(space: Workspace, path: Path, text: str, masker: Masker, *, in
     return document
 
 
-def _in_its_project(space: Workspace, path: Path) -> Workspace:
+def in_its_project(space: Workspace, path: Path) -> Workspace:
     """The project that the caller named, or else the one that the file is in."""
     if space.named_project:
         return space
-    if kept := auto_memory.kept_in(path):
-        return replace(space, project=auto_memory.project_of(space, kept))
     folder = folder_of_rules(path)
     if space.project and not in_a_repository(folder) and not is_rule_file(path):  # An export, saved anywhere.
         return space

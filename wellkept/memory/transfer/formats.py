@@ -15,7 +15,7 @@ from wellkept.language.credentials import Masker
 from wellkept.memory.core.export import MARKDOWN_MARK
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.rule_files import is_rule_file, rule_files_in
-from wellkept.memory.transfer import native, objects, tables
+from wellkept.memory.transfer import memory_files, native, objects, tables
 from wellkept.memory.transfer.documents import Document, read_document
 from wellkept.memory.transfer.links import NOTES, why_not_followed
 from wellkept.memory.transfer.reme_objects import from_reme
@@ -59,8 +59,10 @@ def read(space: Workspace, path: Path) -> Source:
             continue
         for kind, (location, value) in _records(file):
             if kind == "Markdown":
-                source.documents.append(_document(space, file, value, masker, in_a_folder=file != path))
-                source.format = "rules" if source.documents[0].holds_project_notes else kind
+                source.documents += _documents(space, file, value, masker, in_a_folder=file != path)
+                source.format = (
+                    "rules" if any(one.holds_project_notes for one in source.documents[:1]) else kind
+                )
                 continue
             name, reader = _reader(kind, value)
             items = convert(reader, space, value, masker, f"{file}, {location}")
@@ -121,11 +123,18 @@ def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, locati
         raise InvalidInputError(f"{location}: {_problem(error)} Nothing was imported.") from None
 
 
-def _document(space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool) -> Document:
+def _documents(
+    space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool
+) -> list[Document]:
     # A span may run over several notes. Its line breaks stay, so that the others keep their numbers.
     text = masker.public(text, lambda span: "\n" * span.count("\n"))
     try:
-        return read_document(space, file, text, masker, in_a_folder=in_a_folder)
+        remembered = memory_files.read(space, file, text, masker)
+        return (
+            remembered
+            if remembered is not None
+            else [read_document(space, file, text, masker, in_a_folder=in_a_folder)]
+        )
     except ValueError as error:
         raise InvalidInputError(f"{file}, {_problem(error)} Nothing was imported.") from None
 
@@ -168,6 +177,8 @@ def _files(path: Path) -> list[Path]:
         return [path]
     if (database := path / "agent_memories.db").exists():
         return [database]
+    if memory_files.is_codex_folder(path):  # Its other files are what this one was made from.
+        return [path / memory_files.INDEX]
     rules = rule_files_in(path)
     if rules and (path / ".git").exists() and not (path / ".obsidian").exists():
         return rules  # A repository's other Markdown is documentation, which an agent can read there.

@@ -4,11 +4,14 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from wellkept.memory.conversations.backlog import compare_on_the_spot
 from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.status import import_key
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
 from wellkept.memory.forgetting.carrying import forget_here_too, without_forgotten
+from wellkept.memory.projects.registry import is_same
+from wellkept.memory.transfer.documents import Document
 from wellkept.memory.transfer.formats import Source, read
 from wellkept.memory.transfer.objects import is_dated
 from wellkept.memory.transfer.restore import Item, Restored, restore, take_over_archiving
@@ -20,10 +23,18 @@ from wellkept.models.records import LogEntry, Record
 
 
 def import_path(
-    space: Workspace, path: Path, *, into_one: bool, dry_run: bool, progress: Callable[[int, int], None]
+    space: Workspace,
+    path: Path,
+    *,
+    into_one: bool,
+    only_here: bool,
+    dry_run: bool,
+    progress: Callable[[int, int], None],
 ) -> Imported:
     """With `into_one`, an export goes into this workspace, and not back to its own."""
     source = read(space, path)
+    if only_here:
+        source.documents = [one for one in source.documents if _is_here(space, one)]
     by_workspace: dict[str, list[Item]] = {}
     for item in source.items:
         by_workspace.setdefault(item.workspace, []).append(item)
@@ -65,6 +76,7 @@ def import_path(
     if not dry_run:
         if source.database or (source.dated_facts and result.added):
             _follow_up(space, source)
+            compare_on_the_spot(space)
         space.engine.index_soon()
         space.engine.worker.wake()
     projects = [one.space.project.name for one in source.documents if one.space.project]
@@ -81,6 +93,11 @@ def import_path(
         dry_run=dry_run,
         warnings=source.warnings,
     )
+
+
+def _is_here(space: Workspace, document: Document) -> bool:
+    theirs = document.space.project
+    return bool(theirs and space.project and is_same(theirs, space.project))
 
 
 def _follow_up(space: Workspace, source: Source) -> None:

@@ -31,10 +31,7 @@ class Section(NamedTuple):
 
 def read_markdown(text: str) -> tuple[dict[str, Any], list[Section]]:
     """The front matter's fields, and the sections that hold any text."""
-    text, fields = text.translate(_ODD_SPACES), {}
-    if front := _FRONT_MATTER.match(text):
-        fields = _fields(front[1])
-        text = "\n" * front[0].count("\n") + text[front.end() :]
+    fields, text = split_front_matter(text)
     lines = text.split("\n")
     sections = []
     for headings, spans in _sections(text, lines):
@@ -42,6 +39,14 @@ def read_markdown(text: str) -> tuple[dict[str, Any], list[Section]]:
         if notes := [note for note in notes if note.text]:
             sections.append(Section(headings, notes, "\n".join(lines[spans[0][0] : spans[-1][1]]).strip()))
     return fields, sections
+
+
+def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """Blank lines take its place, so that the others keep their numbers."""
+    text = text.translate(_ODD_SPACES)
+    if not (front := _FRONT_MATTER.match(text)):
+        return {}, text
+    return _fields(front[1]), "\n" * front[0].count("\n") + text[front.end() :]
 
 
 def _fields(front_matter: str) -> dict[str, Any]:

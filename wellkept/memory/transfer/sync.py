@@ -183,9 +183,9 @@ def _refresh(space: Workspace, stored: Record, line: Record, label: str) -> None
     if _files_of(stored).get(label) != "":
         stored.link(Relation.IMPORTED_FROM, label)
     if stored.kind in FACT_KINDS and next(iter(sorted(_files_of(stored)))) == label:
-        stored.fact.origin = line.fact.origin
+        stored.fact.origin, stored.title = line.fact.origin, line.title or stored.title
     if stored != before:
-        space.save(stored, index=_heading(stored) != heading)
+        space.save(stored, index=(_heading(stored), stored.title) != (heading, before.title))
 
 
 def _supersede(space: Workspace, old: Record, new: Record, label: str) -> None:

@@ -1,28 +1,28 @@
 """What a prompt brings up: usually nothing, and never more than two things."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
-from wellkept.inference.ranker import UNASKED, Sort
+from wellkept.inference.ranker import UNASKED
 from wellkept.language.identifiers import exact_names
 from wellkept.language.terms import terms
 from wellkept.memory.core import history
 from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.projects.rule_files import is_read_by
+from wellkept.memory.recall.amendments import counterpart, digest_of
+from wellkept.memory.recall.exchanges import by_conversation
 from wellkept.memory.recall.intent import Intent
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.search import rank
 from wellkept.memory.unasked import notes
 from wellkept.memory.unasked.activity import Heard
 from wellkept.memory.unasked.page import Line, pointer
-from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState, MemoryType
+from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
 from wellkept.models.records import Record, thread_of_session
 
 MOST = 2
 _LONGEST_WHOLE = 1200  # Characters.
 _LEAST_TERMS = 6  # With fewer, a prompt is about the work in hand: "fix the tests and push".
-_COMPARED, _SAME_SUBJECT, _STANDS_OUT = 80, 0.62, 0.15  # Messages, and two strengths.
 _AS_LIKELY = 0.2  # A second conversation with this share of the first's chance is on the same subject.
 
 
@@ -62,41 +62,19 @@ def _conversations(query: Query) -> list[Line]:
     if not (has_a_subject and (group := _likely_conversations(query))):
         return []
     if len(group) == 1:
-        group += _amending(query, group[0])
+        group += _held_by_people([counterpart(query, group[0])])
     group.sort(key=lambda digest: digest.at, reverse=True)
     remarks = ["the later, which may amend the other", "the earlier"] if len(group) > 1 else [""]
     return [pointer(one, query.space.engine.zone, remark) for one, remark in zip(group, remarks, strict=True)]
 
 
 def _likely_conversations(query: Query) -> list[Record]:
-    chances: dict[str, float] = defaultdict(float)
-    for match in rank(query, notes.within_reach(query, MemoryKind.MESSAGE)):
-        if match.sort is Sort.TRANSCRIPT and match.hit.thread:
-            chances[match.hit.thread] += match.chance
-    threads = sorted(chances, key=chances.__getitem__, reverse=True)[:MOST]
-    threads = [thread for thread in threads if chances[thread] >= _AS_LIKELY * chances[threads[0]]]
-    return _digests(query, threads) if sum(map(chances.__getitem__, threads)) >= UNASKED else []
+    ranked = by_conversation(rank(query, notes.within_reach(query, MemoryKind.MESSAGE)))
+    best = [match for match in ranked if match.is_a_transcript][:MOST]
+    best = [match for match in best if match.chance >= _AS_LIKELY * best[0].chance]
+    is_likely = sum(match.chance for match in best) >= UNASKED
+    return _held_by_people(digest_of(query, match.hit.thread) for match in best if is_likely)
 
 
-def _digests(query: Query, threads: Sequence[str]) -> list[Record]:
-    where = replace(
-        notes.within_reach(query, MemoryKind.MESSAGE), threads=threads, types=[MemoryType.SUMMARY]
-    )
-    return [one for one in query.space.store.find(where) if one.said.digest and not one.said.digest.scripted]
-
-
-def _amending(query: Query, digest: Record) -> list[Record]:
-    """The conversation whose note has replaced one of this one's. Else one that is surely on its subject."""
-    space, known = query.space, [digest.thread or "", *query.without_threads]
-    replaced = space.beside(
-        digest, kinds=FACT_KINDS, threads=[digest.thread], states=[MemoryState.SUPERSEDED]
-    )
-    latest = [one for note in space.store.find(replaced) for one in history.successors(space, note)[-1:]]
-    if amending := _digests(query, [one.thread for one in latest if one.thread and one.thread not in known]):
-        return amending[:1]
-    where = notes.within_reach(query, MemoryKind.MESSAGE)
-    hits = [hit for hit in query.search(where, _COMPARED, digest.body) if hit.thread not in known]
-    strengths = {hit.thread: hit.strength for hit in sorted(hits, key=lambda hit: hit.strength) if hit.thread}
-    nearest, second = [*sorted(strengths.values(), reverse=True), 0, 0][:2]
-    stands_out = nearest >= max(_SAME_SUBJECT, second + _STANDS_OUT)
-    return _digests(query, [max(strengths, key=strengths.__getitem__)]) if stands_out else []
+def _held_by_people(digests: Iterable[Record | None]) -> list[Record]:
+    return [one for one in digests if one and one.said.digest and not one.said.digest.scripted]

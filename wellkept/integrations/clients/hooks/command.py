@@ -94,6 +94,8 @@ class _Hook:
 
     def _queue_transcript(self, event: Event) -> None:
         if not (path := event.text("transcript_path")):
+            if event.folder and not self._is_excluded(event):
+                self._queue(event)
             return
         file, last_reply = Path(path).expanduser().absolute(), ""
         # Where capture is excluded, the path alone is queued, so that these lines stay out afterwards too.

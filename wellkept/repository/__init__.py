@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from wellkept.language.remotes import Remote, parse_remote
 from wellkept.models.folders import is_home, is_storable, possible_roots
+from wellkept.repository.programs import ask
 
 # How the keys begin by which a project is known.
 FOLDER, REMOTE, WORKTREE, NAME = "folder:", "remote:", "worktree:", "name:"
@@ -108,7 +109,7 @@ def branch(root: Path) -> str:
     if not (root / ".git").exists():
         return ""
     try:
-        named = _ask("git", [f"--git-dir={root / '.git'}", "branch", "--show-current"], _HISTORY_SECONDS)
+        named = ask("git", [f"--git-dir={root / '.git'}", "branch", "--show-current"], _HISTORY_SECONDS)
     except OSError:
         return ""
     return named.strip() if named.strip().isprintable() else ""
@@ -139,7 +140,7 @@ def _worktrees(git_dir: Path, _version: object) -> tuple[Path, ...]:
 def _first_commit(git_dir: Path, _version: object) -> str | None:
     command = [f"--git-dir={git_dir}", "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]
     try:
-        return _ask("git", command, _HISTORY_SECONDS).strip()
+        return ask("git", command, _HISTORY_SECONDS).strip()
     except OSError:
         return None
 
@@ -158,7 +159,7 @@ def _remotes(git_dir: Path) -> tuple[tuple[Remote, ...] | str, tuple[Remote, ...
 @functools.lru_cache(maxsize=256)
 def _read_remotes(git_dir: Path, _version: object) -> tuple[tuple[Remote, ...] | str, tuple[Remote, ...]]:
     pattern = r"^remote\..+\.(push)?url$|^url\..+\.insteadof$"
-    listed = _ask("git", [f"--git-dir={git_dir}", "config", "-z", "--get-regexp", pattern], _SETTINGS_SECONDS)
+    listed = ask("git", [f"--git-dir={git_dir}", "config", "-z", "--get-regexp", pattern], _SETTINGS_SECONDS)
     urls: dict[str, list[str]] = {}
     shorthands = {}
     for key, _, value in (setting.partition("\n") for setting in listed.split("\0") if setting):
@@ -194,7 +195,7 @@ def _without_alias(remote: Remote) -> Remote:
 def _real_host(alias: str, config: Path, _version: object) -> str:
     """With -G, ssh prints its settings and connects to nothing."""
     command = ["-G", "-F", str(config), "-o", "CanonicalizeHostname=no", alias]
-    host = re.search(r"(?m)^hostname (\S+)", _ask("ssh", command, _SETTINGS_SECONDS))
+    host = re.search(r"(?m)^hostname (\S+)", ask("ssh", command, _SETTINGS_SECONDS))
     return host[1] if host else alias
 
 
@@ -205,28 +206,3 @@ def _versions(*files: Path) -> tuple[object, ...]:
             status = file.stat()
             versions.append((file, status.st_ino, status.st_mtime_ns, status.st_size))
     return tuple(versions)
-
-
-def _ask(program: str, arguments: list[str], seconds: float) -> str:
-    """What it prints. Raises an OSError if it is missing, or takes too long."""
-    import subprocess
-
-    # Not from the working folder, where Windows looks first: that may be the repository.
-    name = f"{program}.exe" if os.name == "nt" else program
-    places = (Path(folder, name) for folder in os.get_exec_path())
-    if not (path := next((one for one in places if one.is_absolute() and os.access(one, os.X_OK)), None)):
-        raise FileNotFoundError(program)
-    # Git's own hooks set variables that point at another repository.
-    env = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
-    }
-    env["GIT_ALLOW_PROTOCOL"] = ""  # Or a partial clone would fetch what it lacks, by a command of its own.
-    try:
-        done = subprocess.run(
-            [path, *arguments], stdin=subprocess.DEVNULL, capture_output=True, env=env, timeout=seconds
-        )
-    except subprocess.TimeoutExpired:
-        raise TimeoutError(program) from None
-    return os.fsdecode(done.stdout)
