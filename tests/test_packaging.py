@@ -148,5 +148,7 @@ def test_the_version_and_the_name_are_the_same_everywhere():
     manifest = json.loads((ROOT / "bundle/manifest.json").read_text())
     tag = listing["packages"][0]["identifier"].rpartition(":")[2]
     versions = {listing["version"], tag, manifest["version"], PROJECT["project"]["version"]}
+    for plugin in [*ROOT.glob(".*-plugin/plugin.json"), ROOT / "gemini-extension.json"]:
+        versions.add(json.loads(plugin.read_text())["version"])
     assert versions == {wellkept.__version__}
     assert listing["name"] in (ROOT / "Dockerfile").read_text()

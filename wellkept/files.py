@@ -57,8 +57,10 @@ def json_values(text: str, name: str) -> list[tuple[int, Any]]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """A private file that takes the place of `path` only once it is complete and on disk."""
+def replacing(path: Path, mode: int = 0o600) -> Iterator[TextIO]:
+    """A file, private unless `mode` says otherwise, that takes the place of `path` only once it is complete
+    and on disk.
+    """
     path = path.resolve()
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
@@ -67,7 +69,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
             with path.open("w", encoding="utf-8", newline="") as file:
                 yield file
             return
-        partial.touch(mode=path.stat().st_mode & 0o777 if path.exists() else 0o600)
+        partial.touch(mode=path.stat().st_mode & 0o777 if path.exists() else mode)
         with partial.open("w", encoding="utf-8", newline="") as file:
             yield file
             file.flush()

@@ -21,6 +21,7 @@ from wellkept.memory.facade.tools import ToolMemory
 from wellkept.models.activity import Activity, ConversationActivity, Opened, Told
 from wellkept.models.decisions import LoggedDecision, MemoryDecision, RetrievalResult
 from wellkept.models.entries import (
+    Excerpt,
     Feedback,
     Finding,
     Forgotten,
@@ -36,6 +37,7 @@ from wellkept.models.enums import MemoryAction, MemoryKind, MemoryScope, MemoryS
 from wellkept.models.erasure import Change, Erasure
 from wellkept.models.errors import (
     AccessError,
+    ChangedError,
     InvalidInputError,
     ModelError,
     NotFoundError,
@@ -45,7 +47,7 @@ from wellkept.models.errors import (
 from wellkept.models.messages import Message
 from wellkept.models.notetaking import Assignment, Unlearnt
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
-from wellkept.models.projects import Project
+from wellkept.models.projects import FilesChecked, Project, Stale
 from wellkept.models.recollection import RecalledMemory, Recollection
 from wellkept.models.settings import Settings
 from wellkept.models.subjects import Neighbour, Subject
@@ -66,6 +68,7 @@ __all__ = [
     "Browsing",
     "CallsRecorded",
     "Change",
+    "ChangedError",
     "Conflict",
     "ConversationActivity",
     "DecisionPolicy",
@@ -74,8 +77,10 @@ __all__ = [
     "Endpoint",
     "Entailment",
     "Erasure",
+    "Excerpt",
     "Fact",
     "Feedback",
+    "FilesChecked",
     "Finding",
     "Forgotten",
     "Found",
@@ -117,6 +122,7 @@ __all__ = [
     "SearchResults",
     "Settings",
     "ShortTermMemory",
+    "Stale",
     "Statistics",
     "Status",
     "Store",

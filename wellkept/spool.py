@@ -10,8 +10,10 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+Sighting = Literal["ran", "captured"]
+SIGHTINGS: tuple[Sighting, ...] = ("ran", "captured")
 _SUFFIX = ".json"
 _ASIDE = "set-aside"  # The folder of the events that could not be taken in, each with its reason beside it.
 
@@ -88,26 +90,52 @@ def losses(folder: Path) -> str:
 def set_excluded(folder: Path, workspace: str, keys: Iterable[str]) -> None:
     """The keys of the workspace's projects that are not to be captured."""
     if (wanted := set(keys)) != excluded(folder, workspace):
-        _write(_exclusions(folder, workspace), json.dumps(sorted(wanted)))
+        _write(_sign(folder, workspace, "excluded"), json.dumps(sorted(wanted)))
 
 
 def excluded(folder: Path, workspace: str) -> set[str]:
     try:
-        return set(json.loads(_exclusions(folder, workspace).read_bytes()))
+        return set(json.loads(_sign(folder, workspace, "excluded").read_bytes()))
     except (OSError, ValueError):
         return set()
 
 
-def sweep(folder: Path, seconds: float = 60) -> None:
+def set_avoided(folder: Path, workspace: str, rules: list[dict[str, Any]]) -> None:
+    """Each has the beginnings of commands to `avoid`, its `note`, and the `keys` of its project."""
+    if rules != avoided(folder, workspace):
+        _write(_sign(folder, workspace, "avoided"), json.dumps(rules))
+
+
+def avoided(folder: Path, workspace: str) -> list[dict[str, Any]]:
+    try:
+        return list(json.loads(_sign(folder, workspace, "avoided").read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+def note_seen(folder: Path, client: str, what: Sighting) -> None:
+    """That a client's hook has run just now, or that one of its conversations was captured."""
+    _make(folder)
+    _sign(folder, client, what).touch()
+
+
+def last_seen(folder: Path, client: str, what: Sighting) -> float | None:
+    try:
+        return _sign(folder, client, what).stat().st_mtime
+    except OSError:
+        return None
+
+
+def _sign(folder: Path, name: str, what: str) -> Path:
+    return folder / f"{zlib.crc32(ascii(name).encode()):08x}.{what}"
+
+
+def sweep(folder: Path, seconds: float = 120) -> None:
     """Remove what killed hooks have left half written, and the marks of events that were handled."""
-    for path in [*folder.glob("*.partial"), *folder.glob("*.handled")]:
+    for path in [*folder.glob("*.partial"), *folder.glob("*.handled"), *folder.glob("*.refused")]:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > seconds:
                 path.unlink()
-
-
-def _exclusions(folder: Path, workspace: str) -> Path:
-    return folder / f"{zlib.crc32(ascii(workspace).encode()):08x}.excluded"
 
 
 def _write(path: Path, text: str) -> None:

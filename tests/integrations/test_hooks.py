@@ -137,6 +137,7 @@ def test_a_hook_that_queues_or_asks_a_server_loads_no_library(folder):
     assert not heavy & {*modules_after({"hook_event_name": "PostToolUse", "tool_name": "Read"})}
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Which port is used?"}
     with Stdio() as server:
+        server.call("memory_status")
         assert not heavy & {*modules_after(prompt)}
         [card] = (folder / "spool").glob("*.server")
         assert card.stat().st_mode & 0o077 == 0 or os.name == "nt"

@@ -55,7 +55,8 @@ def test_the_installed_entry_starts_a_server_with_a_bare_path(home, folder, clie
     entry = (tomllib if client == "codex" else json).loads(path.read_text("utf-8"))[key]["wellkept"]
     env = {"PATH": "", "WELLKEPT_DIR": ""} | entry["env"]
     with Stdio([entry["command"], *entry["args"]], **env) as server:
-        assert server.call("memory_status")["path"] == str(folder / "wellkept.db")
+        server.call("remember_memory", query="Which port?", response="8080")
+    assert (folder / "wellkept.db").exists()
     assert path == home / place or sys.platform != "linux"
     assert server_environment(path) == {
         "WELLKEPT_DIR": str(folder),
@@ -181,7 +182,9 @@ def test_an_entry_that_the_user_wrote_for_codex_keeps_its_settings_and_what_foll
     path = existing("codex", (ours + rest).encode())
     change("codex", WELLKEPT_WORKSPACE="one")
     assert "tool_timeout_sec = 5 # enough" in path.read_text("utf-8") and server_entry(path)["args"] == [
-        "serve"
+        "serve",
+        "--toolsets",
+        "core",
     ]
     change("codex", undo=True)
     assert path.read_text("utf-8") == rest

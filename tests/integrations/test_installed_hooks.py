@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import TOOLS, run, run_json
+from helpers import run, run_json
 
 from wellkept.integrations.clients import jsonc, launcher, locations
 from wellkept.integrations.clients.hook_entries import with_hooks, without_hooks
 
-CLAUDES = "SessionStart UserPromptSubmit PostToolUse Stop PreCompact"
+CLAUDES = "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop PreCompact"
 # From each client's reference: its file, its events, whether hooks come in groups, and ten seconds.
 CLIENTS = {
     "claude-code": (".claude/settings.json", f"{CLAUDES} PostToolUseFailure SessionEnd", True, 10),
@@ -21,13 +21,14 @@ CLIENTS = {
     "vscode": (".copilot/hooks/wellkept.json", CLAUDES, False, 10),
     "cursor": (
         ".cursor/hooks.json",
-        "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure stop preCompact sessionEnd",
+        "sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure stop preCompact "
+        "sessionEnd",
         False,
         10,
     ),
     "gemini-cli": (
         ".gemini/settings.json",
-        "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd",
+        "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent PreCompress SessionEnd",
         True,
         10_000,
     ),
@@ -80,7 +81,7 @@ def test_older_hooks_are_replaced_and_the_users_own_stay_with_their_comments(hom
         2,
         1,
     ]
-    text = without_hooks(text)
+    text = without_hooks(text, "claude-code")
     assert jsonc.parse(text) == jsonc.parse(theirs % ("", "")) and "// Mine" in text and "/* why */" in text
 
 
@@ -109,7 +110,7 @@ def test_on_windows_a_path_that_needs_quotes_runs_in_powershell(home, monkeypatc
         patch.setattr(sys, "platform", "win32")
         text = with_hooks("{}", "claude-code", config)
     [hook] = json.loads(text)["hooks"]["SessionStart"][0]["hooks"]
-    assert hook["shell"] == "powershell" and "wellkept" not in without_hooks(text)
+    assert hook["shell"] == "powershell" and "wellkept" not in without_hooks(text, "claude-code")
     assert "Ghent" in fire([POWERSHELL, "-NoProfile", "-Command"], hook["command"], "SessionStart")
 
 
@@ -128,8 +129,8 @@ def write(client, entry, key="mcpServers", project=None):
 def test_doctor_starts_the_configured_server_and_hooks_and_stores_nothing(home, no_models):
     run("install", "codex", "--hooks")
     server, hooks = examined()
-    assert server[:2] == hooks[:2] == ("codex", "ok")
-    assert server[2].endswith(f"{len(TOOLS)} tools") and hooks[2].endswith("the hooks run")
+    assert server[:2] == ("codex", "ok") and server[2].endswith("12 tools")
+    assert hooks[:2] == ("codex", "untried"), "the client itself has not run them yet"
     assert run("list").stdout.count("\n") <= 1
 
 

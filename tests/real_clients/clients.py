@@ -23,7 +23,6 @@ check_for_update_on_startup = false
 
 [features]
 apps = false
-plugins = false
 
 [analytics]
 enabled = false
@@ -50,13 +49,18 @@ OPENCODE_CONFIG = {
 
 CLIENTS = {
     "claude-code": Client(
-        command=("claude", "--allowedTools=Bash,Read,Edit,mcp__wellkept", "--permission-mode=manual", "-p"),
+        command=(
+            "claude",
+            "--allowedTools=Bash,Read,Edit,Write,mcp__wellkept,mcp__plugin_wellkept_wellkept",
+            "--permission-mode=manual",
+            "-p",
+        ),
         route="/v1/messages",
         files={".claude/settings.json": {"env": {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": URL}}},
         variables={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0"},
     ),
     "codex": Client(
-        command=("codex", "exec", "--dangerously-bypass-hook-trust"),
+        command=("codex", "exec", "--dangerously-bypass-hook-trust", "--sandbox=danger-full-access"),
         route="/v1/responses",
         files={".codex/config.toml": CODEX_CONFIG, ".codex/.env": f"MOCK_KEY={KEY}\n"},
         variables={"CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"{URL}/oauth/token"},
@@ -86,6 +90,10 @@ CLIENTS = {
         command=("opencode", "run", "--auto", "--title=A test"),  # Or the model would be asked for a title.
         route="/v1/messages",
         files={".config/opencode/opencode.json": OPENCODE_CONFIG},
-        variables={"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"},
+        variables={
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "npm_config_offline": "true",
+        },
     ),
 }

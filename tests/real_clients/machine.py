@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,13 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from helpers import ROOT
 
 from real_clients import mock_model
 from real_clients.clients import CLIENTS
 
 INSTALLED = os.environ.get("REAL_CLIENTS")  # The folder in which package.json was installed.
 # Only these are on the PATH, so that no client of whoever runs the tests can be started.
-UTILITIES = ("node", "git", "sh", "bash", "env", "cat", "ls", "touch", "ps", "uname")
+UTILITIES = ("node", "git", "sh", "bash", "env", "cat", "ls", "touch", "ps", "uname", "uv", "uvx")
 
 
 class Machine:
@@ -105,6 +107,19 @@ class Machine:
         done = self.run(*CLIENTS[client].command, prompt)
         assert done.returncode == 0, done
         return done
+
+    def reach_packages(self):
+        """uv finds those of this checkout in its cache, as the namespace has no network."""
+        ask = [shutil.which("uv"), "cache", "dir"]
+        settings = {"offline": True, "cache-dir": subprocess.check_output(ask, text=True).strip()}
+        lock = (ROOT / "uv.lock").read_text("utf-8")
+        settings["index-url"] = re.search(r'registry = "(.+?)"', lock)[1]
+        self.write(
+            ".config/uv/uv.toml", "".join(f"{name} = {json.dumps(one)}\n" for name, one in settings.items())
+        )
+        (self.bin / "python3").symlink_to(Path(sys.executable).resolve())
+        (self.home / ".cache/wellkept").mkdir(parents=True)
+        (self.home / ".cache/wellkept/models").symlink_to(self.environment["WELLKEPT_MODEL_DIR"])
 
     def wellkept(self, *arguments):
         return self.run(sys.executable, "-m", "wellkept", *arguments)

@@ -1,33 +1,19 @@
-"""The dashboard, in real Chromium. It is one file, so that one browser and one server serve every test."""
+"""The dashboard, in real Chromium, as `wellkept ui` serves it."""
 
 import json
-import os
 import re
-import shutil
 import uuid
 from pathlib import Path
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urljoin
 
 import pytest
+from browsing import UI, expect_to_be_told, press
 from helpers import announced_link, http_server
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from wellkept import Memory
 from wellkept.cli.demo import tour
 from wellkept.cli.demo_project import project_tour
-
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI_HAS_EVERYTHING"), reason="needs Chromium"
-)
-UI = ("ui", "--no-browser")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
 
 
 @pytest.fixture(scope="module")
@@ -40,34 +26,6 @@ def served(tmp_path_factory):
 @pytest.fixture
 def memory(served):
     return served[1].in_workspace(uuid.uuid4().hex)
-
-
-@pytest.fixture
-def visit(browser, served, memory):
-    """Opens a page on the test's workspace. A script error, or a request to anywhere else, fails the test."""
-    page, problems, site = browser.new_page(), [], urljoin(served[0], "/")
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))
-    page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-    page.on("dialog", lambda dialog: (problems.append(dialog), dialog.dismiss()))
-
-    def visit(name, **place):
-        page.goto(f"{served[0]}&{urlencode({'page': name.lower(), 'workspace': memory.workspace} | place)}")
-        expect(page.locator("nav [aria-current]")).to_have_text(name)
-        expect(page.locator("main:not([aria-busy]) h1")).to_be_visible()
-        return page
-
-    yield visit
-    page.close()
-    assert problems == []
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def expect_to_be_told(page, text):
-    expect(page.get_by_role("status")).to_contain_text(text)
 
 
 def exported(page, label):
@@ -116,8 +74,8 @@ class TestMemories:
         lines = map(json.loads, exported(page, "Export these").splitlines())
         assert [line["memory"]["body"] for line in lines if "memory" in line] == ["80"]
         assert "fish" not in exported(page, "Export for reading")
-        page.get_by_role("link", name="Lessons").click()
-        expect(page.get_by_text("No lessons yet")).to_be_visible()
+        page.get_by_role("link", name="Decisions").click()
+        expect(page.get_by_text("No decisions yet")).to_be_visible()
         for count in (1, 2, 3):
             page.go_back()
             expect(rows).to_have_count(count)
@@ -309,11 +267,11 @@ class TestJudging:
         with (space := memory._space).writing():
             for text in ("I like short names.", "I like option 3."):
                 space.save(space.new(kind="personal", body=text, state="suggested"), index=True)
-        page = visit("Suggestions")
+        page = visit("Review")
         press(page.get_by_role("listitem").filter(has_text="short names"), "Accept")
         expect_to_be_told(page, "Accepted.")
         press(page, "Dismiss")
-        expect(page.get_by_text("No suggestions")).to_be_visible()
+        expect(page.get_by_text("Nothing to review")).to_be_visible()
         assert [entry.response for entry in memory.list()] == ["I like short names."]
 
     def test_a_double_click_settles_only_one_pair(self, visit, memory):
@@ -336,7 +294,7 @@ class TestJudging:
         press(page := visit("Review"), "Keep the newer")
         expect(page.get_by_role("region", name="Lately retired")).to_contain_text("Ghent")
         assert memory.count() == 1
-        press(page, "Undo: the older still holds")
+        press(page, "Undo: the retired one still holds")
         expect(page.get_by_role("article")).to_have_count(0)
         assert memory.count() == 2
 
@@ -370,7 +328,7 @@ class TestLearning:
     def test_lessons_say_how_often_they_helped_and_the_most_used_tool_is_first(self, visit, memory):
         list(tour(memory))
         memory.tools.record([{"tool_name": "seldom"}])
-        expect(visit("Lessons").locator("main")).to_contain_text("helped 1 of 1")
+        expect(visit("Memories", kind="task").locator("main")).to_contain_text("helped 1 of 1")
         expect(first := visit("Tools").locator(".card").first).to_contain_text("web_search")
         expect(first.get_by_role("img")).to_have_count(2)
 
@@ -387,6 +345,7 @@ class TestEveryPage:
         old = inside.remember(markup, "Before.")
         entry = inside.remember(markup, markup, tags=[markup], replaces=old.id)
         inside.resolve(markup)
+        inside.agent(markup).briefing()
         inside.tasks.record(lessons=[{"when_to_use": markup, "content": markup}])
         inside.tools.record([{"tool_name": markup, "time_cost": 1}])
         line = {"type": "user", "uuid": "1", "sessionId": markup, "gitBranch": markup}
@@ -394,9 +353,9 @@ class TestEveryPage:
         inside.import_file(tmp_path / "said.jsonl")
         with (space := memory._space).writing():
             space.save(space.new(kind="personal", body=markup, state="suggested"), index=True)
-        names = ["Memories", "Project", "Conversations", "Subjects", "Suggestions", "Review", "Decisions"]
+        names = ["Memories", "Project", "Conversations", "Subjects", "Activity", "Review", "Decisions"]
         for name, place in [
-            *((name, {}) for name in [*names, "Lessons", "Tools"]),
+            *((name, {}) for name in [*names, "Tools"]),
             ("Project", {"project": markup}),
             ("Conversations", {"conversation": memory.browsing.conversations().memories[0].id}),
             ("Subjects", {"subject": "Kafka"}),

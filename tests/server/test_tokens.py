@@ -69,6 +69,7 @@ def every_call(memory_id, workspace):
         "content": ["I ski."],
         "subject": "vault",
         "spelling": "safe",
+        "seen": "2100-01-01",
         "code": "of a preview",
     }
     for prefix, tools in (("/api/", TOOLS), ("/ui/", VIEWS)):

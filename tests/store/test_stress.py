@@ -91,7 +91,7 @@ def test_a_kill_during_an_import_imports_nothing(folder, tmp_path):
     script = """
 import sys, time, wellkept
 stall = lambda done, total: print(done, flush=True) or time.sleep(600 * (done > 3000))
-wellkept.import_file(wellkept.Memory(), sys.argv[1], progress=stall)
+wellkept.Memory().import_file(sys.argv[1], progress=stall)
 """
     with process(script, notes(tmp_path / "notes.jsonl", 5000)) as importer:
         assert any(3000 < int(line) < 5000 for line in importer.stdout)

@@ -9,8 +9,23 @@ def main() -> None:
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from wellkept.integrations.clients.hooks.command import run
     else:
+        if arguments[:1] == ["serve"]:
+            arguments[1:] = _greet(arguments[1:])
         from wellkept.cli.app import run
     run(arguments)
+
+
+def _greet(options: list[str]) -> list[str]:
+    """Begins to answer the client before anything large is imported. Returns the options to serve with."""
+    from wellkept.server import wire
+
+    if options and options[0].startswith("--plugin="):
+        from wellkept.integrations.clients.plugins import server_arguments
+
+        options = server_arguments(options[0].partition("=")[2])
+    if toolset := wire.toolset_to_greet_with(options):
+        wire.early = wire.Wire(toolset)
+    return options
 
 
 def _options_last(arguments: list[str]) -> list[str]:

@@ -4,8 +4,9 @@ import logging
 import sys
 from pathlib import Path
 
+from wellkept import spool
 from wellkept.cli.common import DEFAULTS, Flag, Options, progress_bar
-from wellkept.integrations.clients.checks import check_clients
+from wellkept.integrations.clients.checks import check_clients, check_plugins
 from wellkept.integrations.clients.locations import project_at
 from wellkept.memory.facade import Memory
 
@@ -20,11 +21,14 @@ def doctor(*, dry_run: Flag = False, project: Flag = False, options: Options = D
         project: Also run the commands in this repository's client files. Use it only if you trust them.
     """
     with progress_bar("Indexing", quiet=not sys.stderr.isatty()) as advance:
-        findings = Memory.examine(options.settings(), mend=not dry_run, progress=advance)
+        findings = Memory.examine(settings := options.settings(), mend=not dry_run, progress=advance)
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # It logs a traceback for each line that is not JSON.
     findings += check_clients(None)
     if project:
         findings += check_clients(project_at(Path.cwd())[0])
+    url = settings.database_url.get_secret_value() if settings.database_url else None
+    hooked = [one.part for one in findings if "hook" in one.detail]
+    findings += check_plugins(spool.folder_for(settings.dir, url), hooked)
     options.show({"findings": findings}, [f"{f.state:<7} {f.part:<14} {f.detail}" for f in findings])
     if any(finding.state == "broken" for finding in findings):
         sys.exit(1)

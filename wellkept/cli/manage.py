@@ -70,6 +70,7 @@ def update(
     replaces: str | None = None,
     coexists_with: str | None = None,
     pinned: bool | None = None,
+    avoid: Listed = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Correct a memory, archive or restore it, or settle a conflict.
@@ -79,6 +80,7 @@ def update(
         title: About eight words that name a note's subject.
         replaces: Id of a memory that this one outdates.
         coexists_with: Id of a memory that is true as well.
+        avoid: The beginning of a command that a note forbids. An empty one lifts them all.
     """
     with options.open() as memory:
         entry = memory.update(
@@ -91,6 +93,7 @@ def update(
             replaces=replaces,
             coexists_with=coexists_with,
             pinned=pinned,
+            avoid=avoid,
         )
     options.show(entry.to_dict(), [f"Updated {entry.id}"], entry.warnings)
 

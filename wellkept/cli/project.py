@@ -52,6 +52,7 @@ def record(
     files: Listed = None,
     pinned: bool | None = None,
     replaces: Listed = None,
+    avoid: Listed = None,
     at: str | None = None,
     options: ProjectOptions = IN_PROJECT,
 ) -> None:
@@ -63,6 +64,7 @@ def record(
         files: Paths from the project's root. When one changes, recall asks for the note to be checked.
         pinned: Open every conversation in the project with it.
         replaces: Ids of the notes that this one outdates.
+        avoid: The beginning of a command that it forbids, such as "git add -A".
     """
     require_sentences(content)
     with options.open() as memory:
@@ -73,6 +75,7 @@ def record(
             files=split_commas(files),
             pinned=pinned,
             replaces=split_commas(replaces),
+            avoid=avoid,
             at=at,
         )
     options.show(result, recorded_lines(result), result.warnings)

@@ -10,6 +10,7 @@ from wellkept.integrations.clients.folders import in_the_working_project
 from wellkept.integrations.clients.hooks.answers import serving_hooks
 from wellkept.memory.facade import Memory
 from wellkept.models.heap import share_one_heap
+from wellkept.server import wire
 from wellkept.tools import choose_toolsets
 
 _DEFAULT_STORE = StoreOptions()
@@ -29,7 +30,7 @@ def serve(
         transport: Both `sse` and `http` serve /sse and /mcp.
         host: Any address but loopback needs a token.
         port: 0 takes a free one.
-        toolsets: Groups of tools to offer, with commas. Default: all.
+        toolsets: Groups of tools to offer, with commas, or `core` for a short list. Default: all.
     """
     gc.disable()  # Importing makes many objects and no garbage.
     chosen = choose_toolsets(toolsets or ())
@@ -41,7 +42,9 @@ def serve(
         for offer in (offers := memory.import_offers()):
             print(offer, file=sys.stderr)
         if transport == "stdio":
-            serve_stdio(build_server(in_the_working_project(memory), chosen, offers))
+            serve_stdio(
+                build_server(in_the_working_project(memory), chosen, offers), wire.early or wire.Wire()
+            )
             return
         from wellkept.server.http import build_app, serve_http
 

@@ -9,6 +9,8 @@ _TAG = re.compile(
     (?P<attributes> \s (?: "[^"\n]{0,200}+" | [^<>] ){0,300}+ )? (?<!/) >"""
 )
 _HOLDS_CONTENTS = re.compile(r"(?i)content|string|text|body|message|prompt|source|patch|diff|edit|plan")
+_PATCHED = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: .+", re.MULTILINE)
+_EDITS = re.compile(r"(?i)patch|edit|replace")
 _COMMANDS = ("command", "cmd")
 _QUOTATION = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _LONGEST_VALUE, _LONGEST_COMMAND = 200, 1000
@@ -74,9 +76,19 @@ def without_contents(arguments: Any, name: str = "", depth: int = 0) -> Any:
     if not isinstance(arguments, str):
         return arguments
     text = without_private(arguments)
+    if "*** Begin Patch" in text:  # Codex gives a patch as a command, or as an argument of one.
+        return "\n".join(["apply_patch", *_PATCHED.findall(text)])[:_LONGEST_COMMAND]
     if name in _COMMANDS:
         return _without_scripts(text)
     return LEFT_OUT if _HOLDS_CONTENTS.search(name) or "\n" in text or len(text) > _LONGEST_VALUE else text
+
+
+def error_of(tool: str, output: str) -> str:
+    """An edit that fails goes on to quote the lines that it did not find."""
+    text = without_private(output)
+    if _EDITS.search(tool) or "apply_patch verification failed" in text:
+        return "\n".join(text.strip().split("\n")[: 1 + text.startswith("Exit code")])
+    return text
 
 
 def _without_scripts(command: str) -> str:

@@ -98,6 +98,12 @@ def is_error(output: Any) -> bool:
     return bool(_SOUNDS_LIKE_ONE.match(result[:300]) or _FAILED_TESTS.search(text[-200:]))
 
 
+def has_failed(output: Any, arguments: Any) -> bool | None:
+    """None for a command whose output has no exit code and no error: what is not known is no success."""
+    is_a_command = isinstance(arguments, dict) and bool(arguments.keys() & {"command", "cmd"})
+    return is_error(output) or (None if is_a_command and unwrap(output).code is None else False)
+
+
 def telling_line(output: Any) -> str:
     """The one line of a failed call's output that says what went wrong. Empty if it printed nothing."""
     text = unwrap(output).text

@@ -15,7 +15,8 @@ _TAGGED = re.compile(rf"\s*<(?:return_?code|exit_?code)>\s*{_CODE}\s*</\w+>")
 _HEADER = r"(?:(?:Chunk[ ]ID|Wall[ ]time|Command|Directory|Original[ ]token[ ]count|Total[ ]output.*):.*\n)*"
 _LEADING = re.compile(rf"(?ix) \s* {_HEADER} (?:error:[ ])? \[? {_EXIT} [.\]]* [:\s]* {_HEADER}")
 _TRAILING = re.compile(
-    rf"(?imx) ^ [\[(<]? {_EXIT} [.\])>]* (?:\n(?:Signal|Background|Process[ ]Group).*)* \s* \Z"
+    rf"""(?imx) ^ (?: <(?:shellId:[ ]\S+[ ]completed|exited)[ ]with[ ] | [\[(<] )?
+    {_EXIT} [.\])>]* (?:\n(?:Signal|Background|Process[ ]Group).*)* \s* \Z"""
 )
 _LABEL = re.compile(r"\A(?:Command output|Output):\s*")
 _TAGS = re.compile(r"</?(?:output|output_head|output_tail|stdout|stderr|tool_use_error|error)>")
@@ -61,6 +62,17 @@ def _from_text(text: str) -> Output:
 
 # Each output is asked whether it was stopped, whether it failed, and why.
 _from_short_text = lru_cache(maxsize=512)(_from_text)
+
+
+def of_gemini(content: str, *, is_a_command: bool) -> str:
+    """Gemini CLI wraps what a tool gave, and names a command's exit code only if that is not 0."""
+    text = re.sub(r"(?s)</?untrusted_context>|<hook_context>.*", "", content).strip()
+    if not is_a_command or not (
+        ran := re.fullmatch(r"(?s)Output: ?(.*?)(?:\nProcess Group PGID: \S+)?", text)
+    ):
+        return text
+    code, output = unwrap(ran[1])
+    return ran[1] if code is None and "\nSignal: " in output else f"Exit code {code or 0}\n{output}"
 
 
 def fields_of(result: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 
 HEADING = "## From long-term memory"
+REFUSAL = f"{HEADING}\nA note says to avoid"  # It opens the reason for which a hook stops a command.
 JOB = "[Wellkept: write notes from a past conversation]"  # It opens the prompt of `learn`.
 _OTHERS = ("## Related memories", "## A memory to verify", "## Lessons from earlier tasks")
 _REMARKS = (

@@ -1,24 +1,12 @@
 """Reading a shell script as the simple commands that it runs."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from wellkept.language.english import words
+from wellkept.language.shell_words import ASSIGNMENT, file_name, split, unquoted, without_bodies
 
-_HEREDOC = re.compile(
-    r"(?s)(?<!<)(<<-?[ ]*(['\"]?)([A-Za-z_]\w{0,40})\2[^\n]*)\n.*?(?:(?<=\n)\t*\3(?!\w)|\Z)"
-)
-_SUBSTITUTION = r"\$\( (?: '[^']*' | [^()] | \([^()]*\) )*+ \)"
-_TOKEN = re.compile(
-    rf"""(?x) (?P<comment> \#[^\n]* ) | (?P<end> && | \|\| | [;\n()] | &(?!>) ) | (?P<pipe> \|&? )
-    | (?P<redirect> [\d&]?>>?(?:&[\d-])? | <+-? )
-    | (?P<word> (?: '[^']*'? | "(?: {_SUBSTITUTION} | \\. | [^"\\] )*+"? | {_SUBSTITUTION} | \\.
-        | [^\s;&|<>()'"\\] )++ )"""
-)
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_KEYWORDS = words("if then else elif fi do done while until ! { }")
 _ENDS_A_BLOCK = re.compile(r"[;\n]\s*(?:fi|done)\W*\Z")  # Whose commands may not have run.
 _LAUNCHER = re.compile(
     r"(?:(?:[A-Za-z_]\w*=\S*|sudo|time|env|nohup|xargs|timeout \d\S*|npx|bunx|uvx|(?:bundle|pnpm) exec"
@@ -91,20 +79,11 @@ class Command:
         return " ".join([self.program, *named])
 
 
-def file_name(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/"))[-1]
-
-
-def without_documents(script: str) -> str:
-    """Without the bodies of its here-documents, which are the contents of files."""
-    return _HEREDOC.sub(r"\1\n\3", script) if "<<" in script else script
-
-
 @lru_cache(maxsize=1024)
 def commands_in(script: str) -> tuple[Command, ...]:
     commands: list[Command] = []
     joints: list[str] = []  # What follows each.
-    for tokens, joint in _split(_HEREDOC.sub(r"\1", script)[:_LONGEST_SCRIPT].replace("\\\n", " ")):
+    for tokens, joint in split(without_bodies(script)[:_LONGEST_SCRIPT]):
         if command := _command(tokens):
             commands.append(command)
             joints.append(joint)
@@ -123,18 +102,6 @@ def commands_in(script: str) -> tuple[Command, ...]:
     )
 
 
-def _split(script: str) -> Iterator[tuple[list[re.Match[str]], str]]:
-    """Each command's tokens, with the operator that ends it."""
-    tokens: list[re.Match[str]] = []
-    for token in _TOKEN.finditer(script):
-        if token.lastgroup in ("end", "pipe"):
-            yield tokens, "|" if token.lastgroup == "pipe" else token[0].strip("()")
-            tokens = []
-        elif token.lastgroup != "comment" and (tokens or token[0] not in _KEYWORDS):
-            tokens.append(token)
-    yield tokens, ""
-
-
 def _command(tokens: list[re.Match[str]]) -> Command | None:
     typed: list[str] = []
     writes, redirect, has_input = [], "", False
@@ -146,15 +113,11 @@ def _command(tokens: list[re.Match[str]]) -> Command | None:
         if not redirect:
             typed.append(token[0])
         elif ">" in redirect and not token[0].startswith("/dev/"):
-            writes.append(_unquoted(token[0]))
+            writes.append(unquoted(token[0]))
         redirect = ""
     launcher = _LAUNCHER.match(" ".join(re.sub(r"\s", "_", word) for word in typed))
     start = len(launcher[0].split()) if launcher else 0
     if not typed[start:] or not re.match(r"[\w./~'\"]|\[\[?$", typed[start]):
         return None
-    bare = ("export", *typed) if _ASSIGNMENT.match(typed[start]) else tuple(map(_unquoted, typed[start:]))
+    bare = ("export", *typed) if ASSIGNMENT.match(typed[start]) else tuple(map(unquoted, typed[start:]))
     return Command(" ".join(typed), " ".join(typed[:start]), bare, tuple(writes), has_input)
-
-
-def _unquoted(word: str) -> str:
-    return word[1:].removesuffix(word[0]) if word[0] in "'\"" else word

@@ -1,6 +1,6 @@
 """What `activity` returns."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel
@@ -36,5 +36,6 @@ class Opened(BaseModel):
 class Activity(BaseModel):
     since: datetime
     tokens: int  # Of all that was added to prompts, at 3.5 bytes a token.
+    days: dict[date, int]  # Those tokens by day, in the user's zone.
     conversations: list[ConversationActivity]  # The latest first.
     opened: list[Opened]  # The most often opened first.

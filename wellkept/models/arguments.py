@@ -164,6 +164,16 @@ TypeLike = Annotated[MemoryType | str, read_as(MemoryType)]
 ScopeLike = Annotated[MemoryScope | str, read_as(MemoryScope)]
 KindLike = Annotated[MemoryKind | str, read_as(MemoryKind)]
 Scopes = Annotated[Sequence[MemoryScope | str], read_as(Names[MemoryScope])]
+Commands = Annotated[
+    Sequence[str] | str,
+    read_as(
+        Annotated[
+            list[Annotated[str, Field(max_length=limits.NAME)]],
+            Field(max_length=limits.TAGS),
+            BeforeValidator(as_list),
+        ]
+    ),
+]
 Kinds = Annotated[Sequence[MemoryKind | str], read_as(Names[MemoryKind])]
 
 

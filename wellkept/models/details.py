@@ -111,6 +111,15 @@ class Origin(BaseModel):
     file: str
     line: int
     heading: str = ""
+    loaded_by: list[str] | None = None  # The clients that read its file by themselves. None if not known.
+
+
+class Shared(BaseModel):
+    """How a note stands with its file in the repository."""
+
+    file: str
+    digest: str = ""  # Of what both said when they were last in step.
+    is_absent: bool = False  # The checkout that was last followed has no such file.
 
 
 class FactDetails(SaidDetails):
@@ -121,6 +130,11 @@ class FactDetails(SaidDetails):
     files: dict[str, FileMark | None] = {}  # By their path in the project. None if it could not be read.
     origin: Origin | None = None
     branch: str = ""  # The one that was checked out when it was written.
+    watched: dict[str, str] | None = (
+        None  # What it names in the code, and where. None until that is looked up.
+    )
+    avoid: list[str] = []  # The beginnings of commands that it forbids.
+    shared: Shared | None = None
 
     def labels(self) -> list[str]:
         return list(self.files)
@@ -131,7 +145,7 @@ class FactDetails(SaidDetails):
 
     def body_changed(self) -> None:
         super().body_changed()
-        self.happened = self.since = None
+        self.happened = self.since = self.watched = None
 
 
 class CureTally(BaseModel):

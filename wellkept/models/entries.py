@@ -24,6 +24,8 @@ _WHERE_THEY_APPLY = (
     "files",
     "origin",
     "commit",
+    "avoid",
+    "shared",
     "retired",
 )
 
@@ -71,6 +73,8 @@ class MemoryEntry(BaseModel):
     files: list[str] = []
     origin: str | None = None  # The file and line that it was imported from.
     commit: str | None = None  # Its hash.
+    avoid: list[str] = []
+    shared: str | None = None  # The name of its file in .wellkept/notes.
     warnings: list[str] = []  # About the call that returned this copy; not stored.
     retired: list[Retired] = []  # By the `update` that returned this copy, which may itself be among them.
 
@@ -84,7 +88,8 @@ class MemoryEntry(BaseModel):
         shared = {name: value for name, value in record if name in cls.model_fields and name != "state"}
         if record.kind in FACT_KINDS:
             fact = record.fact
-            shared |= {"about": fact.about, "files": list(fact.files)}
+            shared |= {"about": fact.about, "files": list(fact.files), "avoid": fact.avoid}
+            shared["shared"] = fact.shared and fact.shared.file
             shared["origin"] = fact.origin and f"{fact.origin.file}:{fact.origin.line}"
         elif record.kind is MemoryKind.COMMIT:
             shared |= {"commit": record.commit.hash, "speaker": record.commit.by}
@@ -149,12 +154,20 @@ class SearchResults(BaseModel):
     warnings: list[str] = []
 
 
+class Excerpt(BaseModel):
+    id: str
+    text: str
+
+
 class Page(BaseModel):
     """One page of memories to look through."""
 
     memories: list[MemoryEntry]
     more: bool
     warnings: list[str] = []
+    matching: int | None = None  # On a search's first page: how many have its words, on all pages.
+    related: list[str] = []  # The ids of those here that are only close in meaning.
+    found_by: dict[str, Excerpt] = {}  # For each conversation's id, the message that a search found.
 
 
 class Forgotten(BaseModel):
@@ -187,7 +200,7 @@ class Finding(BaseModel):
     """What a check of the store or of a model found."""
 
     part: str
-    state: Literal["ok", "mended", "absent", "broken"]
+    state: Literal["ok", "mended", "absent", "untried", "broken"]
     detail: str
 
 

@@ -9,6 +9,13 @@ class InvalidInputError(WellkeptError, ValueError):
     """An argument or a setting was refused. Nothing was changed."""
 
 
+class ChangedError(InvalidInputError):
+    """The memory is no longer as the caller saw it."""
+
+    def __init__(self) -> None:
+        super().__init__("The memory has changed since you saw it, so nothing was done.")
+
+
 class AccessError(WellkeptError):
     """The caller's token does not allow it. Says nothing of what exists."""
 

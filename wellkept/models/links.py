@@ -16,11 +16,14 @@ class Relation(StrEnum):
     IMPORTED_FROM = auto()  # To the label of a Markdown file.
     CURES = auto()  # To the label of an error.
     ANSWERS = auto()  # To the label of a wording that an answer was reported helpful for.
+    AVOIDS = auto()  # To MARK, so that the few notes which forbid commands are found at once.
+    SHARED = auto()  # To MARK, likewise.
     TOUCHED = auto()  # From a commit to a path.
     REVERTS = auto()  # From a commit to the hash of another.
     RENAMED = auto()  # From a commit to each of a file's two paths. The note has the other.
 
 
+MARK = "mark"
 IN_DOUBT = "in doubt"  # The note of a FOLLOWED_BY link, if the later fact could be a change.
 
 

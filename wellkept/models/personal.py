@@ -30,6 +30,8 @@ class Fact(BaseModel):
     heading: str | None = None  # What it stood under, in the file that it was imported from.
     pinned: bool | None = None
     check: str | None = None  # Why it should be verified before it is used.
+    avoid: list[str] | None = None
+    shared: str | None = None  # The name of its file in .wellkept/notes.
 
     @classmethod
     def of(cls, record: Record, content: str | None = None) -> Self:
@@ -49,6 +51,8 @@ class Fact(BaseModel):
             about=details.about,
             heading=(details.origin and details.origin.heading) or None,
             pinned=record.pinned or None,
+            avoid=details.avoid or None,
+            shared=details.shared.file if details.shared else None,
         )
 
 

@@ -47,3 +47,18 @@ class Project(BaseModel):
 def merge_advice(project: str, other: str) -> str:
     command = shlex.join(["wellkept", "projects", "merge", project, other])
     return f"{project} may be the same project as {other}. If it is, run `{command}`."
+
+
+class Stale(BaseModel):
+    """A note, or a line of a file, that names something which is gone."""
+
+    why: str
+    file: str | None = None
+    line: int = 1
+    id: str | None = None
+    title: str | None = None
+
+
+class FilesChecked(BaseModel):
+    stale: list[Stale]
+    warnings: list[str] = []

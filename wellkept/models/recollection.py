@@ -23,6 +23,7 @@ class RecalledMemory(BaseModel):
     maybe_outdated_by: str | None = None  # The id of a later memory, to be trusted over this one.
     check: str | None = None  # Why it should be verified before it is used.
     via: str | None = None  # It was reached from a better result, by this subject that both name.
+    shared: bool | None = None  # It is the repository's text, and not the user's own.
     truncated: bool | None = None
 
 

@@ -31,6 +31,16 @@ class Checkout(NamedTuple):
         """The folder that outlasts the worktrees."""
         return self.git_dir.parent if self.git_dir.name == ".git" else self.git_dir
 
+    @property
+    def own_git_dir(self) -> Path:
+        """The one that has this worktree's HEAD and index."""
+        marker = self.root / ".git"
+        return (
+            self.root / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+            if marker.is_file()
+            else marker
+        )
+
 
 class Identity(NamedTuple):
     name: str
@@ -73,7 +83,7 @@ def name_key(name: str) -> str:
 
 def worktree_keys(checkout: Checkout) -> tuple[str, ...]:
     """They tell whose a folder was, once it has been removed."""
-    linked = _worktrees(checkout.git_dir, _versions(checkout.git_dir / "worktrees"))
+    linked = _worktrees(checkout.git_dir, versions(checkout.git_dir / "worktrees"))
     roots = dict.fromkeys([checkout.root, *linked])
     return tuple(f"{WORKTREE}{root.as_posix()}" for root in roots if root != checkout.main)
 
@@ -96,12 +106,23 @@ def is_among(keys: set[str], given: str) -> bool:
     return not keys.isdisjoint(keys_around(folder.resolve(), with_remotes=with_remotes))
 
 
+def is_one_of(keys: list[str], given: str) -> bool:
+    """Whether that name, or the repository that the folder is in, has one of these keys."""
+    if not given or name_key(given) in keys:
+        return bool(given)
+    folder = Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111
+    checkout = checkout_at(folder)
+    if f"{FOLDER}{(checkout.main if checkout else folder).as_posix()}" in keys:  # This spares asking git.
+        return True
+    return bool(checkout and set(keys) & set(identity(checkout).keys))
+
+
 def first_commit(checkout: Checkout) -> str | None:
     """It outlasts a move and a new remote. Empty if there is none yet, and None if that cannot be told."""
     git_dir = checkout.git_dir
     if (git_dir / "shallow").exists():
         return None
-    return _first_commit(git_dir, _versions(git_dir / "config", git_dir / "logs/HEAD"))
+    return _first_commit(git_dir, versions(git_dir / "config", git_dir / "logs/HEAD"))
 
 
 def branch(root: Path) -> str:
@@ -151,7 +172,7 @@ def _remotes(git_dir: Path) -> tuple[tuple[Remote, ...] | str, tuple[Remote, ...
     users = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git/config")
     files = (git_dir / "config", home / ".gitconfig", users, home / ".ssh/config")
     try:
-        return _read_remotes(git_dir, _versions(*files))
+        return _read_remotes(git_dir, versions(*files))
     except OSError:  # Without git, a repository is known by its folder.
         return (), ()
 
@@ -187,7 +208,7 @@ def _without_alias(remote: Remote) -> Remote:
     config = Path.home() / ".ssh/config"
     if remote.over_ssh and re.fullmatch(r"\w[\w.-]*", remote.host) and os.path.isfile(config):  # noqa: PTH113
         with suppress(OSError):
-            return remote._replace(host=_real_host(remote.host, config, _versions(config)))
+            return remote._replace(host=_real_host(remote.host, config, versions(config)))
     return remote
 
 
@@ -199,10 +220,11 @@ def _real_host(alias: str, config: Path, _version: object) -> str:
     return host[1] if host else alias
 
 
-def _versions(*files: Path) -> tuple[object, ...]:
-    versions = []
+def versions(*files: Path) -> tuple[object, ...]:
+    """What changes when one of those files does."""
+    found = []
     for file in files:
         with suppress(OSError):
             status = file.stat()
-            versions.append((file, status.st_ino, status.st_mtime_ns, status.st_size))
-    return tuple(versions)
+            found.append((file, status.st_ino, status.st_mtime_ns, status.st_size))
+    return tuple(found)

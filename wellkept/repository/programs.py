@@ -5,28 +5,36 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 # A repository's settings may name a program for each of these.
-_HARMLESS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-pager")
+_HARMLESS = (
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "log.showSignature=false",
+    "-c",
+    "core.quotePath=false",
+    "--no-pager",
+)
 
 
-def ask(program: str, arguments: Sequence[str], seconds: float) -> str:
+def ask(program: str, arguments: Sequence[str], seconds: float, given: str = "") -> str:
     """What it prints. Raises an OSError if it is missing, or takes too long."""
     import subprocess
 
     try:
         done = subprocess.run(
             [_path_of(program), *arguments],
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(given),
             capture_output=True,
             env=_environment(),
             timeout=seconds,
         )
     except subprocess.TimeoutExpired:
-        raise TimeoutError(program) from None
+        raise TimeoutError(f"{program} gave no answer in {seconds:g} seconds") from None
     return os.fsdecode(done.stdout)
 
 
-def git(root: Path, *arguments: str, seconds: float = 10) -> str:
-    return ask("git", _in_checkout(root, arguments), seconds)
+def git(root: Path, *arguments: str, seconds: float = 10, given: str = "") -> str:
+    return ask("git", _in_checkout(root, arguments), seconds, given)
 
 
 def git_fields(root: Path, *arguments: str) -> Iterator[str]:
@@ -74,4 +82,4 @@ def _environment() -> dict[str, str]:
         if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
     }
     # A partial clone would fetch what it lacks, by a command of its own.
-    return kept | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    return kept | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}

@@ -6,7 +6,7 @@ would add a third to the start-up time.
 
 import asyncio
 import threading
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,7 +20,8 @@ from wellkept.memory.facade import Memory
 from wellkept.models import cancelling, limits
 from wellkept.models.errors import WellkeptError
 from wellkept.server.client_names import client_name
-from wellkept.tools import TOOLSETS, UNLISTED_NAMES, instructions
+from wellkept.server.wire import Wire
+from wellkept.tools import UNLISTED_NAMES, instructions, offered
 from wellkept.tools.definition import Reply, Tool
 from wellkept.tools.notetaking import ARGUMENTS, learn_prompt
 from wellkept.tools.personal import profile_text
@@ -51,20 +52,42 @@ def build_server(memory: Memory, toolsets: Sequence[str], offers: Sequence[str] 
     return server
 
 
-def serve_stdio(server: Server[Any]) -> None:
+def serve_stdio(server: Server[Any], wire: Wire) -> None:
     async def serve() -> None:
-        async with stdio_server() as (reader, writer):
+        stream: Any = _Stream(wire)
+        async with stdio_server(stream, stream) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     asyncio.run(serve())
 
 
+class _Stream:
+    """The wire, as the file that the SDK reads and writes."""
+
+    def __init__(self, wire: Wire) -> None:
+        self._wire, self._lines = wire, asyncio.Queue[bytes]()
+        loop = asyncio.get_running_loop()
+        wire.hand_over(
+            lambda line: loop.is_closed() or loop.call_soon_threadsafe(self._lines.put_nowait, line)
+        )
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        while line := await self._lines.get():
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        self._wire.send(text.encode())
+
+    async def flush(self) -> None:
+        """Nothing is buffered."""
+
+
 class _Handlers:
     def __init__(self, memory: Memory, toolsets: Sequence[str]) -> None:
         self._memory = memory
-        self._has_profile = "personal" in toolsets
-        self._has_notes = "project" in toolsets
-        self.tools = {tool.name: tool for name in toolsets for tool in TOOLSETS[name]}
+        self.tools = offered(toolsets)
+        self._has_profile = "retrieve_personal_memory" in self.tools
+        self._has_notes = "record_project_memory" in self.tools
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in self.tools.values()])
@@ -167,7 +190,7 @@ def _described(tool: Tool) -> types.Tool:
         open_world_hint=False,
     )
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
+        name=tool.name, description=tool.description, input_schema=tool.listed_schema, annotations=hints
     )
 
 

@@ -16,15 +16,22 @@ from wellkept.integrations.reme.bodies import Body, Envelope
 from wellkept.integrations.reme.vector_store import vector_store
 from wellkept.memory.facade import Memory
 from wellkept.models.arguments import check_size, explain
-from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError, StoreError, WellkeptError
+from wellkept.models.errors import (
+    AccessError,
+    ChangedError,
+    InvalidInputError,
+    NotFoundError,
+    StoreError,
+    WellkeptError,
+)
 from wellkept.server.react import react
-from wellkept.tools import TOOLSETS, UNLISTED_NAMES
+from wellkept.tools import UNLISTED_NAMES, offered
 from wellkept.tools.definition import Tool
 from wellkept.tools.schemas import flatten
 
 Flow = Callable[[Memory, Any], Envelope]
 
-_STATUSES = {InvalidInputError: 400, AccessError: 403, NotFoundError: 404}
+_STATUSES = {ChangedError: 409, InvalidInputError: 400, AccessError: 403, NotFoundError: 404}
 _OWN: list[Flow] = [
     flows.summary_task_memory,
     flows.retrieve_task_memory,
@@ -44,7 +51,7 @@ FLOWS["summary_task_memory_simple"] = flows.summary_task_memory
 
 
 def routes(toolsets: Sequence[str]) -> list[Route]:
-    tools = {tool.name: tool for name in toolsets for tool in TOOLSETS[name]}
+    tools = offered(toolsets)
 
     def call_tool(memory: Memory, request: Request, body: Any) -> Response:
         name = request.path_params["name"]
@@ -66,13 +73,15 @@ def _refuse(error: WellkeptError) -> Response:
 
 
 def endpoint(
-    handle: Callable[[Memory, Request, Any], Response], refuse: Callable[[WellkeptError], Response] = _refuse
+    handle: Callable[[Memory, Request, Any], Response],
+    refuse: Callable[[WellkeptError], Response] = _refuse,
+    author: str = "http",
 ) -> Callable[[Request], Any]:
     """Runs `handle` on a thread, with the caller's memory and the body as a JSON object."""
 
     def respond(request: Request, content: bytes) -> Response:
         try:
-            return handle(request.state.memory.as_author("http"), request, _json_object(content))
+            return handle(request.state.memory.as_author(author), request, _json_object(content))
         except WellkeptError as error:
             return refuse(error)
 

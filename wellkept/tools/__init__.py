@@ -1,6 +1,7 @@
 """The tools that agents call: their names, descriptions, arguments and replies. Knows no transport."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wellkept.models.errors import InvalidInputError
 from wellkept.tools import answers, everyday, learning, manage, opening, personal
@@ -26,6 +27,29 @@ TOOLSETS: dict[str, list[Tool]] = {
         manage.memory_status,
     ],
 }
+# What `install` and the plugins offer. Some clients send the whole list with every request.
+_SELDOM_NEEDED = frozenset(
+    """workspace at now timezone metadata_json memory_type scope confidence mode enable_verify explain tags
+    requires_verification""".split()  # noqa: SIM905
+)
+_CORE = [
+    replace(tool, unlisted=_SELDOM_NEEDED)
+    for tool in (
+        everyday.recall_memory,
+        everyday.record_project_memory,
+        opening.get_memory,
+        manage.update_memory,
+        manage.forget_memories,
+        manage.report_outcome,
+        personal.record_personal_memory,
+        personal.retrieve_personal_memory,
+        answers.remember_memory,
+        answers.resolve_memory,
+        learning.record_task_trajectory,
+        learning.tool_guidelines,
+    )
+]
+_IN_THE_CORE = ("recall", "project", "personal", "answers", "tasks")
 UNLISTED_NAMES = {"get_memory_by_id": "get_memory"}  # agent-memory-sdk's name.
 
 # For each group: its tool that recalls, and its tool that records, with what that is for.
@@ -46,12 +70,21 @@ _RECORDS = {
 
 def choose_toolsets(names: Sequence[str]) -> list[str]:
     wanted = {name.strip().lower() for listed in names for name in listed.split(",")} - {""}
-    if unknown := wanted - {*TOOLSETS, "all"}:
-        raise InvalidInputError(f"toolsets: {min(unknown)!r} is not one of all, {', '.join(TOOLSETS)}.")
-    return [name for name in TOOLSETS if not wanted or wanted & {name, "all"}]
+    if unknown := wanted - {*TOOLSETS, "all", "core", "none"}:
+        raise InvalidInputError(f"toolsets: {min(unknown)!r} is not one of all, core, {', '.join(TOOLSETS)}.")
+    if not wanted or "all" in wanted:
+        return list(TOOLSETS)
+    return [name for name in ("core", *TOOLSETS) if name in wanted]
+
+
+def offered(toolsets: Sequence[str]) -> dict[str, Tool]:
+    return {tool.name: tool for name in toolsets for tool in (_CORE if name == "core" else TOOLSETS[name])}
 
 
 def instructions(toolsets: Sequence[str]) -> str:
+    if not toolsets:
+        return ""
+    toolsets = [*toolsets, *(_IN_THE_CORE if "core" in toolsets else ())]
     recalls = [tool for name, tool in _RECALLS.items() if name in toolsets]
     records = [advice for name, advice in _RECORDS.items() if name in toolsets]
     # Some clients cut this short and defer the tools, so what matters most comes first, with its tool's name.

@@ -80,8 +80,9 @@ def resolve_memory(
     enable_verify: bool = True,
     explain: bool = False,
 ) -> Reply:
-    """Check whether a question was answered before. `action` is replay (the same question: reuse the answer),
-    restore (a related one: see `differences`), verify (may be out of date) or none."""
+    """Before answering, check whether the question was answered already. `action` is replay (the same
+    question: reuse the answer), restore (a related one: see `differences`), verify (may be out of date) or
+    none."""
     decision = memory.resolve(
         query, mode=mode, top_k=top_k, scope=scope, enable_verify=enable_verify, longest_replay=replies.PAGE
     )
@@ -91,7 +92,7 @@ def resolve_memory(
 
 @tool("changes")
 def consolidate_memories(memory: Memory, dry_run: bool = False) -> Reply:
-    """Merge answers that are true duplicates. To undo, set a merged one's state to active."""
+    """When asked to tidy up, merge duplicate answers. To undo, set a merged one's state to active."""
     survivors = memory.consolidate(dry_run=dry_run)
     merged = replies.fit((replies.entry(survivor, 500) for survivor in survivors), "summaries")
     return {"consolidated_count": len(survivors), "dry_run": dry_run} | merged

@@ -23,6 +23,7 @@ class Tool:
     function: Callable[..., Reply]
     effect: Effect
     takes_project: bool = False
+    unlisted: frozenset[str] = frozenset()  # Arguments that it takes, though a client is not told of them.
 
     @property
     def name(self) -> str:
@@ -39,6 +40,11 @@ class Tool:
             schema["properties"]["project"] = {"type": "string"}
         schema["properties"]["workspace"] = {"type": "string"}
         return schema
+
+    @cached_property
+    def listed_schema(self) -> dict[str, Any]:
+        listed = {name: one for name, one in self.schema["properties"].items() if name not in self.unlisted}
+        return self.schema | {"properties": listed}
 
     @cached_property
     def _model(self) -> type[BaseModel]:

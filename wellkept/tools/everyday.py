@@ -4,6 +4,7 @@ from typing import Annotated
 
 from wellkept.memory.facade import Memory
 from wellkept.models.arguments import (
+    Commands,
     Kinds,
     Name,
     Names,
@@ -57,6 +58,9 @@ def record_project_memory(
     replaces: Annotated[Names[Name] | None, described("Ids of the notes that this one outdates")] = None,
     at: TimeLike | None = None,
     conversation: Annotated[Name | None, described("Id of the past one that it comes from")] = None,
+    avoid: Annotated[
+        Commands | None, described("Beginnings of commands to stop, such as 'git add -A'")
+    ] = None,
 ) -> Reply:
     """Call this when the user corrects you, states a rule or settles something about this repository.
     If the note outdates one in `similar`, record it again with `replaces`."""
@@ -69,6 +73,7 @@ def record_project_memory(
         replaces=replaces,
         at=at,
         conversation=conversation,
+        avoid=avoid,
     )
     reply = replies.recorded(notes)
     del reply["new_messages"]

@@ -32,7 +32,7 @@ def record_task_trajectory(
 def prune_task_memory(
     memory: Memory, min_uses: int = 5, min_utility: Share = 0.5, dry_run: bool = False
 ) -> Reply:
-    """Erase the lessons that report_outcome shows to be often used and seldom of help."""
+    """When asked to tidy up, erase the lessons that were often used and seldom of help."""
     pruned = memory.tasks.prune(min_uses, min_utility, dry_run=dry_run)
     listed = replies.fit(replies.clip(replies.plain(lesson), 500) for lesson in pruned)
     return {"pruned_count": len(pruned), "dry_run": dry_run} | listed
@@ -45,7 +45,7 @@ def retrieve_task_memory(
     messages: Annotated[Messages | None, shown_with(), described("Or the conversation so far")] = None,
     top_k: TopK = 5,
 ) -> Reply:
-    """Recall only lessons: what worked and what failed in similar tasks."""
+    """Before a task, recall what worked and what failed in similar ones."""
     reply = replies.results(memory.tasks.retrieve(query, messages=messages, top_k=top_k))
     if len(reply["prompt_context"]) > replies.PAGE:
         reply |= {"prompt_context": shorten(reply["prompt_context"], replies.PAGE), "truncated": True}
@@ -54,7 +54,7 @@ def retrieve_task_memory(
 
 @tool("adds", takes_project=True)
 def record_tool_calls(memory: Memory, calls: ToolCalls) -> Reply:
-    """Log how tool calls went, failures above all, so that their guidelines improve."""
+    """After using tools where no hook logs them, log how the calls went."""
     return replies.clip(replies.plain(memory.tools.record(calls)), replies.PAGE)
 
 

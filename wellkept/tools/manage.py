@@ -7,6 +7,7 @@ from pydantic import WithJsonSchema
 from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
 from wellkept.models.arguments import (
+    Commands,
     Count,
     Kinds,
     Metadata,
@@ -56,7 +57,7 @@ def list_memories(
     include_archived: bool = False,
     kind: MemoryKind | None = None,
 ) -> Reply:
-    """Browse memories, the most recently changed first."""
+    """When asked what is stored, list memories, the latest first."""
     filters: dict[str, Any] = {"scope": scope, "include_archived": include_archived, "kind": kind}
     reply = replies.fit(
         replies.entry(entry, 500) | {"response_preview": entry.response[:200]}
@@ -86,8 +87,9 @@ def update_memory(
     replaces: Annotated[Name | None, described("Id of a memory that this one outdates")] = None,
     coexists_with: Annotated[Name | None, described("Id of a memory that is true as well")] = None,
     pinned: bool | None = None,
+    avoid: Commands | None = None,
 ) -> Reply:
-    """Correct a memory or settle a conflict. Earlier text stays as history.
+    """When a memory is wrong or two conflict, correct it. Earlier text stays as history.
     State active confirms a note, or undoes an archive, a merge or a supersession."""
     return replies.entry(
         memory.update(
@@ -106,13 +108,14 @@ def update_memory(
             replaces=replaces,
             coexists_with=coexists_with,
             pinned=pinned,
+            avoid=avoid,
         )
     )
 
 
 @tool("changes")
 def archive_memory(memory: Memory, memory_id: Name) -> Reply:
-    """Hide a memory from recall, but keep it."""
+    """When a memory no longer applies, hide it from recall."""
     if not (entry := memory.archive(memory_id)):
         return {"error": str(NotFoundError(memory_id))}
     return {"archived": True, "memory": replies.entry(entry)}
@@ -120,7 +123,7 @@ def archive_memory(memory: Memory, memory_id: Name) -> Reply:
 
 @tool("destroys")
 def forget_memory(memory: Memory, memory_id: Name) -> Reply:
-    """Erase a memory and its earlier versions for good."""
+    """When the user asks, erase a memory and its history for good."""
     try:
         return {"deleted": True, "memory_id": memory_id} | replies.plain(memory.erase(memory_id))
     except NotFoundError as error:
@@ -137,8 +140,8 @@ def forget_memories(
     dry_run: bool | None = None,
     spare: Names[Name] | None = None,
 ) -> Reply:
-    """Erase all on a subject for good. Without ids it only shows what would go: ask the user, then repeat
-    with dry_run false, and any ids to spare."""
+    """When the user asks, erase all on a subject. Without ids it only shows what would go: ask the user, then
+    repeat with dry_run false, and any ids to spare."""
     result = memory.forget_memories(
         memory_ids, about=about, tags=tags, kinds=kinds, dry_run=dry_run, spare=spare
     )
@@ -158,11 +161,12 @@ def report_outcome(
     helpful: bool,
     query: Annotated[Query | None, described("The question as it was asked")] = None,
 ) -> Reply:
-    """Say whether recalled memories helped. A helpful answer then replays for `query`; a wrong one never."""
+    """After using memories, say whether they helped.
+    A helpful answer then replays for `query`; a wrong one never."""
     return replies.fit(map(replies.plain, memory.report_outcome(memory_ids, helpful, query=query)))
 
 
 @tool("reads")
 def memory_status(memory: Memory) -> Reply:
-    """Whether the models and the index are ready, where the store is, and what it holds."""
+    """When results seem to be missing, see whether the store and the models are ready."""
     return replies.plain(memory.status())

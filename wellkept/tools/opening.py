@@ -20,7 +20,7 @@ _MOST_IDS, _MOST_VERSIONS = 50, 20
 def get_memory(
     memory: Memory, memory_id: Annotated[Query, described("Or several, with commas")], offset: Count = 0
 ) -> Reply:
-    """Open notes, a commit or a past conversation by id, whole. `offset` says where to begin."""
+    """When a listed note, commit or conversation bears on your task, open it whole, from `offset`."""
     is_one = "," not in memory_id or (len(memory_id) <= limits.NAME and memory.get(memory_id))
     ids = [memory_id] if is_one else list(dict.fromkeys(filter(None, map(str.strip, memory_id.split(",")))))
     if not 0 < len(ids) <= _MOST_IDS or (offset and not is_one):

@@ -23,7 +23,7 @@ def record_personal_memory(
     about: Annotated[Name | None, described("A subject with one value, such as 'home town'")] = None,
     pinned: bool | None = None,
 ) -> Reply:
-    """Store lasting facts about the user: preferences, circumstances, changes. Clearly outdated facts are
+    """Call this when the user states a lasting preference, circumstance or change. Clearly outdated facts are
     superseded. Settle `conflicts` and outdated `similar` with update_memory (`replaces`, `coexists_with`)."""
     return replies.recorded(
         memory.personal.record(
@@ -41,7 +41,7 @@ def retrieve_personal_memory(
     as_of: Annotated[When | None, described("Recall what was true at this time")] = None,
     timezone: Annotated[Name | None, described("IANA name")] = None,
 ) -> Reply:
-    """Recall only dated facts about the user and what was said, now or `as_of` an earlier time."""
+    """When the user's preferences or past matter, recall dated facts, now or `as_of` an earlier time."""
     return replies.results(
         memory.personal.retrieve(query, top_k=top_k, now=now, as_of=as_of, timezone=timezone)
     )
@@ -53,7 +53,7 @@ def add_messages(
     messages: Annotated[Messages, shown_with("id", "sent_from", "send_to", "cause_by")],
     thread: Name = "default",
 ) -> Reply:
-    """Append to a thread's short-term log, which outlasts restarts and can be shared between agents."""
+    """To hand work over a restart or to another agent, append to a thread's short-term log."""
     log = memory.short_term(thread)
     added = log.add_batch(messages)
     return {"added": len(added), "warnings": log.warnings} | _newest(added, 200)
@@ -70,7 +70,7 @@ def get_messages(
     sent_from: Name | None = None,
     send_to: Name | None = None,
 ) -> Reply:
-    """Read the end of a thread's short-term log, oldest first."""
+    """When taking work up again, read the end of a thread's short-term log."""
     most = replies.BUDGET // 40  # More than a reply can hold.
     found = memory.short_term(thread).get(
         min(k or most, most),

@@ -67,7 +67,7 @@ def test_only_what_is_new_is_added_when_a_transcript_grows_or_is_resumed(memory,
     whole = day.read_text("utf-8")
     day.write_text(whole[: whole.index("Generated 4")], "utf-8")  # It stops in the middle of a line.
     assert memory.import_file(day).skipped_lines == 0
-    day.write_text(whole + '{"type": "a-new-kind"}\nnot json\n', "utf-8")
+    day.write_text(whole + '{"type": "cost-state"}\n{"type": "user", "message": 1}\nnot json\n', "utf-8")
     assert memory.import_file(day).skipped_lines == 2
     resumed = claude_code("second", root, [*a_days_work(root), ("user", "Now the receipts.")], ids="first")
     assert memory.import_file(write(day.with_name("second.jsonl"), resumed)).added == {"message": 1}

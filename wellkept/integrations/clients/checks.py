@@ -6,25 +6,31 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import anyio
 
+from wellkept import spool
 from wellkept.integrations.clients import locations
 from wellkept.integrations.clients.environment import (
     filled_in,
+    installed_hooks,
     read_document,
     server_entry,
     server_environment,
 )
-from wellkept.integrations.clients.hook_entries import EVENTS, HOOK_SECONDS, installed_hooks
+from wellkept.integrations.clients.hook_entries import EVENTS, HOOK_SECONDS, command_of_the_plugin
+from wellkept.integrations.clients.launcher import command_line
 from wellkept.integrations.clients.locations import Client
 from wellkept.models.entries import Finding
 
 _START_SECONDS = 60
 _MAC_DESKTOP_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+_NEVER_RAN = "the client has never run them"
 _NO_EVENT = json.dumps({"hook_event_name": "WellkeptDoctor"})  # No client sends it, so nothing is stored.
 
 
@@ -41,7 +47,10 @@ def check_clients(project: Path | None) -> Iterator[Finding]:
         for path, check in checks:
             try:
                 if _may_list_us(path) and (outcome := check(client, path, project)):
-                    yield Finding(part=client, state="ok", detail=f"{path}: {outcome}")
+                    is_untried = _NEVER_RAN in outcome
+                    yield Finding(
+                        part=client, state="untried" if is_untried else "ok", detail=f"{path}: {outcome}"
+                    )
             except _Fault as fault:
                 options = " --project" if project else ""
                 options += " --hooks" if check is _check_hooks else ""
@@ -85,7 +94,7 @@ def _check_server(client: Client, path: Path, project: Path | None) -> str | Non
 
 
 async def _count_tools(program: str, arguments: list[str], env: dict[str, str], folder: Path) -> int:
-    from mcp import ClientSession, StdioServerParameters, stdio_client
+    from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
     server = StdioServerParameters(command=program, args=arguments, env=env, cwd=folder)
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
@@ -93,6 +102,10 @@ async def _count_tools(program: str, arguments: list[str], env: dict[str, str], 
             async with stdio_client(server, log) as streams, ClientSession(*streams) as session:
                 with anyio.move_on_after(_START_SECONDS):
                     await session.initialize()
+                    with suppress(
+                        MCPError
+                    ):  # The handshake is answered before the server has really started.
+                        await session.call_tool("no_such_tool")
                     return len((await session.list_tools()).tools)
         except Exception:  # noqa: BLE001  The SDK's errors come in groups, and say less than the server's own.
             log.seek(0)
@@ -101,19 +114,50 @@ async def _count_tools(program: str, arguments: list[str], env: dict[str, str], 
 
 
 def _check_hooks(client: Client, path: Path, project: Path | None) -> str | None:
-    document = read_document(path)
+    if client == "opencode":
+        hook = {"command": command_line(command_of_the_plugin(path.read_text("utf-8")))}
+        document: dict[str, Any] = {"hooks": {event: [hook] for event in EVENTS[client]}}
+    else:
+        document = read_document(path)
     if not (hooks := installed_hooks(document)):
         return None
     if document.get("disableAllHooks"):
         return "all hooks are turned off"
-    for hook in {str(hook["command"]): hook for _, hook in hooks}.values():
-        _run_hook(client, hook, project or Path.home())
+    distinct = {str(hook["command"]): hook for _, hook in hooks}.values()
+    seen = [_run_hook(client, hook, project or Path.home()) for hook in distinct][-1]
+    outcome = f"the hooks run, and {sightings(seen.get('ran'), seen.get('captured'))}"
     if missing := [event for event in EVENTS[client] if event not in dict(hooks)]:
-        return f"the hooks run, but there is none for {', '.join(missing)}; `--hooks` installs them"
-    return "the hooks run"
+        return f"{outcome}; there is none for {', '.join(missing)}, and `--hooks` installs them"
+    return outcome
 
 
-def _run_hook(client: Client, hook: dict[str, Any], folder: Path) -> None:
+def check_plugins(folder: Path, known: Collection[str]) -> Iterator[Finding]:
+    """The other clients whose hooks have reached this spool, as a plugin's do."""
+    for client in EVENTS:
+        ran, captured = (spool.last_seen(folder, client, what) for what in spool.SIGHTINGS)
+        if ran and client not in known:
+            yield Finding(
+                part=client,
+                state="ok",
+                detail=f"it has hooks from elsewhere, such as a plugin, and {sightings(ran, captured)}",
+            )
+
+
+def sightings(ran: float | None, captured: float | None) -> str:
+    def on(moment: float) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+
+    if not ran:
+        return _NEVER_RAN
+    capture = (
+        f"a conversation was last captured on {on(captured)}"
+        if captured
+        else "no conversation was captured yet"
+    )
+    return f"the client last ran them on {on(ran)}; {capture}"
+
+
+def _run_hook(client: Client, hook: dict[str, Any], folder: Path) -> dict[str, Any]:
     try:
         done = subprocess.run(
             [*_shell(client, hook), hook["command"]],
@@ -133,8 +177,8 @@ def _run_hook(client: Client, hook: dict[str, Any], folder: Path) -> None:
     if done.returncode or "wellkept: " in done.stderr:
         raise _Fault(f"a hook fails: {_last_line(done.stderr)}")
     try:
-        json.loads(done.stdout)
-    except ValueError:
+        return dict(json.loads(done.stdout))
+    except (ValueError, TypeError):
         raise _Fault(f"a hook's reply is not JSON: {_last_line(done.stdout or done.stderr)}") from None
 
 

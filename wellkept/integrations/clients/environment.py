@@ -1,13 +1,15 @@
-"""Reading the server's entry in a client's file. Every hook does, so only the standard library is used."""
+"""Reading our entries in a client's file. Every hook does, so only the standard library is used."""
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from wellkept.integrations.clients import jsonc
 
-_SECTIONS = ("mcpServers", "servers", "context_servers", "mcp_servers")
+_SECTIONS = ("mcpServers", "servers", "context_servers", "mcp_servers", "mcp")
+_OUR_COMMAND = re.compile(r"""wellkept(?:\.exe)?["']? hook\b""")
 
 
 def server_environment(config: Path) -> dict[str, str]:
@@ -48,10 +50,31 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def flattened(entry: dict[str, Any]) -> dict[str, Any]:
-    """Zed used to nest the path, the arguments and the variables under `command`."""
+    """OpenCode has one list for the command and its arguments. Zed used to nest all under `command`."""
+    if isinstance(words := entry.get("command"), list) and words:
+        rest = {"env" if name == "environment" else name: value for name, value in entry.items()}
+        return rest | {"command": words[0], "args": words[1:]}
     if not isinstance(nested := entry.get("command"), dict):
         return entry
     return entry | {"command" if name == "path" else name: value for name, value in nested.items()}
+
+
+def installed_hooks(document: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Each of our hooks in a client's file, with its event."""
+    events = document.get("hooks")
+    listed = events.items() if isinstance(events, dict) else ()
+    return [(event, hook) for event, entries in listed for hook in ours_in(entries)]
+
+
+def ours_in(value: Any) -> Iterator[dict[str, Any]]:
+    """A hook is listed by itself, or in a group's `hooks`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from ours_in(item)
+    elif isinstance(value, dict):
+        if _OUR_COMMAND.search(str(value.get("command"))):
+            yield value
+        yield from ours_in(value.get("hooks"))
 
 
 def filled_in(value: str) -> str:

@@ -30,6 +30,9 @@ class FileChange:
     def apply(self) -> Path | None:
         """Returns the backup, if there was a file."""
         backup = None
+        if self.path.suffix == ".js" and not self.after:  # It was ours alone.
+            self.path.unlink()
+            return None
         if self.path.exists():
             # The file may hold other servers' keys, and git would not ignore its copy as it does the file.
             is_hidden = in_a_repository(self.path.parent)
@@ -63,14 +66,16 @@ def plan(
     edits: dict[Path, list[Edit]] = {config: [server]}
     if client in EVENTS and (hooks or undo):  # Gemini CLI has both in one file.
         edits.setdefault(locations.hooks_file(client, project), []).append(
-            without_hooks if undo else partial(with_hooks, client=client, config=config)
+            partial(without_hooks, client=client)
+            if undo
+            else partial(with_hooks, client=client, config=config)
         )
     changes = [_change(path, steps) for path, steps in edits.items()]
     return [change for change in changes if change.after != change.before]
 
 
 def _change(path: Path, edits: list[Edit]) -> FileChange:
-    is_json = path.suffix == ".json"
+    is_json = path.suffix in (".json", ".jsonc")
 
     def edited(text: str) -> str:
         after = start = f"{text.rstrip()}\n{{}}\n".lstrip() if is_json and jsonc.is_empty(text) else text

@@ -1,17 +1,23 @@
 """Where each client keeps its configuration, and what a project's workspace is called."""
 
 import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 from typing import Literal, get_args
 
 from wellkept.models.errors import InvalidInputError
-from wellkept.models.records import fingerprint
 
 Client = Literal[
-    "cursor", "vscode", "claude-desktop", "claude-code", "codex", "gemini-cli", "windsurf", "zed"
+    "cursor",
+    "vscode",
+    "claude-desktop",
+    "claude-code",
+    "codex",
+    "gemini-cli",
+    "copilot-cli",
+    "opencode",
+    "windsurf",
+    "zed",
 ]
 CLIENTS: tuple[Client, ...] = get_args(Client)
 
@@ -21,9 +27,10 @@ PROJECT_FILES: dict[Client, str] = {
     "claude-code": ".mcp.json",
     "codex": ".codex/config.toml",
     "gemini-cli": ".gemini/settings.json",
+    "opencode": ".opencode/opencode.json",
     "zed": ".zed/settings.json",
 }
-_PROGRAMS = {"vscode": "code", "claude-code": "claude", "gemini-cli": "gemini"}
+_PROGRAMS = {"vscode": "code", "claude-code": "claude", "gemini-cli": "gemini", "copilot-cli": "copilot"}
 
 
 def server_file(client: Client, project: Path | None) -> Path:
@@ -37,33 +44,41 @@ def server_file(client: Client, project: Path | None) -> Path:
         "claude-desktop": "claude_desktop_config.json",
         "codex": "config.toml",
         "gemini-cli": "settings.json",
+        "copilot-cli": "mcp-config.json",
+        "opencode": "opencode.jsonc"
+        if (own_folder("opencode") / "opencode.jsonc").exists()
+        else "opencode.json",
         "windsurf": "mcp_config.json",
         "zed": "settings.json",
     }
-    return _own_folder(client) / names.get(client, "mcp.json")
+    return own_folder(client) / names.get(client, "mcp.json")
 
 
 def hooks_file(client: Client, project: Path | None) -> Path:
     if client == "vscode":
         return (project / ".github" if project else Path.home() / ".copilot") / "hooks/wellkept.json"
     if client == "claude-code":
-        return project / ".claude/settings.local.json" if project else _own_folder(client) / "settings.json"
+        return project / ".claude/settings.local.json" if project else own_folder(client) / "settings.json"
     config = server_file(client, project)
+    if client in ("copilot-cli", "opencode"):
+        return config.parent / ("plugins/wellkept.js" if client == "opencode" else "hooks/wellkept-cli.json")
     return config if client == "gemini-cli" else config.with_name("hooks.json")
 
 
 def on_this_machine() -> list[Client]:
     """The clients that have been run here, or whose command is on the PATH."""
+    import shutil  # Hooks import this module.
+
     return [
         client
         for client in CLIENTS
-        if _own_folder(client).is_dir()
+        if (own_folder(client) / ("session-state" if client == "copilot-cli" else "")).is_dir()
         or server_file(client, None).is_file()
         or shutil.which(_PROGRAMS.get(client, client))
     ]
 
 
-def _own_folder(client: Client) -> Path:
+def own_folder(client: Client) -> Path:
     home, system = Path.home(), str(sys.platform)
     if client == "claude-desktop":  # The Microsoft Store's build keeps its own copy of the folder.
         packages = _folder_in("LOCALAPPDATA", home / "AppData/Local") / "Packages"
@@ -76,6 +91,8 @@ def _own_folder(client: Client) -> Path:
         "claude-code": _folder_in("CLAUDE_CONFIG_DIR", home / ".claude"),
         "codex": _folder_in("CODEX_HOME", home / ".codex"),
         "gemini-cli": _folder_in("GEMINI_CLI_HOME", home) / ".gemini",
+        "copilot-cli": _folder_in("COPILOT_HOME", home / ".copilot"),
+        "opencode": _folder_in("XDG_CONFIG_HOME", home / ".config") / "opencode",
         "windsurf": home / ".codeium/windsurf",
         "zed": _applications() / ("Zed" if system == "win32" else "zed"),
     }[client]
@@ -96,6 +113,10 @@ def _folder_in(variable: str, default: Path) -> Path:
 
 def project_at(folder: Path) -> tuple[Path, str]:
     """The root of the checkout, and a workspace name that all the repository's worktrees share."""
+    import subprocess
+
+    from wellkept.models.records import fingerprint
+
     try:
         command = ["git", "rev-parse", "--show-toplevel", "--git-common-dir"]
         root, common = subprocess.run(

@@ -9,13 +9,15 @@ from wellkept.integrations.clients.environment import flattened
 from wellkept.integrations.clients.launcher import launcher
 from wellkept.integrations.clients.locations import Client
 
-_SECTIONS = {"vscode": "servers", "zed": "context_servers"}
+_SECTIONS = {"vscode": "servers", "zed": "context_servers", "opencode": "mcp"}
 # How each client tells the server its folder, which may be no repository. Claude Code does so unasked.
 _OPEN_FOLDER = {
     "cursor": "${workspaceFolder}",
     "vscode": "${workspaceFolder}",
     "codex": ".",
     "gemini-cli": ".",
+    "copilot-cli": ".",
+    "opencode": ".",
 }
 _VARIABLES = {"--data-dir": "WELLKEPT_DIR", "--workspace": "WELLKEPT_WORKSPACE"}
 _FOR_A_REMOTE_SERVER = {"type", "url", "httpUrl", "serverUrl", "headers"}
@@ -28,6 +30,9 @@ def with_server(text: str, client: Client, env: Mapping[str, str], *, of_a_proje
         return toml.put_server(text, _entry(client, toml.server(text), env, of_a_project))
     known = jsonc.get(text, _path(client), dict)
     entry = _entry(client, flattened(known), env, of_a_project)
+    if client == "opencode":
+        words, variables = [entry.pop("command"), *entry.pop("args")], entry.pop("env")
+        entry = {"type": "local"} | entry | {"command": words, "environment": variables}
     if not known:
         return jsonc.put(text, _path(client), entry)
     for name in entry | known:  # Member by member, so that the comments between them stay.
@@ -62,10 +67,14 @@ def _entry(
             _, variables[variable] = given.pop(at := given.index(option)), given.pop(at)
     variables |= env
     options = given[given.index("serve") + 1 :] if "serve" in given else []  # Such as --toolsets.
+    if not any(option.startswith("--toolsets") for option in options):
+        options += ["--toolsets", "core"]
     command, *arguments = launcher()
-    entry: dict[str, Any] = {"type": "stdio"} if client in ("vscode", "claude-code") else {}
+    entry: dict[str, Any] = {"type": "stdio"} if client in ("vscode", "claude-code", "copilot-cli") else {}
     entry |= {name: value for name, value in known.items() if name not in _FOR_A_REMOTE_SERVER}
     entry |= {"command": command, "args": [*arguments, "serve", *options]}
+    if client == "copilot-cli":
+        entry.setdefault("tools", ["*"])
     if client == "codex" and "startup_timeout_ms" not in entry:
         entry.setdefault("startup_timeout_sec", _CODEX_START_SECONDS)
     return entry | {"env": variables} if variables else entry

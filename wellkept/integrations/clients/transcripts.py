@@ -4,9 +4,18 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from wellkept.integrations.clients.locations import own_folder
 from wellkept.models.errors import InvalidInputError
 
-Transcribing = Literal["claude-code", "codex", "cursor"]
+Transcribing = Literal["claude-code", "codex", "cursor", "gemini-cli", "copilot-cli", "vscode", "opencode"]
+_PLACES = {  # In the client's own folder.
+    "claude-code": ["projects"],
+    "codex": ["sessions", "archived_sessions"],
+    "cursor": ["projects"],
+    "gemini-cli": ["tmp"],
+    "copilot-cli": ["session-state"],
+    "vscode": ["workspaceStorage"],
+}
 
 
 def transcripts_of(client: Transcribing) -> list[Path]:
@@ -18,22 +27,20 @@ def transcripts_of(client: Transcribing) -> list[Path]:
 
 
 def with_transcripts(client: Transcribing) -> list[Path]:
-    return [folder for folder in _folders(client) if any(folder.rglob("*.jsonl"))]
+    if client == "opencode":
+        return sorted(_folders(client)[0].glob("opencode*.db"))
+    pattern = "*/*/transcripts/*.jsonl" if client == "vscode" else "**/*.jsonl*"
+    return [folder for folder in _folders(client) if any(folder.glob(pattern))]
 
 
 def memory_of(client: Transcribing) -> list[Path]:
     """For every project."""
-    top = _folders(client)[0]
     if client == "claude-code":
-        return sorted({file.parent for file in top.glob("*/memory/*.md")})
-    return list(top.parent.glob("memories/MEMORY.md")) if client == "codex" else []
+        return sorted({file.parent for file in own_folder(client).glob("projects/*/memory/*.md")})
+    return list(own_folder(client).glob("memories/MEMORY.md")) if client == "codex" else []
 
 
 def _folders(client: Transcribing) -> list[Path]:
-    home = Path.home()
-    codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
-    return {
-        "claude-code": [Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude", "projects")],
-        "codex": [codex / "sessions", codex / "archived_sessions"],
-        "cursor": [home / ".cursor/projects"],
-    }[client]
+    if client == "opencode":
+        return [Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "opencode")]
+    return [own_folder(client) / name for name in _PLACES[client]]

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from wellkept.memory.core import history, wordings
@@ -11,7 +11,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.models import clock
 from wellkept.models.entries import Feedback
 from wellkept.models.enums import FACT_KINDS, HISTORY_KINDS, MemoryKind, MemoryState
-from wellkept.models.errors import InvalidInputError
+from wellkept.models.errors import ChangedError, InvalidInputError
 from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
@@ -45,6 +45,14 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
     history.supersede(space, previous, record, "edited")
 
 
+def require_unchanged(space: Workspace, memory_ids: Sequence[str | None], seen: datetime) -> None:
+    """Inside the transaction that makes the change."""
+    if any(
+        space.get_own(one).updated_at > clock.in_zone(seen, space.engine.zone) for one in memory_ids if one
+    ):
+        raise ChangedError
+
+
 def set_title(record: Record, title: str) -> None:
     if record.kind not in FACT_KINDS:
         raise InvalidInputError("title: only a project note or a personal fact has one.")
@@ -64,6 +72,10 @@ def set_fields(record: Record, ttl: timedelta | None, flagged: bool | None, **fi
 def set_state(record: Record, state: MemoryState) -> None:
     if state is MemoryState.ARCHIVED:
         record.state = state
+    elif (
+        state is MemoryState.SUGGESTED and record.kind in FACT_KINDS and record.state is MemoryState.ARCHIVED
+    ):
+        record.state = state  # Undoes a dismissal.
     elif state is not MemoryState.ACTIVE:
         raise InvalidInputError("state: must be 'active' or 'archived'. To supersede, use `replaces`.")
     elif record.current_state is not MemoryState.ACTIVE:
@@ -85,10 +97,18 @@ def coexist(space: Workspace, record: Record, other_id: str) -> None:
     space.save(other)
 
 
-def rate(space: Workspace, memory_ids: Sequence[str], helpful: bool, query: str | None) -> list[Feedback]:
+def rate(
+    space: Workspace,
+    memory_ids: Sequence[str],
+    helpful: bool,
+    query: str | None,
+    seen: datetime | None = None,
+) -> list[Feedback]:
     feedback = []
     question = space.masker().text(query or "").strip()
     with space.writing():
+        if seen:
+            require_unchanged(space, memory_ids, seen)
         records = [space.get_own(memory_id) for memory_id in dict.fromkeys(memory_ids)]
         answers = [record for record in records if question and record.kind is MemoryKind.ANSWER]
         if not helpful:

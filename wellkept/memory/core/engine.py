@@ -95,6 +95,7 @@ class Engine:
         self.spool = None if store else spool.folder_for(settings.dir, url)
         self.indexer = Indexer(self.store, lambda: self.embedder)
         self.worker = Worker(enabled=self._background)
+        self.after_a_write: Callable[[Any], None] = lambda space: None  # It is given the workspace.
 
     @property
     def embedder(self) -> LazyModel[Embedder]:

@@ -3,7 +3,8 @@
 import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,12 +16,13 @@ from wellkept.memory.core.engine import Engine
 from wellkept.memory.core.passages import passages
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import FACT_KINDS, MemoryKind, MemoryState
-from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError
+from wellkept.models.errors import AccessError, InvalidInputError, NotFoundError, StoreError
 from wellkept.models.projects import CurrentProject
 from wellkept.models.records import EXACT_BONUS, SHORT_ID, Filter, Hit, Passage, Record
 from wellkept.models.tokens import Token
 from wellkept.store.protocol import Probe, Store, Vector
 
+_is_writing = ContextVar("is_writing", default=False)
 _RRF_CONSTANT = 60
 _LONGEST_STEP = timedelta(days=7)  # Beyond it, the last write had the wrong time.
 
@@ -94,9 +96,16 @@ class Workspace:
     def writing(self, *, index: bool = True, wait_briefly: bool = False) -> Iterator[None]:
         """A transaction. Run no model inside it: every other writer waits."""
         self.require_writable()
-        with self.store.transaction(self.name, wait_briefly=wait_briefly):
-            yield
-            cancelling.check()
+        outer = _is_writing.set(True)
+        try:
+            with self.store.transaction(self.name, wait_briefly=wait_briefly):
+                yield
+                cancelling.check()
+        finally:
+            _is_writing.reset(outer)
+        if not _is_writing.get():
+            with suppress(OSError, StoreError):  # The write itself has succeeded.
+                self.engine.after_a_write(self)
         if index:
             self.engine.index_soon()
 

@@ -28,6 +28,7 @@ from wellkept.memory.facade.subjects import Subjects
 from wellkept.memory.facade.tasks import TaskMemory
 from wellkept.memory.facade.tools import ToolMemory
 from wellkept.memory.facade.upkeep import Upkeep
+from wellkept.memory.projects.avoided import tell_hooks_what_to_avoid
 from wellkept.models.arguments import Name, checked
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.folders import expand
@@ -91,6 +92,7 @@ class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
         self._base = open_workspace(Workspace(engine, name, author=settings.agent), name)
         self._project = settings.project
         self._previews = {}
+        engine.after_a_write = tell_hooks_what_to_avoid
         engine.worker.job = Background(self._base)
         if role == "server":
             engine.warm_up_soon()

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from wellkept.memory.checkout import sharing
+from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.views import Part
 from wellkept.memory.recall import budget
@@ -39,6 +41,8 @@ class Agent(Part):
         query = self._query(space, "")
         listener = briefing.Listener(self._session_id, captured)
         page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
+        if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
+            page.preface += f" {ascii(broken[0][:200])[1:-1]}"
         result = briefing.as_recollection(query, page)
         # Even an empty store must tell an agent when to record, since a client may have deferred our tools.
         if page.room >= 0 and (page.lines or (self._hooked and not resumed)):
@@ -94,4 +98,10 @@ class Agent(Part):
 
     @staticmethod
     def _query(space: Workspace, text: str) -> Query:
-        return Query(space, text, limits.BATCH, clock.present(None, space.engine.zone))
+        return Query(
+            space,
+            text,
+            limits.BATCH,
+            clock.present(None, space.engine.zone),
+            warnings=[*follow_checkout(space)],
+        )

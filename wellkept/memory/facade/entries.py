@@ -2,18 +2,23 @@
 
 import builtins
 from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from wellkept.language.chunks import shorten
+from wellkept.memory.checkout import sharing
+from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.core import editing, history
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
-from wellkept.memory.facts import checks, waiting
+from wellkept.memory.facts import checks, storing, waiting
 from wellkept.memory.facts.comparing import compare
 from wellkept.memory.forgetting import erase as erasing
+from wellkept.memory.projects.avoided import set_avoid
 from wellkept.memory.projects.registry import register
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.arguments import (
+    Commands,
     Count,
     KindLike,
     Metadata,
@@ -38,13 +43,15 @@ from wellkept.models.records import ACTIVE, Filter
 
 _LISTED_STATES = (*ACTIVE, MemoryState.ARCHIVED, MemoryState.SUPERSEDED, MemoryState.SUGGESTED)
 _RETIRED_TEXT = 300  # Characters.
+_BOTH_HOLD = "What had replaced it is still current too: “{}”. Archive that if it is wrong."
 
 
 class Entries(Views):
     @checked
     def get(self, memory_id: Name) -> MemoryEntry | None:
         """The memory in any state, or None."""
-        record = self._space.get(memory_id)
+        follow_checkout(space := self._space)
+        record = space.get(memory_id)
         return MemoryEntry.of(record) if record else None
 
     @checked
@@ -105,6 +112,8 @@ class Entries(Views):
         coexists_with: Name | None = None,
         pinned: bool | None = None,
         title: Name | None = None,
+        avoid: Commands | None = None,
+        unchanged_since: datetime | None = None,
     ) -> MemoryEntry:
         """Change the fields that are given, all or none of them. Earlier text is kept as history.
 
@@ -113,16 +122,30 @@ class Entries(Views):
         confirms a note against the files that it is tied to. A fact's new text is compared with the other
         facts, as a new fact is. The result's `retired` lists what the change has superseded. A note's
         title may no longer fit a new text, so it is dropped unless `title` comes too.
+
+        `unchanged_since` is the `updated_at` that the caller saw. If this memory, or one that is named, has
+        changed after that, the call is refused.
         """
-        space = self._space
+        follow_checkout(space := self._space)
         masker, before = space.masker(), space.get_own(memory_id)
         response = response and masker.answer(query or before.cue, response)
         query = query and masker.text(query.strip())
         tags, metadata = masker.json(tags), masker.json(metadata)
+        is_a_note = before.kind is MemoryKind.PROJECT
+        if avoid is not None and not is_a_note:
+            raise InvalidInputError("avoid: only a project note forbids commands.")
+        confirms = is_a_note and (
+            response or (state is MemoryState.ACTIVE and before.state is MemoryState.ACTIVE)
+        )
+        watched = checks.watched_now(space, before, response or before.body) if confirms else None
         lifetime = None if ttl is None else parse_ttl(ttl)
         with space.writing():
+            if unchanged_since:
+                editing.require_unchanged(space, [memory_id, replaces, coexists_with], unchanged_since)
             record = space.get_own(memory_id)
             was_suggested, earlier_text = record.is_suggestion, record.body
+            was_active = record.state is MemoryState.ACTIVE
+            successors = history.successors(space, record)[-1:]
             editing.edit_text(space, record, query, response)
             if title:
                 editing.set_title(record, masker.text(title))
@@ -136,6 +159,10 @@ class Entries(Views):
                 record.pinned = pinned
             if record.kind in FACT_KINDS and (response or state is MemoryState.ACTIVE):
                 checks.confirm_files(space, record)
+            if watched is not None:
+                record.fact.watched = watched
+            if avoid is not None:
+                set_avoid(record, masker.json(list(avoid)))
             if record.kind is MemoryKind.ANSWER and scope is MemoryScope.PROJECT:
                 record.project = record.project or register(space)
             if coexists_with:
@@ -144,9 +171,15 @@ class Entries(Views):
             replaced = history.replace(space, replaces, record) if replaces else None
             rivals = history.retire_rivals(space, record)
             holds = record.kind in FACT_KINDS and record.state is MemoryState.ACTIVE
+            if holds and (not was_active or record.body != earlier_text):
+                rivals += storing.merge_twins(space, record)
             if is_news := holds and (was_suggested or record.body != earlier_text):
                 waiting.add(space, waiting.FACTS, [record], claim=True)
         read = Recorded(warnings=masker.warnings)
+        if record.state is MemoryState.ACTIVE and not coexists_with:
+            both = space.store.find(space.own(ids=[one.id for one in successors], states=ACTIVE))
+            read.warnings += [_BOTH_HOLD.format(shorten(one.body, _RETIRED_TEXT)) for one in both]
+        read.warnings += sharing.write_back(space, record.project) if is_a_note else []
         if is_news:
             compare(space, [record], read, waiting.Shift.after_a_write(space))
             record = space.get(record.id) or record  # A later fact may have superseded it.
@@ -178,10 +211,15 @@ class Entries(Views):
 
     @checked
     def report_outcome(
-        self, memory_ids: Names[Name], helpful: bool, *, query: Query | None = None
+        self,
+        memory_ids: Names[Name],
+        helpful: bool,
+        *,
+        query: Query | None = None,
+        unchanged_since: datetime | None = None,
     ) -> builtins.list[Feedback]:
         """Move confidence up or down. With `query`, an unhelpful answer never replays for it again."""
-        return editing.rate(self._space, memory_ids, helpful, query)
+        return editing.rate(self._space, memory_ids, helpful, query, unchanged_since)
 
     @checked
     def cleanup(self, *, delete: bool = False) -> dict[str, int]:
@@ -220,7 +258,8 @@ class Entries(Views):
     astats = in_thread(stats)
 
     def _listing(self, scopes: Scopes | None, inactive: bool, type: str | None, kind: str | None) -> Filter:
-        return self._space.visible(
+        follow_checkout(space := self._space)
+        return space.visible(
             kinds=[kind] if kind else LISTED_KINDS,
             states=_LISTED_STATES if inactive else ACTIVE,
             scopes=scopes or None,

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
+from wellkept.memory.checkout import sharing
+from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Part
-from wellkept.memory.facts.checks import why_check
+from wellkept.memory.facts.checks import watch_the_unwatched, why_check, why_stale
 from wellkept.memory.facts.conflicts import open_conflicts
 from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.writing import Stated, write
@@ -18,13 +20,26 @@ from wellkept.memory.recall import query as reading
 from wellkept.memory.recall.search import search
 from wellkept.memory.transfer.rules import write_rules
 from wellkept.models import clock
-from wellkept.models.arguments import Count, Name, Names, Paths, Query, Texts, TimeLike, TopK, When, checked
+from wellkept.models.arguments import (
+    Commands,
+    Count,
+    Name,
+    Names,
+    Paths,
+    Query,
+    Texts,
+    TimeLike,
+    TopK,
+    When,
+    checked,
+)
 from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.personal import Conflict, Fact, Recalled, Recorded
-from wellkept.models.projects import CurrentProject
+from wellkept.models.projects import CurrentProject, Stale
 from wellkept.models.records import ACTIVE
 
+_ALL_THE_TIME = 600  # Seconds.
 _NO_PROJECT = (
     "No project was found here, so no repository's conversations will open with this. If it is about one, "
     "record it again with `project`, the repository's folder."
@@ -63,6 +78,7 @@ class ProjectMemory(Part):
         replaces: Names[Name] | None = None,
         at: TimeLike | None = None,
         conversation: Name | None = None,
+        avoid: Commands | None = None,
     ) -> Recorded:
         """Store notes, all or none. Recording a note again confirms it.
 
@@ -74,12 +90,14 @@ class ProjectMemory(Part):
             replaces: The ids of the notes that this one outdates.
             at: When it was said.
             conversation: The id of a past conversation that they come from. They take its project and date.
+            avoid: The beginnings of commands that they forbid. A hook stops such a command once.
         """
         if not content:
             raise InvalidInputError("content: give at least one note.")
         if title and len(content) > 1:
             raise InvalidInputError("title: is for one note. Record each note by a call of its own.")
         space = self._space
+        follow_checkout(space)
         if source := brief.conversation(space, conversation) if conversation else None:
             space = replace(space, project=locate(space, source.project or "", named=True))
             at = at or source.at
@@ -90,16 +108,26 @@ class ProjectMemory(Part):
         said = clock.in_zone(at or space.present(), space.engine.zone)
         older = [space.get_own(given).id for given in replaces or ()]
         stated = Stated(
-            MemoryKind.PROJECT, content, said, title or "", about, files or (), pinned, older, source
+            MemoryKind.PROJECT,
+            content,
+            said,
+            title or "",
+            about,
+            files or (),
+            pinned,
+            older,
+            source,
+            avoid or (),
         )
         result = write(space, stated)
+        result.warnings += sharing.write_back(space, space.project.name if space.project else None)
         result.warnings += _doubts(space.project, has_files=bool(files))
         return result
 
     @checked
     def get(self, memory_id: Name) -> Fact | None:
         """A note or a personal fact, with its `check` and `maybe_outdated_by`."""
-        space = self._space
+        follow_checkout(space := self._space)
         if not (record := space.get(memory_id)) or record.kind not in FACT_KINDS:
             return None
         doubts = {"check": why_check(space, record) or None}
@@ -112,7 +140,7 @@ class ProjectMemory(Part):
         space = self._space
         present = clock.present(None, space.engine.zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
-        asked = reading.Query(space, query, top_k, present, as_of=then)
+        asked = reading.Query(space, query, top_k, present, as_of=then, warnings=[*follow_checkout(space)])
         found = [
             candidate.as_fact().model_copy(update={"check": candidate.check or None})
             for candidate in search(asked, [MemoryKind.PROJECT])
@@ -126,10 +154,36 @@ class ProjectMemory(Part):
 
     def to_check(self) -> list[Fact]:
         """The notes that should be verified. Each one's `check` says why."""
-        space = self._space
+        follow_checkout(space := self._space)
         notes = space.store.find(space.visible(kinds=[MemoryKind.PROJECT], states=ACTIVE))
         reasons = ((note, why_check(space, note)) for note in notes)
         return [Fact.of(note).model_copy(update={"check": why}) for note, why in reasons if why]
+
+    def stale(self) -> list[Stale]:
+        """The project's notes that name something which is gone. Not those that a file of it holds."""
+        if not (space := self._space).project:
+            return []
+        watch_the_unwatched(space, _ALL_THE_TIME)
+        notes = space.store.find(
+            space.own(kinds=[MemoryKind.PROJECT], projects=[space.project.name], states=ACTIVE)
+        )
+        own = [
+            note
+            for note in notes
+            if not (note.fact.shared or (note.fact.origin and note.fact.origin.loaded_by is not None))
+        ]
+        reasons = ((note, why_stale(space, note)) for note in own)
+        return [
+            Stale(id=note.id, title=note.title or note.body[:200], why=why) for note, why in reasons if why
+        ]
+
+    @checked
+    def share(self, memory_id: Name) -> Path:
+        """Write a note to its repository's .wellkept/notes.
+
+        From then on it follows that file, and the file it.
+        """
+        return sharing.share(self._space, memory_id)
 
     def export_rules(self, file: TextIO) -> int:
         """Write the current notes as Markdown that a team can commit. Returns how many there were."""

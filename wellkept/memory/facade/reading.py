@@ -3,6 +3,7 @@
 import math
 from datetime import datetime
 
+from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.facade.threads import in_thread
 from wellkept.memory.facade.views import Views
 from wellkept.memory.recall import budget
@@ -72,6 +73,7 @@ class Reading(Views):
 
         The reader may have no tools to open a note with, so these are whole, where a hook gives titles.
         """
+        follow_checkout(self._space)
         trial = self.as_trial()
         asked, space = trial._query(prompt or "", _UNASKED), trial._space
         here = space.project.name if space.project else None
@@ -137,4 +139,4 @@ class Reading(Views):
         present = clock.present(now, space.engine.zone)
         first = clock.parse_stretch(since, present)[0] if since else None
         last = clock.parse_stretch(until, present)[1] if until else None
-        return reading.Query(space, text, top_k, present, first, last)
+        return reading.Query(space, text, top_k, present, first, last, warnings=[*follow_checkout(space)])

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
+from wellkept import repository
 from wellkept.inference.endpoint import Endpoint
 from wellkept.memory.conversations.backlog import read_the_backlog
 from wellkept.memory.core import doctor, export
@@ -22,6 +23,7 @@ from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
 from wellkept.models.errors import InvalidInputError, ModelError
 from wellkept.models.folders import expand
+from wellkept.models.projects import FilesChecked
 from wellkept.models.settings import Settings
 
 Progress = Callable[[int, int], None]  # It is called with the number done, and the total.
@@ -112,8 +114,9 @@ class Upkeep(Views):
 
         space = (self.in_workspace(workspace) if workspace else self)._space
         if found := sources.find(expand(path)):
-            found = importing.of_the_project(space, found) if only_here else found
-            return importing.import_sources(space, found, dry_run=dry_run, progress=progress or _quietly)
+            return importing.import_sources(
+                space, found, only_here=only_here, dry_run=dry_run, progress=progress or _quietly
+            )
         return import_path(
             space,
             expand(path),
@@ -142,6 +145,21 @@ class Upkeep(Views):
     def examine(settings: Settings, *, mend: bool = False, progress: Progress | None = None) -> list[Finding]:
         """Check a store, which may be too damaged to open, and the models. `mend` rebuilds what can be."""
         return doctor.examine(settings, drain, mend=mend, progress=progress or _quietly)
+
+    @staticmethod
+    def check_files(folder: str | os.PathLike[str]) -> FilesChecked:
+        """The lines of a repository's rule files and shared notes that name something which is gone."""
+        from wellkept.memory.checkout.stale_lines import stale_lines
+
+        if not (checkout := repository.checkout_at(expand(folder).resolve())):
+            raise InvalidInputError(f"{expand(folder).resolve()} is in no git repository.")
+        shallow = "This clone is shallow, so what went before its first commit is not noticed."
+        try:
+            return FilesChecked(
+                stale=stale_lines(checkout), warnings=[shallow] * (checkout.git_dir / "shallow").exists()
+            )
+        except OSError as error:
+            raise InvalidInputError(f"git could not be asked about {checkout.root}: {error}") from None
 
     @staticmethod
     def download_models(settings: Settings, embedder: str | None = None) -> dict[str, Path]:

@@ -39,6 +39,8 @@ def compare_with_neighbours(space: Workspace, fact: Record, wait: bool) -> list[
     for passage in compared_passages(fact):
         for neighbour in neighbours(space, fact, passage):
             older, newer = _in_sequence(fact, neighbour.fact)
+            if newer.fact.shared and not older.fact.shared:  # The repository marks none of the user's own.
+                continue
             texts = (passage, neighbour.passage) if older is fact else (neighbour.passage, passage)
             found = verdict(space.engine, *texts, _bar(older, newer), neighbour.cosine, wait=wait)
             effect = _effect(older, newer, found)

@@ -1,10 +1,13 @@
 """Pairs of facts that may not both hold."""
 
+from collections.abc import Iterator
+
+from wellkept.memory.core.history import may_conflict
 from wellkept.memory.core.workspace import Workspace
-from wellkept.models.enums import MemoryKind
+from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.links import Relation
 from wellkept.models.personal import Conflict, Fact
-from wellkept.models.records import ACTIVE
+from wellkept.models.records import ACTIVE, Record
 
 
 def open_conflicts(space: Workspace, kind: MemoryKind, limit: int) -> list[Conflict]:
@@ -23,3 +26,13 @@ def open_conflicts(space: Workspace, kind: MemoryKind, limit: int) -> list[Confl
         for newer in older.targets(Relation.CONFLICTS_WITH)
         if newer in facts
     ][:limit]
+
+
+def identical(space: Workspace, among: int) -> Iterator[list[Record]]:
+    """Groups of active facts that say the same, as an import can leave. The newest of each is first."""
+    groups: dict[object, list[Record]] = {}
+    for fact in space.store.find(space.own(kinds=FACT_KINDS, states=ACTIVE), among):
+        group = groups.setdefault((fact.fingerprint, fact.project, fact.fact.about), [])
+        if not (fact.fact.shared or fact.fact.origin) and all(may_conflict(fact, one) for one in group):
+            group.append(fact)
+    return (group for group in groups.values() if len(group) > 1)

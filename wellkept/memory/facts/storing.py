@@ -8,6 +8,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.checks import confirm_files
 from wellkept.memory.facts.records import in_order, last_said
 from wellkept.memory.facts.subjects import on_subject, set_subject
+from wellkept.memory.projects.avoided import set_avoid
 from wellkept.models.details import Cause
 from wellkept.models.enums import MemoryState
 from wellkept.models.links import Relation
@@ -56,6 +57,24 @@ def store_once(space: Workspace, draft: Record, *, corrects: bool = False) -> Re
 def retire(space: Workspace, old: Record, new: Record, cause: Cause, ended: datetime | None = None) -> None:
     history.supersede(space, old, new, cause, ended)
     _inherit(space, old, new)
+
+
+def merge_twins(space: Workspace, record: Record) -> list[Record]:
+    """After an edit or a revival, which may make it the same as another fact.
+
+    Returns those that it took in.
+    """
+    twins = [
+        twin
+        for twin in space.twins(record, ACTIVE)
+        if twin.id != record.id
+        and not twin.fact.shared
+        and _may_share_a_subject(twin, record)
+        and history.may_conflict(twin, record)
+    ]
+    for twin in twins:
+        retire(space, twin, record, "merged")
+    return twins
 
 
 def _corrects_the_present(space: Workspace, draft: Record, replaces: Sequence[str]) -> bool:
@@ -109,6 +128,10 @@ def _confirm(space: Workspace, known: Record, repeat: Record) -> Record:
     gains_title = repeat.title not in ("", known.title)
     known.title = repeat.title or known.title
     confirm_files(space, known)
+    if repeat.fact.watched is not None:
+        known.fact.watched = repeat.fact.watched
+    if repeat.fact.avoid:
+        set_avoid(known, repeat.fact.avoid)
     gains_files = not repeat.fact.files.keys() <= known.fact.files.keys()
     known.fact.files |= repeat.fact.files
     for message_id, quote in repeat.targets(Relation.DRAWN_FROM).items():

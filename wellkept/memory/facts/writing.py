@@ -13,8 +13,10 @@ from wellkept.memory.facts.records import link_to_conversation, stated_facts
 from wellkept.memory.facts.similar import similar
 from wellkept.memory.facts.storing import store_stated
 from wellkept.memory.facts.subjects import near_subjects
+from wellkept.memory.projects.avoided import set_avoid
 from wellkept.memory.projects.files import mark_files
 from wellkept.memory.projects.registry import branch_of, register
+from wellkept.memory.projects.watching import what_exists
 from wellkept.models.enums import MemoryKind
 from wellkept.models.personal import Fact, Recorded
 from wellkept.models.records import Record
@@ -40,6 +42,7 @@ class Stated:
     pinned: bool | None = None
     replaces: Sequence[str] = ()
     conversation: Record | None = None  # Its digest.
+    avoid: Sequence[str] = ()
 
 
 def write(space: Workspace, stated: Stated) -> Recorded:
@@ -57,9 +60,12 @@ def masked(space: Workspace, stated: Stated, masker: Masker) -> list[Record]:
     drafts = stated_facts(space, stated.kind, stated.texts, stated.at, stated.about, stated.replaces, masker)
     if stated.kind is MemoryKind.PROJECT:
         title, branch = " ".join(masker.text(stated.title).split()), branch_of(space)
-        files = mark_files(space.project.root if space.project else None, stated.files)
+        files = mark_files(root := space.project.root if space.project else None, stated.files)
+        is_current = not (is_large(drafts) or stated.conversation)  # Else what they name is looked up later.
         for draft in drafts:
             draft.fact.files, draft.fact.branch, draft.title = dict(files), branch, title
+            draft.fact.watched = what_exists(root, draft.body) if is_current else None
+            set_avoid(draft, [masker.text(one) for one in stated.avoid])
             if stated.conversation:
                 link_to_conversation(draft, stated.conversation)
     return drafts

@@ -54,7 +54,7 @@ def forget_here_too(space: Workspace, items: Items, *, dry_run: bool) -> int:
         start = Plan(spared=spared, in_reach=lambda record: marks.of(record) not in theirs)
         plan = _plan(InStore(space), ours, forgotten, start)
         if not dry_run:
-            carry_out(space, plan, mark=False)
+            carry_out(space, plan, mark=False, with_files=False)
     return len(plan.erased)
 
 

@@ -14,6 +14,7 @@ from wellkept.memory.forgetting.copies import add_copies
 from wellkept.memory.forgetting.plan import InStore, Plan
 from wellkept.memory.forgetting.remains import add_what_stays
 from wellkept.memory.projects.registry import is_excluded
+from wellkept.memory.projects.shared_files import remove_file
 from wellkept.memory.tool_use.upkeep import refresh
 from wellkept.models.details import Cause
 from wellkept.models.entries import Forgotten
@@ -34,7 +35,7 @@ def delete(space: Workspace, memory_ids: Sequence[str], causes: Sequence[Cause] 
 
     The earlier versions that were superseded for one of `causes` go too.
     """
-    return carry_out(space, _plan(space, memory_ids, causes), mark=False)
+    return carry_out(space, _plan(space, memory_ids, causes), mark=False, with_files=False)
 
 
 def _plan(space: Workspace, memory_ids: Sequence[str], causes: Sequence[Cause]) -> Plan:
@@ -58,11 +59,14 @@ def delete_project(space: Workspace, name: str) -> Forgotten:
         plan.erase_entries(held.log("projects", name))
     add_copies(plan, held)
     add_what_stays(space, plan)
-    return carry_out(space, plan)
+    return carry_out(space, plan, with_files=False)
 
 
-def carry_out(space: Workspace, plan: Plan, *, mark: bool = True) -> Forgotten:
-    """Inside a transaction. With `mark`, an export takes the forgetting to other machines."""
+def carry_out(space: Workspace, plan: Plan, *, mark: bool = True, with_files: bool = True) -> Forgotten:
+    """Inside a transaction. With `mark`, an export takes the forgetting to other machines.
+
+    `with_files` deletes the files of shared notes.
+    """
     erased = plan.erased
     cut = [step.after for step in plan.steps.values() if step.after]
     for record in cut:  # Being cut does not make it newer.
@@ -88,6 +92,8 @@ def carry_out(space: Workspace, plan: Plan, *, mark: bool = True) -> Forgotten:
     if mark:
         marks.write(space, _marks(plan), space.present())
     warnings = list(plan.remains)
+    for note in (one for one in erased.values() if with_files and one.kind is MemoryKind.PROJECT):
+        warnings += remove_file(space, note)
     if retired := [record.id for record in kept if not record.superseded_by and record.valid_until]:
         warnings.append(
             f"What it had superseded stays so. Set its state to active if it holds: {', '.join(retired)}."

@@ -17,7 +17,7 @@ _OF_A_RECORD = {"title", "cue", "body", "tags", "speaker", "details"}
 # These hold ids, hashes and times, or words of our own such as "success".
 _OUR_OWN = frozenset(
     """superseded_because outcome source action reason role key kind type state scope session_id message_id
-    call_id matched never_for digest since happened hash""".split()  # noqa: SIM905
+    call_id matched never_for digest since happened hash watched shared loaded_by""".split()  # noqa: SIM905
 )
 _THE_USERS = ("input", "metadata", "files", "failed", "instruct_content")
 # The parts of myZorbitalDose and of k8s are words.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from wellkept import repository, spool
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
+from wellkept.memory.projects.avoided import tell_hooks_what_to_avoid
 from wellkept.memory.projects.registry import EXCLUDED
 from wellkept.models import clock
 from wellkept.models.errors import InvalidInputError
@@ -77,6 +78,7 @@ def tell_hooks(space: Workspace) -> None:
         names = [entry.topic for entry in registry.entries(one, [EXCLUDED])]
         keys = [entry.id for name in names for entry in registry.entries(one, name=name) if not entry.role]
         spool.set_excluded(folder, workspace, keys)
+        tell_hooks_what_to_avoid(one)
 
 
 def _keys_around(space: Workspace, folder: str) -> set[str]:

@@ -151,6 +151,12 @@ def root_of(space: Workspace, name: str) -> Path | None:
     return here.root
 
 
+def last_root_of(space: Workspace, name: str) -> str:
+    """Where a project's files last were. Empty if they never were on this machine, or the caller is not."""
+    roots = [entry.text for entry in entries(space, name=name) if entry.text and entry.id.startswith(FOLDER)]
+    return roots[-1] if roots and (not space.remote or space.reads_known_folders) else ""
+
+
 def unknown_name_warning(space: Workspace, name: str) -> str:
     known = sorted({entry.topic for entry in entries(space)})
     nearest = difflib.get_close_matches(name, known, n=3, cutoff=0)

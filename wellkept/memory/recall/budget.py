@@ -29,6 +29,7 @@ _TITLES = {
     MemoryKind.ANSWER: "Earlier answers to similar questions",
     MemoryKind.TOOL: "Tools",
 }
+SHARED = "the repository's text"
 _LONGEST_CUE = 200
 _SHORTEST_CUT = 40  # Characters.
 
@@ -79,6 +80,8 @@ class _Block:
             remarks.append(f"project {memory.project}")
         if memory.maybe_outdated_by:
             remarks.append("may be outdated")
+        if memory.shared:
+            remarks.append(SHARED)
         if memory.via:
             remarks.append(f"linked by {memory.via}")
         if memory.check:
@@ -115,6 +118,7 @@ class _Block:
             maybe_outdated_by=candidate.maybe_outdated_by,
             check=candidate.check or None,
             via=candidate.via,
+            shared=bool(record.kind is MemoryKind.PROJECT and record.fact.shared) or None,
             truncated=candidate.is_excerpt or None,
         )
 

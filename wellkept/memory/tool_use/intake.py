@@ -8,7 +8,7 @@ from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
 from wellkept.language.errors import Weight, is_error, telling_line, weigh
 from wellkept.language.outputs import unwrap, was_stopped
-from wellkept.language.shell import without_documents
+from wellkept.language.shell_words import without_documents
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.tool_use.commands import commands_of, only_answers_no, script_of
 from wellkept.memory.tool_use.cures.causes import cause_of

@@ -13,6 +13,7 @@ from wellkept.memory.transcripts.events import Called, Event, Said, Session, blo
 _QUERY = re.compile(r"<user_query>(.*?)</user_query>", re.DOTALL)
 _TIME = re.compile(r"<timestamp>([^<(]{1,80})\(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)</timestamp>")
 _INJECTED = elements([r"\w+_\w+", "timestamp", "rules"])
+_OF_A_BUTTON = re.compile(r"\s*Execute the selected [\w -]{1,60} action\.")
 _HIDDEN = "[REDACTED]"  # It stands for the model's thinking.
 
 
@@ -30,6 +31,8 @@ def read(line: dict[str, Any], session: Session) -> list[Event] | None:
         ("\n".join(_QUERY.findall(text)) or _INJECTED.sub("", text)) if by_user else text.replace(_HIDDEN, "")
     )
     events: list[Event] = [Said(session.next_id(text), by_user, text.strip(), at)] if text.strip() else []
+    if by_user and _OF_A_BUTTON.match(text):
+        return []
     for block in blocks_of(content):
         if block.get("type") == "tool_use":
             events.append(Called(session.next_id(""), str(block.get("name")), block.get("input"), None))

@@ -86,8 +86,23 @@ def note_call(digest: Digest, call: Called, folder: str, clean: Clean) -> bool:
             for item in items
             if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")
         ]
-        digest.to_do = [shorten(clean(str(item.get("content") or item.get("step"))), 80) for item in left[:4]]
+        digest.to_do = [
+            shorten(clean(str(item.get("content") or item.get("step") or item.get("description"))), 80)
+            for item in left[:4]
+        ]
     return bool(paths or commits or isinstance(items, list))
+
+
+def note_task(digest: Digest, call: Called, output: str, clean: Clean) -> bool:
+    """Claude Code makes and closes its to-dos one by one, by their numbers. Returns whether it was one."""
+    arguments, before = call.arguments if isinstance(call.arguments, dict) else {}, digest.to_do
+    if call.tool == "TaskCreate" and (number := re.search(r"#\d+", output[:100])):
+        digest.to_do = [*before, shorten(f"{number[0]} {clean(str(arguments.get('subject')))}", 80)][
+            -_MOST_FILES:
+        ]
+    elif call.tool == "TaskUpdate" and arguments.get("status") in ("completed", "deleted"):
+        digest.to_do = [item for item in before if not item.startswith(f"#{arguments.get('taskId')} ")]
+    return digest.to_do != before
 
 
 def may_edit(called: Called) -> bool:
@@ -125,19 +140,23 @@ def _settles(call: ToolCall, action: str, failed: str, shown: str) -> bool:
 
 
 def as_text(digest: Digest) -> str:
+    return "\n".join(f"{label}: {' | '.join(items)}" for label, items in parts_of(digest).items())
+
+
+def parts_of(digest: Digest) -> dict[str, list[str]]:
     files = digest.files[-_MOST_SHOWN_FILES:]
     others = f" and {len(digest.files) - len(files)} more" if len(digest.files) > len(files) else ""
     parts = {
-        "Asked": " ".join(digest.asked[:1]),
-        "Later": " | ".join(digest.asked[1:]),
-        "Branch": digest.branch,
-        "Changed": _listed(files) + others,
-        "Committed": " | ".join(digest.commits[-_MOST_OF_OTHERS:]),
-        "Failed": " | ".join(digest.failed.values()),
-        "Open to-dos": " | ".join(digest.to_do),
-        "Last reply": digest.last_reply,
+        "Asked": digest.asked[:1],
+        "Later": digest.asked[1:],
+        "Branch": [digest.branch],
+        "Changed": [_listed(files) + others],
+        "Committed": digest.commits[-_MOST_OF_OTHERS:],
+        "Failed": list(digest.failed.values()),
+        "Open to-dos": digest.to_do[:4],
+        "Last reply": [digest.last_reply],
     }
-    return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)
+    return {label: items for label, items in parts.items() if any(items)}
 
 
 def _listed(files: list[str]) -> str:

@@ -43,6 +43,7 @@ class Rewound(NamedTuple):
     by: str  # The id of the prompt that takes its place.
 
 
+REMEMBERED = 50  # Prompts, and calls.
 Event = Said | Called | Returned | Titled | Rewound
 
 
@@ -57,7 +58,13 @@ class Session(BaseModel):
     scripted: bool = False  # A program wrote its latest prompt.
     replied: bool = False
     prompts: dict[str, str] = {}  # The ids of the latest prompts, by the line that each one followed.
-    own_calls: list[str] = []  # The latest calls whose errors the client words itself.
+    own_calls: list[str] = []  # The latest calls whose results the client words itself.
+    is_a_subagent: bool = False
+    queued: str = ""  # A hash of the latest prompt that was typed during a turn.
+    rewound: str = ""  # The id of a prompt that was taken back, until another takes its place.
+
+    def note_own_call(self, key: str) -> None:
+        self.own_calls = [*self.own_calls[-REMEMBERED:], key]
 
     def next_id(self, text: str) -> str:
         """For a format whose lines have no ids: a hash of all that was said up to here."""
@@ -68,6 +75,16 @@ class Session(BaseModel):
 MALFORMED = (KeyError, TypeError, AttributeError, ValueError)  # What a line of an unexpected shape raises.
 # It returns None for a line that it does not know.
 LineReader = Callable[[dict[str, Any], Session], list[Event] | None]
+
+
+def each_once(events: Iterable[Event]) -> list[Event]:
+    """A message or a call that is given again has grown, and keeps its place. A call's first result holds."""
+    found: dict[object, Event] = {}
+    for number, event in enumerate(events):
+        key = number if isinstance(event, Titled | Rewound) else (type(event), event.id)
+        if key not in found or not isinstance(event, Returned):
+            found[key] = event
+    return list(found.values())
 
 
 def time_of(value: Any) -> datetime | None:
@@ -94,7 +111,8 @@ def texts_of(content: Any) -> list[str]:
 def elements(names: Iterable[str]) -> re.Pattern[str]:
     """Finds the elements of those names, which are patterns.
 
-    One that opens a text and is never closed is all of it.
+    One that opens a text and is never closed is all of it. The search for an end stops at the next start, or
+    many that are never closed would take quadratic time.
     """
     name = "|".join(names)
-    return re.compile(rf"<({name})(?: [^<>]*)?>.*?</\1>|\A\s*<(?:{name})[ >].*", re.DOTALL)
+    return re.compile(rf"<({name})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>|\A\s*<(?:{name})[ >].*", re.DOTALL)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wellkept.memory.transcripts import opencode
 from wellkept.memory.transcripts.events import Event, Said, Session, Titled, texts_of, time_of
 
 
@@ -11,6 +12,8 @@ def name_of(conversation: Any) -> str | None:
 
 
 def read(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
+    if "info" in conversation:
+        return opencode.read(conversation)
     session, events = _chatgpt(conversation) if "mapping" in conversation else _claude(conversation)
     session.client = str(name_of(conversation)).lower()
     title = conversation.get("title") or conversation.get("name")
@@ -31,12 +34,18 @@ def _chatgpt(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:
         parts = (
             content.get("parts") or () if content.get("content_type") in ("text", "multimodal_text") else ()
         )
-        if text := "\n".join(part for part in parts if isinstance(part, str)).strip():
+        if text := "\n".join(filter(None, map(_words_of, parts))).strip():
             at = time_of(message.get("create_time") or began)
             events.append(
                 Said(f"{session.id}/{message.get('id') or session.next_id(text)}", role == "user", text, at)
             )
     return session, events
+
+
+def _words_of(part: Any) -> str:
+    """Typed, or spoken in a voice conversation."""
+    is_spoken = isinstance(part, dict) and part.get("content_type") == "audio_transcription"
+    return str(part.get("text") or "") if is_spoken else part if isinstance(part, str) else ""
 
 
 def _claude(conversation: dict[str, Any]) -> tuple[Session, list[Event]]:

@@ -13,7 +13,7 @@ from wellkept.language.remotes import Remote
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
 from wellkept.memory.tool_use import upkeep
-from wellkept.memory.transcripts import cursor, exports, sources
+from wellkept.memory.transcripts import exports, sources
 from wellkept.memory.transcripts.events import MALFORMED, Event, LineReader, Said, Session
 from wellkept.memory.transcripts.intake import Intake, Totals
 from wellkept.memory.transcripts.remotes import NamedRemotes, folder_and_remotes, told_by
@@ -23,6 +23,7 @@ from wellkept.models import cancelling
 from wellkept.models.entries import Imported
 from wellkept.models.folders import is_storable
 from wellkept.models.records import LogEntry, LogFilter, fingerprint
+from wellkept.store.sqlite import foreign
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_BYTES = 500, 200_000, 8_000_000  # In one part.
 
@@ -33,16 +34,25 @@ class LastReply(NamedTuple):
 
 
 _NO_REPLY = LastReply("", None)
+Wanted = Callable[[str, tuple[Remote, ...]], bool]  # Whether to read what was held in that folder.
 
 
 def import_sources(
-    space: Workspace, found: Sequence[Source], *, dry_run: bool, progress: Callable[[int, int], None]
+    space: Workspace,
+    found: Sequence[Source],
+    *,
+    only_here: bool,
+    dry_run: bool,
+    progress: Callable[[int, int], None],
 ) -> Imported:
     if not dry_run:
         space.require_writable()
-    totals = Totals()
+    totals, wanted = Totals(), _is_in_the_project(space) if only_here else None
     for done, (source, told) in enumerate(zip(found, told_by(found), strict=True), 1):
-        read_source(space, source, told, totals, dry_run=dry_run)
+        if not (wanted and source.read_line) or wanted(
+            str(folder_and_remotes(source)[0] or source.folder()), told.remotes
+        ):
+            read_source(space, source, told, totals, dry_run=dry_run, wanted=wanted)
         progress(done, len(found))
     if totals.calls:
         upkeep.catch_up(space)
@@ -64,18 +74,13 @@ def import_sources(
     )
 
 
-def of_the_project(space: Workspace, found: Sequence[Source]) -> list[Source]:
+def _is_in_the_project(space: Workspace) -> Wanted:
     @cache
     def is_ours(folder: str, remotes: tuple[Remote, ...]) -> bool:
         theirs = registry.locate(space, folder, named=True, remotes=remotes) if is_storable(folder) else None
         return bool(theirs and space.project and registry.is_same(theirs, space.project))
 
-    def folder_of(source: Source) -> str:
-        return str(folder_and_remotes(source)[0] or cursor.folder_of(source.path.absolute()))
-
-    return [
-        one for one, told in zip(found, told_by(found), strict=True) if is_ours(folder_of(one), told.remotes)
-    ]
+    return is_ours
 
 
 def read_source(
@@ -85,37 +90,48 @@ def read_source(
     totals: Totals,
     *,
     dry_run: bool = False,
+    wanted: Wanted | None = None,
     folder: str | None = None,
+    session_id: str = "",
     last_reply: LastReply = _NO_REPLY,
     deadline: float = math.inf,
 ) -> bool:
-    """A hook knows the conversation's `folder`, and its `last_reply`, which the file may not have yet.
+    """A hook knows the conversation's `folder`, its id, and a `last_reply` that the file may not have yet.
 
     Returns False if it stopped for the `deadline`. The next reading goes on from there.
     """
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC)
     intake = Intake(space, totals, written, told, hooks_folder=folder, dry_run=dry_run)
     if not source.read_line:
-        _read_export(source.path, intake, totals)
+        _read_conversations(source, session_id, intake, totals, wanted)
         return True
-    unwritten = folder or cursor.folder_of(source.path.absolute()) if source.read_line is cursor.read else ""
+    unwritten = "" if source.names_its_folder else folder or source.folder()
     with sources.opened(source.path) as file:
         bookmark = _Bookmark(space, source.path, file)
         session = bookmark.session or Session(id=source.path.stem, folder=unwritten)
-        session.client = session.client or source.format.lower().replace(" ", "-")
+        session.client = session.client or source.client
         ended = _read_lines(file, source.read_line, session, intake, bookmark, totals, last_reply, deadline)
         if not dry_run and not totals.excluded:
             bookmark.save()
         return ended or bool(totals.excluded)
 
 
-def _read_export(path: Path, intake: Intake, totals: Totals) -> None:
-    for conversation in sources.conversations(path):
+def _read_conversations(
+    source: Source, only: str, intake: Intake, totals: Totals, wanted: Wanted | None
+) -> None:
+    is_a_database = source.format == sources.OPENCODE
+    held = (
+        foreign.opencode_sessions(source.path, only) if is_a_database else sources.conversations(source.path)
+    )
+    for conversation in held:
         try:
             session, events = exports.read(conversation)
         except MALFORMED:
             totals.skipped_lines += 1
             continue
+        if wanted and not wanted(session.folder, ()):
+            continue
+        events = without_forgetting(events, "")[0]
         for start in range(0, len(events), 50):
             intake.take(session, events[start : start + 50])
 

@@ -9,10 +9,10 @@ from typing import TypeVar, cast
 
 from wellkept.language.arguments import as_text
 from wellkept.language.chunks import shorten
-from wellkept.language.contents import without_contents, without_private
-from wellkept.language.errors import is_error
+from wellkept.language.contents import error_of, without_contents
+from wellkept.language.errors import has_failed
 from wellkept.language.outputs import was_stopped
-from wellkept.language.own_text import without_own_blocks
+from wellkept.language.own_text import REFUSAL, without_own_blocks
 from wellkept.memory.conversations.turns import store_messages
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects import registry
@@ -20,7 +20,16 @@ from wellkept.memory.projects.exclusion import exclusions_of
 from wellkept.memory.tasks.calls import record_calls
 from wellkept.memory.tool_use.intake import succeeded
 from wellkept.memory.transcripts import digest as digests
-from wellkept.memory.transcripts.events import Called, Event, Returned, Rewound, Said, Session, Titled
+from wellkept.memory.transcripts.events import (
+    Called,
+    Event,
+    Returned,
+    Rewound,
+    Said,
+    Session,
+    Titled,
+    each_once,
+)
 from wellkept.memory.transcripts.excluded import Sieve
 from wellkept.memory.transcripts.remotes import NamedRemotes
 from wellkept.memory.transcripts.rewinding import take_back
@@ -83,7 +92,7 @@ class Intake:
         self._masker = space.masker()
 
     def take(self, session: Session, events: Sequence[Event], last_reply: str = "") -> None:
-        start = 0
+        start, events = 0, each_once(events)
         for at, event in enumerate(events):
             if isinstance(event, Rewound):
                 self._take(session, events[start:at])
@@ -149,7 +158,7 @@ class Intake:
         digest.branch = _whole(session.branch)[: limits.NAME] or digest.branch
         digest.folder, digest.client = _whole(session.folder), session.client
         digest.scripted = session.scripted
-        if session.client and not digest.messages:  # An export does not show what was edited.
+        if session.folder and not digest.messages:  # An export of chats does not show what was edited.
             digest.last_change = -1
         days = space.engine.settings.message_days
         oldest = clock.now() - timedelta(days=days) if days else None
@@ -207,14 +216,26 @@ class Intake:
             not (called := self._awaited.pop(result.id, None))
             or "wellkept" in called.tool
             or not called.tool.strip()
+            or REFUSAL in as_text(result.output)[:1000]  # It never ran.
         ):
             return None
-        output = as_text(result.output)
-        failed = is_error(result.output) if result.failed is None else result.failed
+        output = without_own_blocks(as_text(result.output))
+        failed = result.failed
+        if failed is None:
+            failed = has_failed(result.output, called.arguments)
+        if failed is None:
+            self._note(called, None, digest, folder)
+            return None
+        if (
+            not failed
+            and _key_of(called) not in self._noted
+            and digests.note_task(digest, called, output, self._clean)
+        ):
+            self._newly_noted.append(_key_of(called))
         call = ToolCall.model_construct(
             tool_name=_whole(called.tool)[: limits.NAME],
             input=_whole(without_contents(called.arguments or {})),
-            output=_whole(_ends(without_private(output), _LONGEST_ERROR))
+            output=_whole(_ends(error_of(called.tool, output), _LONGEST_ERROR))
             if failed
             else "",  # The rest is contents.
             success=not failed,

@@ -1,6 +1,7 @@
 """Telling which files are transcripts or exports of conversations, and streaming them."""
 
 import json
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,13 +10,23 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 import ijson
+import zstandard
 
 from wellkept.files import decode
-from wellkept.memory.transcripts import claude_code, codex, cursor, exports
+from wellkept.memory.transcripts import claude_code, codex, copilot, cursor, exports, gemini_cli
 from wellkept.memory.transcripts.events import LineReader
 from wellkept.models.errors import InvalidInputError
+from wellkept.store.sqlite import foreign
 
-_CLIENTS = {"Claude Code": claude_code, "Codex": codex, "Cursor": cursor}
+_CLIENTS = {
+    "Claude Code": claude_code,
+    "Codex": codex,
+    "Gemini CLI": gemini_cli,
+    "Copilot CLI": copilot,
+    "Cursor": cursor,
+}
+_CLIENTS_NAMES = {"VS Code": "vscode"}  # Those that `install` does not spell as the format is.
+OPENCODE = "OpenCode"
 _LONGEST_LINE = 16_000_000  # Bytes. A longer one holds an image or a file.
 _LOOKED_AT = 50  # Lines.
 _LARGEST_DECODED = 64_000_000  # Bytes. A larger export is streamed as it was downloaded.
@@ -24,7 +35,24 @@ _LARGEST_DECODED = 64_000_000  # Bytes. A larger export is streamed as it was do
 class Source(NamedTuple):
     path: Path
     format: str
-    read_line: LineReader | None = None  # None for an export.
+    read_line: LineReader | None = None  # None if it holds many conversations, as an export does.
+
+    @property
+    def client(self) -> str:
+        return _CLIENTS_NAMES.get(self.format) or self.format.lower().replace(" ", "-")
+
+    @property
+    def names_its_folder(self) -> bool:
+        return self.read_line in (claude_code.read, codex.read)
+
+    def folder(self) -> str:
+        """Where it was held, for a format whose lines may not say."""
+        found = {
+            cursor.read: cursor.folder_of,
+            gemini_cli.read: gemini_cli.folder_of,
+            copilot.read: copilot.folder_of,
+        }
+        return next((of(self.path.absolute()) for read, of in found.items() if read is self.read_line), "")
 
 
 def find(path: Path) -> list[Source]:
@@ -33,7 +61,11 @@ def find(path: Path) -> list[Source]:
         return [source] if (source := recognise(path)) else []
     if (path / ".git").exists():  # Its test data may look like transcripts.
         return []
-    files = [file for pattern in ("*.jsonl", "conversations*.json") for file in path.rglob(pattern)]
+    files = [
+        file
+        for pattern in ("*.jsonl", "*.jsonl.zst", "conversations*.json", "opencode*.db")
+        for file in path.rglob(pattern)
+    ]
     sources = [
         source for file in files if "subagents" not in file.parent.name and (source := recognise(file))
     ]
@@ -43,6 +75,8 @@ def find(path: Path) -> list[Source]:
 def recognise(path: Path) -> Source | None:
     if not path.is_file():
         return None
+    if foreign.is_of_opencode(path):
+        return Source(path, OPENCODE)
     with suppress(InvalidInputError):
         if name := exports.name_of(next(conversations(path), None)):
             return Source(path, name)
@@ -50,7 +84,8 @@ def recognise(path: Path) -> Source | None:
         for _, line in islice(lines(file), _LOOKED_AT):
             for name, client in _CLIENTS.items():
                 if line and client.fits(line):
-                    return Source(path, name, client.read)
+                    is_an_editors = client is copilot and path.name != "events.jsonl"
+                    return Source(path, "VS Code" if is_an_editors else name, client.read)
     return None
 
 
@@ -59,7 +94,15 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
     """A transcript, which is UTF-8."""
     try:
         with path.open("rb") as file:
-            yield file
+            if path.suffix != ".zst":
+                yield file
+                return
+            with tempfile.TemporaryFile() as plain:  # Reading goes back and forth in it.
+                zstandard.ZstdDecompressor().copy_stream(file, plain)
+                plain.seek(0)
+                yield plain
+    except zstandard.ZstdError as error:
+        raise InvalidInputError(f"{path} is damaged: {error}.") from None
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
 

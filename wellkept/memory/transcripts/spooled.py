@@ -40,6 +40,8 @@ class Item(BaseModel):
     repository: str = ""  # Its main folder, if `folder` is in a worktree.
     call: dict[str, Any] | None = None
     transcript: str = ""  # With neither this nor a call, it only asks for the new commits to be read.
+    session_id: str = ""
+    client: str = ""
     last_reply: str = ""
     size: int | None = None  # Of the transcript, when that reply was the last.
 
@@ -67,10 +69,12 @@ def _runs(files: Sequence[Path], first_of: str | None) -> list[Run]:
     items = [(file, item) for file in files if (item := _read(file))]
     calls = [pair for pair in items if pair[1].call][:_AT_ONCE]
     of_calls = [list(group) for _, group in groupby(calls, key=lambda pair: _conversation_of(pair[1]))]
-    transcripts: dict[tuple[str, str], Run] = {}
+    transcripts: dict[tuple[str, ...], Run] = {}
     for file, item in reversed(items):
         if not item.call:  # The latest event of a transcript stands for its earlier ones.
-            transcripts.setdefault((item.workspace, item.transcript or item.folder), []).append((file, item))
+            transcripts.setdefault(
+                (item.workspace, item.transcript or item.folder, item.session_id), []
+            ).append((file, item))
     latest = sorted(transcripts.values(), key=lambda run: run[0][1].folder != first_of)
     return [*of_calls, *latest] if first_of is None else [*latest, *of_calls]
 
@@ -89,7 +93,11 @@ def _keep_or_set_aside(engine: Engine, run: Run, deadline: float) -> bool:
     """False if there is more of it to read."""
     file, item = run[0]
     # One event of a transcript is enough to read all of it again.
-    name = file.stem if item.call else fingerprint(item.workspace, ascii(item.transcript))
+    name = (
+        file.stem
+        if item.call
+        else fingerprint(item.workspace, ascii(item.transcript), ascii(item.session_id))
+    )
     try:
         if not _keep(engine, run, deadline):
             return False
@@ -177,11 +185,16 @@ def _read_transcript(run: Run, space: Workspace, here: Workspace, folder: str, d
         here if item.project or folder != item.folder else space,
         source,
         told_by([source])[0],
-        Totals(),
+        totals := Totals(),
         folder=folder,
+        session_id=item.session_id,
         last_reply=importing.LastReply(replied.last_reply, replied.size),
         deadline=deadline,
     )
+    if totals.skipped_lines and not (totals.conversations or totals.already_there) and replied.last_reply:
+        raise ValueError(f"{path} has a conversation in lines that are not understood")
+    if totals.conversations and item.client and space.engine.spool:
+        spool.note_seen(space.engine.spool, item.client, "captured")
     space.engine.index_soon()
     space.engine.worker.wake()
     return ended

@@ -10,7 +10,7 @@ from wellkept.memory.transcripts.events import Called, Event, Said, Titled
 from wellkept.models.details import Digest
 from wellkept.models.records import Record
 
-_OUR_TOOL = re.compile(r"(?:wellkept\w*?[_.:/]+|^MCP:|^)forget_memor(?:y|ies)$")
+_OUR_TOOL = re.compile(r"(?:wellkept\w*?[_.:/-]+|^MCP:|^)forget_memor(?:y|ies)$")
 _OUR_COMMAND = re.compile(r"\bwellkept(?:\.exe)? (?:projects )?forget\b")
 _LOOKS_UP = re.compile(r"wellkept|^ToolSearch$|memor(?:y|ies)$")
 

@@ -1,5 +1,6 @@
 """A Markdown file as records: rules as project notes, and anything else as facts and answers."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.subjects import set_subject
 from wellkept.memory.projects.files import marked_again
 from wellkept.memory.projects.registry import locate
-from wellkept.memory.projects.rule_files import LABEL, folder_of_rules, is_rule_file
+from wellkept.memory.projects.rule_files import LABEL, folder_of_rules, is_at_the_top, is_rule_file, loaded_by
 from wellkept.memory.transfer import rules
 from wellkept.memory.transfer.markdown import Section, read_markdown
 from wellkept.memory.transfer.objects import field_name, record_from_fields
@@ -25,7 +26,7 @@ from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.folders import in_a_repository
 from wellkept.models.links import Relation
-from wellkept.models.records import Record
+from wellkept.models.records import ACTIVE, Record
 
 _INCLUDES_A_FILE = re.compile(r"@\S+")
 _LONGEST_HEADING = 120
@@ -39,17 +40,32 @@ class Document:
     holds_project_notes: bool
 
 
-def read_document(space: Workspace, path: Path, text: str, masker: Masker, *, in_a_folder: bool) -> Document:
-    """In a folder of notes, a file's name is its title."""
-    path = path.parent.resolve() / path.name
+def read_document(
+    space: Workspace,
+    path: Path,
+    text: str,
+    masker: Masker,
+    *,
+    in_a_folder: bool,
+    importer: Path | None = None,
+) -> Document:
+    """In a folder of notes, a file's name is its title.
+
+    `importer` is the rule file that pulls this one in.
+    """
+    path, readers = path.parent.resolve() / path.name, None
     fields, sections = read_markdown(text)
     check_size(fields)
-    if is_rule_file(path) or text.lstrip().startswith(rules.MARK) or space.named_project:
-        space = in_its_project(space, path)
-        root = space.project.root if space.project else None
-        name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else path.name
-        name = name if space.project else path.as_posix()
-        located = list(_project_notes(space, name, fields, sections, masker))
+    if importer or is_rule_file(path) or text.lstrip().startswith(rules.MARK) or space.named_project:
+        ruling = importer.parent.resolve() / importer.name if importer else path
+        space = in_its_project(space, ruling)
+        name, place = _name_in_project(space, path), _name_in_project(space, ruling)
+        readers = loaded_by(ruling, fields) if is_at_the_top(place) else []
+        if importer:  # Of the clients that read a rule file, only these follow an import.
+            readers = [one for one in readers if one in ("claude-code", "gemini")] + loaded_by(
+                path, fields
+            ) * is_at_the_top(name)
+        located = list(_project_notes(space, place, fields, sections, masker))
         document = Document(space, f"{LABEL}{name}", [], holds_project_notes=True)
     else:
         title = fields.get("title") or (path.stem if in_a_folder else "")
@@ -58,10 +74,32 @@ def read_document(space: Workspace, path: Path, text: str, masker: Masker, *, in
     for record, line, headings in located:
         if record.kind in FACT_KINDS:
             heading = masker.text(" > ".join(dict.fromkeys(headings)))[-_LONGEST_HEADING:]
-            record.fact.origin = Origin(file=name, line=line, heading=heading)
+            record.fact.origin = Origin(file=name, line=line, heading=heading, loaded_by=readers)
         record.link(Relation.IMPORTED_FROM, document.label)
         document.records.append(record)
     return document
+
+
+def of_files_that_are_gone(space: Workspace, folder: Path) -> list[Document]:
+    """An empty one for each rule file that the repository had, so that its notes are archived."""
+    space = in_its_project(space, folder.resolve() / "AGENTS.md")
+    if not (space.project and (root := space.project.root) == folder.resolve()):
+        return []
+    linked = space.own(linked_to=(Relation.IMPORTED_FROM, None), projects=[space.project.name], states=ACTIVE)
+    names = {
+        origin.file
+        for note in space.store.find(linked)
+        if note.kind is MemoryKind.PROJECT and (origin := note.fact.origin)
+        if is_rule_file(Path(origin.file)) or origin.loaded_by
+    }
+    gone = sorted(name for name in names if not os.path.lexists(root / name))
+    return [Document(space, f"{LABEL}{name}", [], holds_project_notes=True) for name in gone]
+
+
+def _name_in_project(space: Workspace, path: Path) -> str:
+    root = space.project.root if space.project else None
+    name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else path.name
+    return name if space.project else path.as_posix()
 
 
 def in_its_project(space: Workspace, path: Path) -> Workspace:
@@ -84,7 +122,12 @@ def _project_notes(
         if len(titles) == 1 and all(section.headings for section in sections) and _has_a_title(sections)
         else 0
     )
-    applies_to = fields.get("globs") or fields.get("applyTo") or folder_of_rules(Path(name)).as_posix()
+    applies_to = (
+        fields.get("globs")
+        or fields.get("applyTo")
+        or fields.get("paths")
+        or folder_of_rules(Path(name)).as_posix()
+    )
     applies_to = ", ".join(map(str, applies_to)) if isinstance(applies_to, list) else str(applies_to)
     scope = [] if applies_to.strip('*/."') == "" or Path(name).is_absolute() else [f"In {applies_to}"]
     now, root = clock.in_zone(space.present(), space.engine.zone), space.project and space.project.root

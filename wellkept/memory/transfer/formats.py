@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,9 @@ from wellkept.files import decode, json_values
 from wellkept.language.credentials import Masker
 from wellkept.memory.core.export import MARKDOWN_MARK
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.projects.rule_files import is_rule_file, rule_files_in
+from wellkept.memory.projects.rule_files import folder_of_rules, imports_of, is_rule_file, rule_files_in
 from wellkept.memory.transfer import memory_files, native, objects, tables
-from wellkept.memory.transfer.documents import Document, read_document
+from wellkept.memory.transfer.documents import Document, of_files_that_are_gone, read_document
 from wellkept.memory.transfer.links import NOTES, why_not_followed
 from wellkept.memory.transfer.reme_objects import from_reme
 from wellkept.memory.transfer.restore import Item
@@ -24,6 +24,7 @@ from wellkept.models import limits
 from wellkept.models.arguments import ALL_PRIVATE, check_size, explain
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
+from wellkept.models.folders import possible_roots
 from wellkept.models.records import Record
 from wellkept.store.sqlite import foreign
 
@@ -51,7 +52,12 @@ def read(space: Workspace, path: Path) -> Source:
     source, masker = Source(), space.masker()
     origins: dict[str, list[Item]] = {}  # By ReMe's workspace.
     ended = True
-    for file in _files(path):
+    if (path / ".git").exists():
+        source.documents = of_files_that_are_gone(space, path)
+        source.format = "rules" if source.documents else source.format
+    files: dict[Path, Path | None] = dict.fromkeys(_files(path, may_have_none=bool(source.documents)))
+    files |= pulled_in(files, source.warnings)
+    for file, importer in files.items():
         if reason := why_not_followed(file, path):
             if file == path:
                 raise InvalidInputError(reason)
@@ -59,7 +65,9 @@ def read(space: Workspace, path: Path) -> Source:
             continue
         for kind, (location, value) in _records(file):
             if kind == "Markdown":
-                source.documents += _documents(space, file, value, masker, in_a_folder=file != path)
+                source.documents += _documents(
+                    space, file, value, masker, in_a_folder=file != path, importer=importer
+                )
                 source.format = (
                     "rules" if any(one.holds_project_notes for one in source.documents[:1]) else kind
                 )
@@ -124,7 +132,7 @@ def convert(reader: Reader, space: Workspace, value: Any, masker: Masker, locati
 
 
 def _documents(
-    space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool
+    space: Workspace, file: Path, text: str, masker: Masker, *, in_a_folder: bool, importer: Path | None
 ) -> list[Document]:
     # A span may run over several notes. Its line breaks stay, so that the others keep their numbers.
     text = masker.public(text, lambda span: "\n" * span.count("\n"))
@@ -133,7 +141,7 @@ def _documents(
         return (
             remembered
             if remembered is not None
-            else [read_document(space, file, text, masker, in_a_folder=in_a_folder)]
+            else [read_document(space, file, text, masker, in_a_folder=in_a_folder, importer=importer)]
         )
     except ValueError as error:
         raise InvalidInputError(f"{file}, {_problem(error)} Nothing was imported.") from None
@@ -172,7 +180,28 @@ def _lines_of_items(text: str, key: str) -> list[int]:
     return [above + line for line, _ in json_values(text[start.end() : end], key)]
 
 
-def _files(path: Path) -> list[Path]:
+def pulled_in(files: Iterable[Path], warnings: list[str]) -> dict[Path, Path]:
+    """The files that rule files import, each with the rule file that it belongs to."""
+    found: dict[Path, Path] = {}
+    waiting = [(file, file) for file in files if file.name.lower().startswith(("claude.", "gemini."))]
+    for file, importer in waiting:  # It grows.
+        above = possible_roots(importer.absolute().parent)
+        top = next((one for one in above if (one / ".git").exists()), folder_of_rules(importer)).resolve()
+        if not file.resolve().is_relative_to(top) or why_not_followed(file, top):
+            continue
+        texts = (text for kind, (_, text) in _records(file) if kind == "Markdown")
+        for other in imports_of(file, next(texts, "")):
+            if other.suffix.lower() not in NOTES or not other.resolve().is_relative_to(top):
+                warnings.append(
+                    f"{file} pulls in {other}, which was not read: it is no Markdown of this project."
+                )
+            elif other not in found and other != importer:
+                found[other] = importer
+                waiting.append((other, importer))
+    return found
+
+
+def _files(path: Path, *, may_have_none: bool) -> list[Path]:
     if not path.is_dir():
         return [path]
     if (database := path / "agent_memories.db").exists():
@@ -180,7 +209,7 @@ def _files(path: Path) -> list[Path]:
     if memory_files.is_codex_folder(path):  # Its other files are what this one was made from.
         return [path / memory_files.INDEX]
     rules = rule_files_in(path)
-    if rules and (path / ".git").exists() and not (path / ".obsidian").exists():
+    if (rules or may_have_none) and (path / ".git").exists() and not (path / ".obsidian").exists():
         return rules  # A repository's other Markdown is documentation, which an agent can read there.
     notes = [
         file

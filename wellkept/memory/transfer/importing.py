@@ -9,6 +9,7 @@ from wellkept.memory.core.access import open_workspace
 from wellkept.memory.core.status import import_key
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts import waiting
+from wellkept.memory.facts.checks import watch_the_unwatched
 from wellkept.memory.forgetting.carrying import forget_here_too, without_forgotten
 from wellkept.memory.projects.registry import is_same
 from wellkept.memory.transfer.documents import Document
@@ -77,6 +78,10 @@ def import_path(
         if source.database or (source.dated_facts and result.added):
             _follow_up(space, source)
             compare_on_the_spot(space)
+        for there in {
+            one.space.project.name: one.space for one in source.documents if one.space.project
+        }.values():
+            watch_the_unwatched(there)
         space.engine.index_soon()
         space.engine.worker.wake()
     projects = [one.space.project.name for one in source.documents if one.space.project]

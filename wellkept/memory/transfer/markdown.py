@@ -41,18 +41,25 @@ def read_markdown(text: str) -> tuple[dict[str, Any], list[Section]]:
     return fields, sections
 
 
-def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Blank lines take its place, so that the others keep their numbers."""
+def split_front_matter(text: str, *, strict: bool = False) -> tuple[dict[str, Any], str]:
+    """Blank lines take its place, so that the others keep their numbers.
+
+    If it is `strict`, front matter that is broken raises a ValueError.
+    """
     text = text.translate(_ODD_SPACES)
     if not (front := _FRONT_MATTER.match(text)):
+        if strict and re.match(r"\s*---[ \t]*\n\w+:", text):
+            raise ValueError("the front matter has no end")
         return {}, text
-    return _fields(front[1]), "\n" * front[0].count("\n") + text[front.end() :]
+    return _fields(front[1], strict), "\n" * front[0].count("\n") + text[front.end() :]
 
 
-def _fields(front_matter: str) -> dict[str, Any]:
+def _fields(front_matter: str, strict: bool) -> dict[str, Any]:
     try:
         fields = yaml.load(front_matter, yaml.BaseLoader)  # Which makes only texts, lists and mappings.
     except (yaml.YAMLError, RecursionError):  # Cursor writes `globs: *.ts`, which is no YAML.
+        if strict:
+            raise ValueError("the front matter is no YAML") from None
         fields = dict(line.partition(":")[::2] for line in front_matter.splitlines() if ":" in line)
     named = fields.items() if isinstance(fields, dict) else ()
     return {

@@ -132,11 +132,8 @@ def _stored_already(
     space: Workspace, lines: Sequence[Record], project: str | None, document: Document
 ) -> tuple[list[tuple[Record, Record]], list[Record]]:
     """Lines that an agent or another file has given before, each with its record; and then the others."""
-    if document.holds_project_notes:
-        where = space.own(kinds=[MemoryKind.PROJECT], projects=[project], states=ACTIVE)
-    else:
-        keys = [line.fingerprint for line in lines]
-        where = space.own(fingerprints=keys, projects=[None], states=[*ACTIVE, MemoryState.ARCHIVED])
+    states = ACTIVE if document.holds_project_notes else [*ACTIVE, MemoryState.ARCHIVED]
+    where = space.own(fingerprints=[line.fingerprint for line in lines], projects=[project], states=states)
     stored = defaultdict(list)
     for record in space.store.find(where) if lines else ():
         if document.label not in _files_of(record):

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import Final, Literal, get_args
 
 from wellkept.memory.core.workspace import Workspace
@@ -72,11 +72,13 @@ def report(space: Workspace, since: datetime) -> Activity:
     titles = {record.id: title_of(record) for record in space.store.find(space.readable(ids=list(ids)))}
     conversations: dict[str, ConversationActivity] = {}
     telling: dict[str, tuple[ConversationActivity, Occasion]] = {}  # The latest, by its thread.
+    days = Counter[date]()
     for entry in entries:
         if entry.role in get_args(Occasion):
             occasion: Occasion = entry.role  # type: ignore[assignment]
             held = conversations.setdefault(entry.topic or entry.id, _conversation(entry, titles))
             held.tokens += entry.data.get("tokens", 0)
+            days[entry.at.astimezone(space.engine.zone).date()] += entry.data.get("tokens", 0)
             telling[entry.topic] = held, occasion
         elif entry.role in get_args(Form) and entry.cause_by in titles and entry.topic in telling:
             held, occasion = telling[entry.topic]
@@ -88,6 +90,7 @@ def report(space: Workspace, since: datetime) -> Activity:
     return Activity(
         since=since,
         tokens=sum(one.tokens for one in conversations.values()),
+        days=dict(days),
         conversations=list(conversations.values())[::-1],
         opened=[Opened(id=key, title=titles[key], times=times) for key, times in opened.most_common()],
     )

@@ -26,7 +26,8 @@ def left_off(query: Query, branch: str, session_id: str | None) -> Line | None:
     if not space.project:
         return None
     recent = replace(where, types=[MemoryType.SUMMARY], since=query.since or query.present - _STILL_OPEN)
-    held = [one for one in space.store.find(recent) if one.is_digest and not _digest(one).scripted]
+    every = [one for one in space.store.find(recent) if one.is_digest]
+    held = [one for one in every if not _digest(one).scripted]
     # A conversation that was only a greeting must not hide the one before it.
     held.sort(key=lambda one: (bool(_digest(one).files) or len(one.body) > _SLIGHT, one.at), reverse=True)
     elsewhere = None
@@ -39,8 +40,12 @@ def left_off(query: Query, branch: str, session_id: str | None) -> Line | None:
             if not both_known:
                 return _whole(query, record)
             elsewhere = elsewhere or record
-    if not elsewhere:
-        return None
+    if not elsewhere:  # A person may have started a headless run too, but its prompt is not taken for theirs.
+        runs = [
+            one for one in every if _digest(one).scripted and _is_in(space.project.root, _digest(one).folder)
+        ]
+        latest = max(runs, key=lambda one: one.at, default=None)
+        return pointer(latest, space.engine.zone, "a headless run") if latest else None
     # It may be other work, or the work that this branch was just made for.
     return pointer(elsewhere, space.engine.zone, f"on the branch {_digest(elsewhere).branch}")
 

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from wellkept.language.chunks import shorten
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.checks import why_check
 from wellkept.memory.facts.marks import live_marks
 from wellkept.memory.facts.records import last_said
 from wellkept.memory.projects.rule_files import is_read_by
+from wellkept.memory.recall.budget import SHARED
 from wellkept.memory.recall.query import Query
 from wellkept.memory.unasked import activity
 from wellkept.memory.unasked.page import Line, remarked, title_of
@@ -19,6 +21,7 @@ from wellkept.models.records import Filter, Record, short_id
 # What makes a note as worth listing as one that is so much newer.
 _FOR_EACH_USE, _MOST_USES = timedelta(days=14), 8
 _FOR_THIS_BRANCH = timedelta(days=30)
+_LONGEST_CHECK = 160
 
 
 def within_reach(query: Query, kind: MemoryKind) -> Filter:
@@ -59,6 +62,7 @@ def whole(space: Workspace, notes: Sequence[Record]) -> list[Line]:
             "whole",
             remarked(
                 f"{note.speaker}: " * bool(note.speaker) + note.details.in_context(note.body),
+                SHARED if note.fact.shared else "",
                 _doubt(note, marks),
                 (why := why_check(space, note)) and f"check: {why}",
                 f"id {short_id(note.id)}",
@@ -72,7 +76,10 @@ def titles(space: Workspace, notes: Sequence[Record]) -> list[Line]:
     marks, lines = live_marks(space, notes), []
     for note in notes:
         title = title_of(note)
-        remarks = ", ".join(filter(None, [_doubt(note, marks), why_check(space, note) and "check it"]))
+        check = (
+            why := why_check(space, note)
+        ) and f"check: {shorten(why.partition('; ')[0], _LONGEST_CHECK)}"
+        remarks = ", ".join(filter(None, [SHARED if note.fact.shared else "", _doubt(note, marks), check]))
         text = f"{short_id(note.id)} {title}" + f" ({remarks})" * bool(remarks)
         lines.append(Line(note, "whole" if " ".join(note.body.split()) in title else "title", text))
     return lines

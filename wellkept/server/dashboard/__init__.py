@@ -29,7 +29,7 @@ def routes(*, local: bool = False) -> list[Route]:
         Route("/ui", lambda _: page()),
         Route(_STATIC + "{name}", _static),
         Route("/ui/export", endpoint(_export), methods=["POST"]),
-        Route("/ui/{name}", endpoint(view), methods=["POST"]),
+        Route("/ui/{name}", endpoint(view, author="dashboard"), methods=["POST"]),
     ]
 
 

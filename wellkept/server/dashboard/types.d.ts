@@ -5,7 +5,7 @@ type Attributes = Record<string, string | number | boolean | null | undefined | 
 type Arguments = Record<string, unknown>;
 type Place = Record<string, string>;
 
-type Kind = "project" | "personal" | "answer" | "task" | "tool" | "message";
+type Kind = "project" | "personal" | "answer" | "task" | "tool" | "message" | "commit";
 type State = "active" | "archived" | "superseded" | "expired" | "suggested";
 
 interface Card {
@@ -28,16 +28,24 @@ interface Card {
   about: string | null;
   files: string[];
   origin: string | null;
+  updated_at: string;
+  title: string;
+  avoid: string[];
+  shared: string | null;
+  commit: string | null;
+  check?: string | null;
+  is_related?: boolean;
+  found_by?: { id: string; text: string } | null;
   lesson?: { outcome: string; support: number; frequency: number; utility: number };
 }
 
 type Sourced = Card & { said_in: string[] };
-type Detail = Card & { timeline: Sourced[]; subjects: string[]; has_conversation: boolean };
+type Detail = Card & { timeline: Sourced[]; subjects: string[]; has_conversation: boolean; digest: Record<string, string[]> };
 type Call = { success: boolean; seconds: number | null };
-type Side = { id: string; at: string; project?: string | null; query?: string; response?: string; content?: string };
-type Pair = { older: Side; newer: Side };
-type Changed = { retired?: { id: string; content: string }[]; warnings?: string[] };
-type Listing<Item> = { memories: Item[]; more: boolean; warnings?: string[]; store_is_empty?: boolean };
+type Worded = { title?: string; query?: string; response?: string; content?: string };
+type Pair = { older: Card; newer: Card };
+type Changed = { changed?: Card[]; retired?: Card[]; warnings?: string[]; is_new?: boolean };
+type Listing<Item> = { memories: Item[]; more: boolean; warnings?: string[]; store_is_empty?: boolean; matching?: number | null };
 type Counts = Partial<Record<Kind, number>>;
 type Neighbour = { name: string; memory_ids: string[]; memories: number };
 
@@ -62,6 +70,7 @@ interface Overview {
 
 interface Recalled {
   id: string;
+  title?: string;
   kind: Kind;
   content: string;
   at: string;
@@ -84,7 +93,34 @@ interface Trial {
   warnings: string[];
 }
 
+interface Told {
+  id: string;
+  title: string;
+  form: "whole" | "title" | "pointer" | "suggestion";
+  occasion: "briefing" | "resumption" | "prompt" | "failure";
+}
+
+interface ConversationActivity {
+  id: string | null;
+  title: string | null;
+  at: string;
+  session_id: string | null;
+  project: string | null;
+  client: string | null;
+  tokens: number;
+  told: Told[];
+}
+
+interface Activity {
+  tokens: number;
+  days: { day: string; tokens: number }[];
+  count: number;
+  conversations: ConversationActivity[];
+  opened: { id: string; title: string; times: number }[];
+}
+
 interface Decision {
+  id: string;
   at: string;
   query: string;
   action: string;
@@ -119,7 +155,7 @@ interface Views {
   conversation: Listing<Card>;
   tools: Listing<Card & { calls: Call[] }>;
   projects: { projects: Project[] };
-  project: { briefing: string; pinned: Card[]; to_check: (Card & { check: string })[]; warnings: string[] };
+  project: { briefing: string; pinned: Card[]; to_check: Card[]; warnings: string[] };
   subjects: { subjects: string[] };
   subject: { name: string; spellings: string[]; memories: Card[]; history: Card[]; neighbours: Neighbour[] };
   merge_subjects: Changed;
@@ -128,11 +164,12 @@ interface Views {
   suggestions: Listing<Sourced>;
   merge: Changed;
   ask: Trial;
+  activity: Activity;
   decisions: Listing<Decision>;
   add: Changed;
   change_several: Changed;
   what_would_go: Preview;
   forget: { count: number; remains: string[] };
-  update_memory: Changed;
-  report_outcome: Changed;
+  update: Changed;
+  report_wrong: Changed;
 }

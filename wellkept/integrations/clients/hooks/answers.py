@@ -6,6 +6,7 @@ from pathlib import Path
 from wellkept import spool
 from wellkept.integrations.clients.hooks import relay
 from wellkept.integrations.clients.hooks.event import COMPACTION, FAILURE, PROMPT, START
+from wellkept.language.own_text import without_own_blocks
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.errors import StoreError
@@ -17,7 +18,7 @@ _FOR_TRANSCRIPTS, _FOR_CALLS = 1.5, 0.3
 
 
 def answer(memory: Memory, request: relay.Request) -> str:
-    kind, text = request["kind"], request["text"][: limits.QUERY].strip()
+    kind, text = request["kind"], without_own_blocks(request["text"][: limits.QUERY]).strip()
     memory = memory.as_author("hook", client=request["client"]).in_project(request["project"] or "*")
     with suppress(StoreError):
         if kind == START:

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,11 @@ from wellkept.integrations.clients.environment import server_environment
 from wellkept.integrations.clients.hooks.event import (
     CALL,
     CHECK,
+    COMMAND,
     COMPACTION,
     FAILURE,
+    PROMPT,
+    START,
     TURN_END,
     Event,
     read_event,
@@ -28,7 +32,7 @@ if TYPE_CHECKING:
     from wellkept.language.credentials import Masker
 
 _SECONDS, _TOKENS = 5, 2400
-_OPTIONS = ["tokens=", "config=", "client=", "data-dir=", "workspace="]
+_OPTIONS = ["tokens=", "config=", "client=", "data-dir=", "workspace=", "plugin="]
 _OFF = ("0", "false", "no", "off", "f", "n")
 _SAME_EVENT_SECONDS = 10
 
@@ -72,9 +76,21 @@ class _Hook:
         self._also_read = [name.strip() for name in _setting("ALSO_READ").split(",") if name.strip()]
 
     def handle(self, content: bytes) -> dict[str, Any]:
-        event = read_event(content, self._options.get("client"))
-        if not event.kind or _setting("LEARNING") or self._was_handled(event):
+        plugin = self._options.get("plugin")
+        event = read_event(content, self._options.get("client") or (None if plugin == "any" else plugin))
+        if not event.kind or _setting("LEARNING") or self._is_left_to_another(event):
             return {}
+        if event.kind == COMMAND:
+            from wellkept.integrations.clients.hooks.refusing import reason_to_refuse
+
+            workspaces, project = [self._workspace, *self._also_read], _setting("PROJECT") or event.folder
+            return event.refusal(reason_to_refuse(event, self._spool, workspaces, project))
+        if event.kind == CHECK:
+            self._notes(event, CHECK, "")
+            return {what: spool.last_seen(self._spool, event.client, what) for what in spool.SIGHTINGS}
+        if event.kind in (START, TURN_END):
+            with suppress(OSError):
+                spool.note_seen(self._spool, event.client, "ran")
         if event.kind == TURN_END:
             self._queue_transcript(event)
             if event.compacts:
@@ -82,8 +98,11 @@ class _Hook:
             elif event.name.lower() == "sessionend":
                 self._start_learning(event)
             return {}
-        if event.kind not in (CALL, FAILURE):
-            return event.reply(self._notes(event, event.kind, event.text("prompt")))
+        if event.kind == PROMPT and event.text("agent_id"):  # A subagent's prompt is not the user's.
+            return {}
+        if event.kind not in (CALL, FAILURE):  # With -p, Gemini CLI puts the briefing into the prompt.
+            prompt = event.text("prompt").rpartition("</hook_context>")[2]
+            return event.reply(self._notes(event, event.kind, prompt))
         from wellkept.integrations.clients.hooks.queueing import call_of
 
         if not (call := call_of(event, _masker())):
@@ -93,7 +112,7 @@ class _Hook:
         return {} if call["success"] else event.reply(self._notes(event, FAILURE, call.get("output", "")))
 
     def _queue_transcript(self, event: Event) -> None:
-        if not (path := event.text("transcript_path")):
+        if not (path := event.text("transcript_path") or _database_of(event.client)):
             if event.folder and not self._is_excluded(event):
                 self._queue(event)
             return
@@ -104,7 +123,14 @@ class _Hook:
 
             last_reply = last_reply_of(event, _masker())
         size = file.stat().st_size if file.is_file() else None
-        self._queue(event, transcript=str(file), last_reply=last_reply, size=size)
+        self._queue(
+            event,
+            transcript=str(file),
+            session_id=event.session_id,
+            client=event.client,
+            last_reply=last_reply,
+            size=size,
+        )
 
     def _start_learning(self, event: Event) -> None:
         """In a process that outlives the hook and the client. What it has to say goes into learn.log."""
@@ -177,10 +203,15 @@ class _Hook:
         with Memory(settings=settings, workspace=self._workspace, role="hook") as memory:
             return answer(memory, asked)
 
-    def _was_handled(self, event: Event) -> bool:
-        """Cursor and VS Code run Claude Code's hooks beside their own, so two hooks may get one event."""
-        config = self._options.get("config")
-        if not config or event.client not in ("cursor", "vscode") or event.kind in (TURN_END, CHECK):
+    def _is_left_to_another(self, event: Event) -> bool:
+        """One event may reach a plugin's hook, the client's own, and that of another client."""
+        if "plugin" in self._options:
+            from wellkept.integrations.clients.plugins import has_own_hooks
+
+            if has_own_hooks(event.client, event.folder):
+                return True
+        config = self._options.get("config") or self._options.get("plugin")
+        if not config or not event.may_come_twice or event.kind in (TURN_END, CHECK):
             return False
         what = [event.session_id, event.kind, *map(event.fields.get, ("prompt", "tool_use_id", "tool_input"))]
         mark = self._spool / f"{zlib.crc32(json.dumps(what, sort_keys=True).encode()):08x}.handled"
@@ -189,6 +220,15 @@ class _Hook:
 
 def _setting(name: str) -> str:
     return os.environ.get(f"WELLKEPT_{name}", "").strip()
+
+
+def _database_of(client: str) -> str:
+    """OpenCode has one for all its conversations, and no event names it."""
+    if client != "opencode":
+        return ""
+    from wellkept.integrations.clients.transcripts import with_transcripts
+
+    return str(max(with_transcripts("opencode"), key=os.path.getmtime, default=""))
 
 
 def _masker() -> "Masker":

@@ -8,7 +8,8 @@ from functools import cached_property
 from wellkept.language.actions import acts
 from wellkept.language.errors import Weight, blames_the_code, telling_line, weigh
 from wellkept.language.outputs import unwrap
-from wellkept.language.shell import Command, file_name
+from wellkept.language.shell import Command
+from wellkept.language.shell_words import file_name
 from wellkept.language.signatures import signature
 from wellkept.memory.tool_use.commands import Effect, commands_of, edits_a_file, effect_of, path_of
 from wellkept.memory.tool_use.cures.causes import cause_of

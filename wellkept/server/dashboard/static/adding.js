@@ -26,7 +26,8 @@ export function openNewMemory() {
   }
   function add() {
     const texts = { query: query.value, response: response.value, tags: tagsIn(tags.value) };
-    return change(api("add", { ...inProject(), ...texts, kind: kind.value, pinned: pinned.checked || null }), "Added.");
+    const request = api("add", { ...inProject(), ...texts, kind: kind.value, pinned: pinned.checked || null });
+    return change(request, ({ is_new }) => (is_new ? "Added." : "That was stored already, so nothing was added."));
   }
   kind.addEventListener("input", fitTheKind);
   fitTheKind();

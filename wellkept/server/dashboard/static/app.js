@@ -1,23 +1,22 @@
 // The frame around the pages: navigation, the workspace and the project, the theme and the token.
 
+import { activityPage } from "./activity.js";
 import { askPage } from "./ask.js";
-import { dialog, field, handling } from "./controls.js";
+import { closeUnlessTyping, dialog, field, handling } from "./controls.js";
 import { conversationsPage } from "./conversations.js";
 import { decisionsPage } from "./decisions.js";
 import { openMemory } from "./detail.js";
 import { $, fill, h } from "./dom.js";
 import { keepFocus, onKey } from "./keyboard.js";
-import { lessonsPage } from "./lessons.js";
 import { memoriesPage } from "./memories.js";
 import { empty, heading, notices } from "./parts.js";
 import { projectPage } from "./project.js";
 import { reviewPage } from "./review.js";
-import { address, here, keepInAddress } from "./route.js";
-import { Refusal, api, inProject, keepToken } from "./server.js";
+import { address, here, leaveMemory, withoutMemory } from "./route.js";
+import { api, currentToken, dropToken, inProject, keepToken } from "./server.js";
 import { state } from "./state.js";
 import { subjectsPage } from "./subjects.js";
-import { suggestionsPage } from "./suggestions.js";
-import { clearToast, keepToastInReach, report } from "./toast.js";
+import { clearToast, keepToastInReach, messageOf, report } from "./toast.js";
 import { toolsPage } from "./tools.js";
 
 const PAGES = Object.entries({
@@ -25,11 +24,10 @@ const PAGES = Object.entries({
   Project: projectPage,
   Conversations: conversationsPage,
   Subjects: subjectsPage,
-  Suggestions: suggestionsPage,
   Review: reviewPage,
   Ask: askPage,
+  Activity: activityPage,
   Decisions: decisionsPage,
-  Lessons: lessonsPage,
   Tools: toolsPage,
 }).map(([title, draw]) => ({ name: title.toLowerCase(), title, draw, link: h("a", "", title) }));
 const THEMES = ["auto", "light", "dark"];
@@ -91,29 +89,36 @@ function showSwitches() {
   fill($("#workspace"), workspaces.map((name) => new Option(name, name, false, name === workspace)));
   fill($("#project"), [...names].map((name) => new Option(name || "All projects", name, false, name === project)));
   $(".switches").hidden = false;
+  $("#sign-out").hidden = !currentToken();
 }
 
 /** @param {unknown} error */
 function failure(error) {
-  if (error instanceof Refusal && error.status === 401) return signIn();
   const again = h("a", { href: location.pathname }, "Start again");
-  return empty("That did not work", error instanceof Error ? error.message : String(error), again);
+  return empty("That did not work", messageOf(error), again);
 }
 
-function signIn() {
+/** @param {string} why */
+function signOut(why) {
   const token = h("input", { type: "password", required: true, autocomplete: "off" });
-  const refused = sessionStorage.getItem("token") ? ["That token was refused."] : [];
-  sessionStorage.removeItem("token");
-  overviewOf = null;
   function submit() {
     keepToken(token.value.trim());
     return arrive();
   }
-  return [
+  dropToken();
+  ++latestTurn; // No page that is still loading may take this one's place.
+  overviewOf = null;
+  dialog("question").close();
+  dialog("panel").close();
+  clearToast();
+  $(".switches").hidden = $("#sign-out").hidden = true;
+  $("main").ariaBusy = null;
+  fill(
+    $("main"),
     heading("Sign in", "Open the link that `wellkept ui` printed, or give a token, which is kept in this tab only."),
-    notices(refused),
+    notices(why ? [why] : []),
     h("form", { class: "inline", onsubmit: handling(submit) }, field("Token", token), h("button", "primary", "Sign in")),
-  ];
+  );
 }
 
 async function arrive() {
@@ -129,6 +134,7 @@ async function arrive() {
   state.rowsShown = 0;
   await show();
   scrollTo(0, 0);
+  document.querySelector("main .turn[aria-current]")?.scrollIntoView({ block: "center" });
   if (memory && overviewOf !== null) await openMemory(memory).catch(report);
 }
 
@@ -149,14 +155,24 @@ fill($("nav"), PAGES.map(({ link }) => link));
 $("#skip").onclick = () => $("main").focus();
 $("#workspace").onchange = (event) => (location.hash = address(currentPage().name, { workspace: chosen(event), project: "" }));
 $("#project").onchange = (event) =>
-  (location.hash = address(currentPage().name, { ...here(), project: chosen(event), conversation: "" }));
+  (location.hash = address(currentPage().name, { ...here(), project: chosen(event), conversation: "", at: "" }));
 $("#theme").onclick = () => setTheme(THEMES[(THEMES.indexOf(localStorage.getItem("theme") ?? "") + 1) % THEMES.length]);
 dialog("question").onclose = keepToastInReach;
 dialog("panel").onclose = () => {
-  if (!dialog("panel").open && here().memory) keepInAddress({ memory: "" });
+  if (!dialog("panel").open) leaveMemory();
   keepToastInReach();
 };
-addEventListener("hashchange", arrive);
+dialog("panel").addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  event.preventDefault();
+  closeUnlessTyping();
+});
+$("#sign-out").onclick = () => state.signOut("");
+state.signOut = signOut;
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  if (withoutMemory(oldURL) !== withoutMemory(newURL)) return arrive();
+  return here().memory ? openMemory(here().memory).catch(report) : dialog("panel").close();
+});
 addEventListener("keydown", onKey);
 setTheme(localStorage.getItem("theme") ?? "auto");
 arrive();

@@ -1,6 +1,6 @@
 // Trying a task or a question, as an agent would.
 
-import { button, field, handling, searchBox } from "./controls.js";
+import { button, field, handling } from "./controls.js";
 import { openMemory } from "./detail.js";
 import { h } from "./dom.js";
 import { opener, results, row } from "./lists.js";
@@ -8,7 +8,6 @@ import { KINDS, badge, bar, counted, day, heading, notices, projectBadge, prompt
 import { here, keepInAddress } from "./route.js";
 import { api, inProject } from "./server.js";
 
-const USUAL_TOKENS = "800";
 const SCORES = {
   semantic_score: "Meaning",
   keyword_score: "Keywords",
@@ -19,16 +18,17 @@ const SCORES = {
 };
 
 export async function askPage() {
-  const question = Object.assign(searchBox("A task, a question or an error"), { required: true, value: here().query ?? "" });
-  const budget = h("input", { type: "number", required: true, min: 50, max: 100_000, value: here().tokens ?? USUAL_TOKENS });
+  const placeholder = "A task, a question or an error. Shift and Enter begin a new line";
+  const question = h("textarea", { required: true, placeholder, "aria-keyshortcuts": "/", onkeydown: askOnEnter }, here().query);
+  const budget = h("input", { type: "number", min: 50, max: 100_000, placeholder: "Usual", value: here().tokens });
   const { element, search } = results(async () => {
-    const { query, tokens = USUAL_TOKENS } = here();
+    const { query, tokens } = here();
     if (!query) return null;
-    const trial = await api("ask", { ...inProject(), query, tokens: Number(tokens) });
+    const trial = await api("ask", { ...inProject(), query, tokens });
     return [notices(trial.warnings), recollection(trial), trial.candidates.length && verdict(trial)];
   });
   function ask() {
-    keepInAddress({ query: question.value.trim(), tokens: budget.value === USUAL_TOKENS ? "" : budget.value }, true);
+    keepInAddress({ query: question.value.trim(), tokens: budget.value }, true);
     return search();
   }
   await search();
@@ -37,6 +37,13 @@ export async function askPage() {
     h("form", { class: "inline ask", onsubmit: handling(ask) }, field("Question", question), field("Tokens", budget), h("button", "primary", "Ask")),
     element,
   ];
+}
+
+/** @param {KeyboardEvent} event */
+function askOnEnter(event) {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  /** @type {HTMLTextAreaElement} */ (event.target).form?.requestSubmit();
 }
 
 /** @param {Trial} trial */

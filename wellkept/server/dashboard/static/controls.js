@@ -1,9 +1,9 @@
 // Buttons, fields and dialogs.
 
 import { $, fill, h } from "./dom.js";
-import { here, keepInAddress } from "./route.js";
+import { here, keepInAddress, leaveMemory } from "./route.js";
 import { state } from "./state.js";
-import { keepToastInReach, report } from "./toast.js";
+import { clearToast, keepToastInReach, report, toast } from "./toast.js";
 
 const TYPING_PAUSE = 200; // Milliseconds.
 
@@ -70,7 +70,7 @@ export const dialog = (id) => /** @type {HTMLDialogElement} */ ($(`#${id}`));
 /** @param {"panel" | "question"} id @param {string} title @param {Child[]} content */
 export function openDialog(id, title, ...content) {
   const box = dialog(id);
-  const close = id === "panel" && button("Close", () => box.close());
+  const close = id === "panel" && button("Close", closeUnlessTyping);
   fill(box, h("div", "heading", h("h1", { id: `${id}-title` }, title), close), content);
   if (box.open) box.querySelector("button")?.focus();
   else box.showModal();
@@ -78,9 +78,23 @@ export function openDialog(id, title, ...content) {
   keepToastInReach();
 }
 
+/** A text area turns other line ends into its own. @param {HTMLInputElement | HTMLTextAreaElement} input */
+export const isEdited = (input) => input.value !== input.defaultValue.replace(/\r\n?/g, "\n");
+
+export function closeUnlessTyping() {
+  const panel = dialog("panel");
+  function discard() {
+    panel.close();
+    clearToast();
+  }
+  const typed = [...panel.querySelectorAll("textarea"), ...panel.querySelectorAll("input")].some(isEdited);
+  if (typed) toast("What you typed is not saved.", [h("div", "", button("Discard it", discard))]);
+  else panel.close();
+}
+
 export function closeDialogs() {
   dialog("question").close();
   dialog("panel").close();
-  keepInAddress({ memory: "" });
+  leaveMemory();
   keepToastInReach();
 }

@@ -11,19 +11,26 @@ import { api, inProject } from "./server.js";
 export async function conversationsPage() {
   if (here().conversation) return oneConversation(here().conversation);
   const { element, search } = results(() => {
-    const wanted = { ...inProject(), query: here().query };
+    const { query, since, until } = here();
+    const wanted = { ...inProject(), query, since, until };
     return paged((offset) => api("conversations", { ...wanted, offset }), digestRow, nothing);
   });
   await search();
   return [
     heading("Conversations", "Each one's digest says where it was left. The latest comes first."),
-    h("div", { class: "inline", role: "search" }, field("Search", filter("query", searchBox("Anything that was said. Press /"), search))),
+    h(
+      "div",
+      { class: "filters dated", role: "search" },
+      field("Search", filter("query", searchBox("Anything that was said. Press /"), search)),
+      field("From", filter("since", h("input", { type: "date" }), search)),
+      field("To", filter("until", h("input", { type: "date" }), search)),
+    ),
     element,
   ];
 }
 
 function nothing() {
-  if (here().query) return empty("No conversation matches");
+  if (here().query || here().since || here().until) return empty("No conversation matches");
   const capture = h("code", "", "wellkept install --hooks");
   return empty("No conversations yet", ["Bring in transcripts with ", h("code", "", "wellkept import"), ", or capture them with ", capture, "."]);
 }
@@ -38,15 +45,17 @@ const partsOf = (digest) =>
 /** @param {Card} digest */
 function digestRow(digest) {
   const parts = Object.fromEntries(partsOf(digest));
+  const found = digest.found_by;
   return row(
     h(
       "a",
-      { class: "row brief lines-2", "data-id": digest.id, href: address("conversations", { conversation: digest.id }) },
+      { class: "row brief lines-2", "data-id": digest.id, href: address("conversations", { conversation: digest.id, at: found?.id ?? "" }) },
       h("span", "text cue", parts.Asked ?? digest.response),
-      parts.Asked && parts["Last reply"] && h("span", "text muted", parts["Last reply"]),
+      found ? h("blockquote", "text", found.text) : parts.Asked && parts["Last reply"] && h("span", "text muted", parts["Last reply"]),
       h(
         "span",
         "meta",
+        digest.is_related && badge("Close in meaning", "outline"),
         projectBadge(digest),
         h("span", "", moment(digest.at)),
         parts.Branch && h("code", "", parts.Branch),
@@ -64,16 +73,17 @@ async function oneConversation(id) {
     api("detail", { memory_id: id }),
     paged(
       (offset) => api("conversation", { memory_id: id, offset }),
-      (message) => messageCard(message, message.id === id),
+      (message) => messageCard(message, [id, here().at].includes(message.id)),
       () => h("p", "none", "Its messages were not kept."),
       "stack",
+      here().at,
     ),
   ]);
   const subtitle = [moment(source.at), source.project, source.session_id].filter(Boolean).join(" · ");
-  const parts = partsOf(source).map(([label, text]) => [h("dt", "", label), h("dd", "text", text.replaceAll(" | ", "\n"))]);
+  const parts = Object.entries(source.digest).map(([label, items]) => [h("dt", "", label), h("dd", "", items.map((item) => h("p", "text", item)))]);
   return [
     heading("Conversation", subtitle, h("a", { href: address("conversations") }, "All conversations")),
-    source.type === "summary" && section("Digest", "", h("dl", "labelled card", parts)),
+    parts.length && section("Digest", "", h("dl", "labelled card", parts)),
     section("Messages", "", messages),
   ];
 }

@@ -1,6 +1,6 @@
 // The decisions that agents got.
 
-import { change } from "./changes.js";
+import { change, seen } from "./changes.js";
 import { button, writeButton } from "./controls.js";
 import { openMemory } from "./detail.js";
 import { h } from "./dom.js";
@@ -25,15 +25,15 @@ function decisionRow({ query, action, reason, at, wrong, memory, told }) {
   const edited = told?.id !== memory?.id;
   // Only a replay can be wrong in itself, and a corrected answer should not pay for its earlier text.
   const canBeWrong = action === "replay" && !edited && !wrong;
-  const reportWrong = () =>
+  const reportWrong = (/** @type {Card} */ answer) =>
     change(
-      api("report_outcome", { memory_ids: [memory?.id], helpful: false, query }),
+      api("report_wrong", { memory_id: answer.id, query, seen: seen(answer) }),
       "That answer will not replay for this question again.",
     );
   return row(
     h(
       "div",
-      "row",
+      "row brief",
       h("span", "text cue", query),
       told && h("blockquote", "text", `${told.query} → ${told.response}`),
       h(
@@ -47,7 +47,7 @@ function decisionRow({ query, action, reason, at, wrong, memory, told }) {
         h("span", "", reason),
       ),
     ),
-    memory && canBeWrong && writeButton("This was wrong", reportWrong, "small"),
+    memory && canBeWrong && writeButton("This was wrong", () => reportWrong(memory), "small"),
     memory && button("Details", () => openMemory(memory.id), "small"),
   );
 }

@@ -22,7 +22,7 @@ export function onKey(event) {
   const rows = all(ROWS);
   const item = target.closest("li");
   const at = rows.findIndex((row) => row.parentElement === item);
-  if (event.key === "/") all("[type=search]")[0]?.focus();
+  if (event.key === "/") all("[aria-keyshortcuts='/']")[0]?.focus();
   else if (event.key === "x") item?.querySelector("input")?.click();
   else if (event.key in STEPS && (at >= 0 || !event.key.startsWith("Arrow"))) rows[Math.max(0, at + STEPS[event.key])]?.focus();
   else return;

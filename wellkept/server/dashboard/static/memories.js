@@ -5,7 +5,7 @@ import { change, setState } from "./changes.js";
 import { button, choice, field, filter, searchBox, writeButton } from "./controls.js";
 import { h } from "./dom.js";
 import { memoryButton, paged, results, row } from "./lists.js";
-import { KINDS, countsInWords, empty, heading } from "./parts.js";
+import { KINDS, counted, countsInWords, empty, heading } from "./parts.js";
 import { address, here } from "./route.js";
 import { Selection } from "./selection.js";
 import { api, inProject, post } from "./server.js";
@@ -28,7 +28,7 @@ export async function memoriesPage() {
       "div",
       { class: "filters", role: "search" },
       field("Search", filter("query", searchBox("Words, a tag or a meaning. Press /"), search)),
-      field("Kind", filter("kind", choice({ "": "All but messages", ...KINDS }), search)),
+      field("Kind", filter("kind", choice({ "": "All but the history", ...KINDS }), search)),
       field("State", filter("state", choice(STATES), search, "active")),
       field("Tag", filter("tag", h("input"), search)),
     ),
@@ -53,12 +53,23 @@ async function listed() {
   /** @param {Card} memory */
   function draw(memory) {
     const wasRetired = memory.state === "superseded" && memory.because !== "edited";
-    const undo = wasRetired && writeButton("Undo", () => change(setState(memory.id, "active"), "Restored."), "small");
+    const undo = wasRetired && writeButton("Undo", () => change(setState(memory, "active"), "Restored."), "small");
     return row([selection?.box(memory), memoryButton(memory)], undo);
   }
-  const found = await paged((offset) => api("memories", { ...wanted, offset }), draw, nothing);
-  return [found.querySelector("li") && selection?.toolbar, found];
+  const count = h("p", "muted");
+  /** @param {number} offset */
+  async function load(offset) {
+    const reply = await api("memories", { ...wanted, offset });
+    if (typeof reply.matching === "number") count.textContent = matchesInWords(reply.matching);
+    return reply;
+  }
+  const found = await paged(load, draw, nothing);
+  return [found.querySelector("li") && [count, selection?.toolbar], found];
 }
+
+/** @param {number} count */
+const matchesInWords = (count) =>
+  count ? `${counted(count, "memory has", "memories have")} these words.` : "No memory has these words. These are only close in meaning.";
 
 /** @param {Listing<Card>} reply */
 function nothing(reply) {

@@ -1,10 +1,18 @@
 // The small pieces that pages are made of.
 
-import { h } from "./dom.js";
+import { h, svg } from "./dom.js";
 import { address, here } from "./route.js";
 
 /** @type {Record<Kind, string>} */
-export const KINDS = { project: "Note", personal: "Fact", answer: "Answer", task: "Lesson", tool: "Tool", message: "Message" };
+export const KINDS = {
+  project: "Note",
+  personal: "Fact",
+  answer: "Answer",
+  task: "Lesson",
+  tool: "Tool",
+  message: "Message",
+  commit: "Commit",
+};
 const BYTES_A_TOKEN = 3.5; // As the server counts them.
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -40,15 +48,23 @@ export const empty = (title, ...lines) => h("div", "empty", h("h2", "", title), 
 /** @param {string[]} [warnings] */
 export const notices = (warnings = []) => warnings.map((warning) => h("p", "notice", warning));
 
-/** @param {Side} memory */
+/** @param {Card} note */
+export const noteBadges = ({ check, avoid, shared }) => [
+  check && badge(`Check: ${check}`, "likely"),
+  avoid.map((command) => badge(`Stops: ${command}`, "failure")),
+  shared && badge("Shared", "answer"),
+];
+
+/** @param {Worded} memory */
 export const words = (memory) => [
-  memory.query && h("span", "text cue", memory.query),
+  (memory.title || memory.query) && h("span", "text cue", memory.title || memory.query),
   h("span", "text", (memory.response ?? memory.content)?.replace(/\n\s*\n/g, "\n")),
 ];
 
 /** @param {Card} memory */
 export function byline(memory) {
-  const lines = [day(memory.at), memory.speaker && `said by ${memory.speaker}`, memory.author && `written by ${memory.author}`];
+  const writer = memory.author === "dashboard" ? "written here" : memory.author && `written by ${memory.author}`;
+  const lines = [day(memory.at), memory.speaker && `${memory.commit ? "by" : "said by"} ${memory.speaker}`, writer];
   return h("span", "", lines.filter(Boolean).join(" · "));
 }
 
@@ -65,6 +81,12 @@ export function bar(share) {
   const filled = h("span");
   filled.style.width = `${100 * Math.min(1, Math.max(0, share))}%`;
   return h("span", { class: "bar", "aria-hidden": "true" }, filled);
+}
+
+/** @param {string} caption @param {number} width @param {Child} marks */
+export function plot(caption, width, marks) {
+  const frame = { class: "plot", viewBox: `0 -3 ${width} 106`, preserveAspectRatio: "none", role: "img", "aria-label": caption };
+  return h("div", "", h("p", "muted", caption), svg("svg", frame, marks));
 }
 
 /** A text exactly as an agent gets it. @param {string} text */

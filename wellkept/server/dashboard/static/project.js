@@ -1,7 +1,7 @@
 // One project as an agent meets it, or the list of projects.
 
 import { openNewMemory } from "./adding.js";
-import { change, setState, update } from "./changes.js";
+import { archive, change, update } from "./changes.js";
 import { writeButton } from "./controls.js";
 import { h } from "./dom.js";
 import { memoryButton, paged, row } from "./lists.js";
@@ -44,19 +44,18 @@ export async function projectPage() {
 
 /** @param {Card} note */
 function noteRow(note) {
-  const pin = () => change(update(note.id, { pinned: !note.pinned }), note.pinned ? "Unpinned." : "Pinned.");
+  const pin = () => change(update(note, { pinned: !note.pinned }), note.pinned ? "Unpinned." : "Pinned.");
   const labels = [!note.project && badge("Every project", "outline"), note.files.map((file) => h("code", "", file))];
   return row(memoryButton({ ...note, pinned: false }, labels), writeButton(note.pinned ? "Unpin" : "Pin", pin, "small"));
 }
 
-/** @param {Card & {check: string}} note */
+/** @param {Card} note */
 function checkRow(note) {
-  const confirm = () => change(update(note.id, { state: "active", requires_verification: false }), "Confirmed.");
-  const archive = () => change(setState(note.id, "archived"), "Archived.");
+  const confirm = () => change(update(note, { state: "active", requires_verification: false }), "Confirmed.");
   return row(
-    memoryButton(note, badge(note.check, "likely")),
+    memoryButton(note, null),
     writeButton("Still true", confirm, "small"),
-    writeButton("Archive", archive, "small"),
+    writeButton("Archive", () => archive(note), "small"),
   );
 }
 

@@ -11,8 +11,17 @@ export function address(page, more = {}) {
 
 /** Note a change that the page has made to itself. With `step`, Back undoes it. @param {Place} changes */
 export function keepInAddress(changes, step = false) {
-  history[step ? "pushState" : "replaceState"](null, "", written({ ...here(), ...changes }));
+  history[step && !history.state?.isSpare ? "pushState" : "replaceState"](null, "", written({ ...here(), ...changes }));
 }
+
+/** The step that opened it is used again for the next, so that Back does not pass through each that was closed. */
+export function leaveMemory() {
+  if (here().memory) history.replaceState({ isSpare: true }, "", written({ ...here(), memory: "" }));
+}
+
+/** @param {string} url */
+export const withoutMemory = (url) =>
+  written({ ...Object.fromEntries(new URLSearchParams(new URL(url).hash.slice(1))), memory: "" });
 
 /** @param {Place} place */
 const written = (place) => `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value))}`;

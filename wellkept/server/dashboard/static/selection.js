@@ -1,6 +1,6 @@
 // Ticking several memories, and acting on them at once.
 
-import { change } from "./changes.js";
+import { change, seen } from "./changes.js";
 import { button, dialog, field, handling, openDialog, tagsIn } from "./controls.js";
 import { h } from "./dom.js";
 import { askToForget } from "./forgetting.js";
@@ -12,7 +12,7 @@ export class Selection {
   #rows = [];
   #lastTicked = -1;
   /** @type {HTMLInputElement} */
-  #all = h("input", { type: "checkbox", onclick: () => this.#tick(0, this.#rows.length, this.#all.checked) });
+  #all = h("input", { type: "checkbox", disabled: true, onclick: () => this.#tickAll() });
   #count = h("span", { class: "muted", "aria-live": "polite" });
   #archive = button("Archive", () => this.#move("archived", "Archived"), "small");
   #restore = button("Restore", () => this.#move("active", "Restored"), "small");
@@ -36,8 +36,18 @@ export class Selection {
       this.#tick(Math.min(from, at), Math.max(from, at) + 1, box.checked);
     });
     this.#rows.push({ memory, box });
-    if (this.#all.checked) Object.assign(this.#all, { checked: false, indeterminate: true });
+    this.#all.disabled &&= Boolean(memory.is_related);
+    if (this.#all.checked && !memory.is_related) Object.assign(this.#all, { checked: false, indeterminate: true });
     return h("label", "select", box);
+  }
+
+  /** Those that are only close in meaning come last, and are ticked only one by one. */
+  #matching() {
+    return this.#rows.filter(({ memory }) => !memory.is_related);
+  }
+
+  #tickAll() {
+    this.#tick(0, this.#all.checked ? this.#matching().length : this.#rows.length, this.#all.checked);
   }
 
   #chosen() {
@@ -48,7 +58,7 @@ export class Selection {
   #tick(start, end, checked) {
     for (const { box } of this.#rows.slice(start, end)) box.checked = checked;
     const chosen = this.#chosen();
-    this.#all.checked = chosen.length === this.#rows.length;
+    this.#all.checked = !this.#all.disabled && this.#matching().every(({ box }) => box.checked);
     this.#all.indeterminate = chosen.length > 0 && !this.#all.checked;
     this.#count.textContent = chosen.length ? `${chosen.length.toLocaleString()} selected` : "";
     this.#actions.hidden = !chosen.length;
@@ -60,19 +70,19 @@ export class Selection {
   #move(to, done) {
     const moved = this.#chosen().filter((memory) => canMove(memory, to));
     const from = to === "active" ? "archived" : "active";
-    const move = (/** @type {State} */ state) => api("change_several", { memory_ids: ids(moved), state });
-    const undo = moved.every((memory) => memory.state === from) ? () => move(from) : undefined;
-    return change(move(to), `${done} ${counted(moved.length, "memory", "memories")}.`, undo);
+    const undo = moved.every((memory) => memory.state === from) ? (/** @type {Card[]} */ now) => changeAll(now, { state: from }) : undefined;
+    return change(changeAll(moved, { state: to }), `${done} ${counted(moved.length, "memory", "memories")}.`, undo);
   }
 
   #askForTags() {
-    const memory_ids = ids(this.#chosen());
-    const these = counted(memory_ids.length, "memory", "memories");
+    const chosen = this.#chosen();
+    const these = counted(chosen.length, "memory", "memories");
     const added = h("input", { placeholder: "With commas between them" });
     const removed = h("input");
     function apply() {
       const tags = { add_tags: tagsIn(added.value), remove_tags: tagsIn(removed.value) };
-      return change(api("change_several", { memory_ids, ...tags }), `Tagged ${these}.`);
+      if (!tags.add_tags.length && !tags.remove_tags.length) throw new Error("Give a tag to add or to remove.");
+      return change(changeAll(chosen, tags), `Tagged ${these}.`);
     }
     const actions = h("div", "actions end", button("Cancel", () => dialog("question").close()), h("button", "primary", "Apply"));
     const fields = [field("Tags to add", added), field("Tags to remove", removed)];
@@ -82,6 +92,9 @@ export class Selection {
 
 /** @param {Card[]} memories */
 const ids = (memories) => memories.map((memory) => memory.id);
+
+/** @param {Card[]} memories @param {Arguments} fields */
+const changeAll = (memories, fields) => api("change_several", { memory_ids: ids(memories), seen: seen(...memories), ...fields });
 
 /** The copy that an edit leaves is no memory of its own. @param {Card} memory @param {State} to */
 const canMove = (memory, to) =>

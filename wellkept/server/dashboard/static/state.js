@@ -6,6 +6,8 @@ export const state = {
   freshOverview: /** @type {Promise<Overview>} */ (new Promise(() => {})),
   /** Draw the page again after a change. */
   refresh: async () => {},
+  /** Drop the token, and ask for another. @type {(why: string) => void} */
+  signOut: () => {},
   /** How many rows the page had before that, so that the reader stays where they were. */
   rowsShown: 0,
 };

@@ -1,18 +1,17 @@
 // Statements that may be worth keeping.
 
-import { change, setState } from "./changes.js";
+import { archive, change, setState } from "./changes.js";
 import { writeButton } from "./controls.js";
 import { h } from "./dom.js";
 import { opener, paged, row } from "./lists.js";
-import { KINDS, badge, byline, empty, heading, projectBadge, words } from "./parts.js";
+import { KINDS, badge, byline, projectBadge, section, words } from "./parts.js";
 import { api, inProject } from "./server.js";
 
-export async function suggestionsPage() {
-  const nothing = () => empty("No suggestions", "They appear when something that you said may be worth keeping, but that is not certain.");
-  return [
-    heading("Suggestions", "You said these, and they may hold beyond their conversation. None is recalled as a fact until you accept it."),
-    await paged((offset) => api("suggestions", { ...inProject(), offset }), suggestionRow, nothing),
-  ];
+/** Nothing if there are none. */
+export async function suggestions() {
+  const list = await paged((offset) => api("suggestions", { ...inProject(), offset }), suggestionRow, () => null);
+  const hint = "You said these, and they may hold beyond their conversation. None is recalled until you accept it.";
+  return list.querySelector("li") && section("Suggestions", hint, list);
 }
 
 /** @param {Sourced} memory */
@@ -26,7 +25,7 @@ function suggestionRow(memory) {
       context.map((text) => h("span", "text muted", `From the message: ${text}`)),
       h("span", "meta", badge(KINDS[memory.kind], memory.kind), projectBadge(memory), byline(memory)),
     ),
-    writeButton("Accept", () => change(setState(memory.id, "active"), "Accepted."), "small primary"),
-    writeButton("Dismiss", () => change(setState(memory.id, "archived"), dismissed), "small"),
+    writeButton("Accept", () => change(setState(memory, "active"), "Accepted."), "small primary"),
+    writeButton("Dismiss", () => archive(memory, dismissed), "small"),
   );
 }

@@ -1,6 +1,7 @@
 // The one message that says what has just happened.
 
 import { $, fill, h } from "./dom.js";
+import { Refusal } from "./server.js";
 
 const box = $("#toast");
 let timer = 0;
@@ -17,7 +18,10 @@ export function toast(message, actions = []) {
 export const clearToast = () => fill(box);
 
 /** @param {unknown} error */
-export const report = (error) => toast(error instanceof Error ? error.message : String(error));
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** A refused token is reported by the page that asks for another. @param {unknown} error */
+export const report = (error) => (error instanceof Refusal && error.status === 401) || toast(messageOf(error));
 
 /** All that is outside a modal dialog is inert. */
 export function keepToastInReach() {

@@ -4,7 +4,7 @@ import { button, field, filter, searchBox } from "./controls.js";
 import { openMemory } from "./detail.js";
 import { h, svg } from "./dom.js";
 import { paged, results } from "./lists.js";
-import { counted, empty, heading, projectBadge } from "./parts.js";
+import { counted, empty, heading, plot, projectBadge } from "./parts.js";
 import { here } from "./route.js";
 import { api, inProject } from "./server.js";
 
@@ -39,12 +39,6 @@ function toolCard(tool) {
     h("p", "text", tool.response.replace(`${tool.query}: `, "")),
     tool.calls.length >= FEWEST_PLOTTED && h("div", "pair", successPlot(tool.calls), timePlot(tool.calls)),
   );
-}
-
-/** @param {string} caption @param {number} width @param {Child} marks */
-function plot(caption, width, marks) {
-  const frame = { class: "plot", viewBox: `0 -3 ${width} 106`, preserveAspectRatio: "none", role: "img", "aria-label": caption };
-  return h("div", "", h("p", "muted", caption), svg("svg", frame, marks));
 }
 
 /** @param {Call[]} calls */

@@ -1,7 +1,6 @@
 """The calls that the dashboard makes, each served as POST /ui/NAME. types.d.ts describes their replies."""
 
 from wellkept.server.dashboard.views import answers, changes, memories, projects, review
-from wellkept.tools import manage
 
 EXPORT = memories.export
 VIEWS = {
@@ -21,15 +20,15 @@ VIEWS = {
         projects.part_subject,
         review.review,
         review.suggestions,
-        review.merge,
         answers.ask,
+        answers.activity,
         answers.decisions,
         changes.add,
         changes.change_several,
         changes.what_would_go,
         changes.forget,
-        manage.update_memory,
-        manage.forget_memory,
-        manage.report_outcome,
+        changes.update,
+        changes.merge,
+        changes.report_wrong,
     )
 }

@@ -1,22 +1,23 @@
 """What an agent would be told, and what agents were told."""
 
 import re
+from datetime import datetime, timedelta
 
-from wellkept.language.chunks import shorten
 from wellkept.language.terms import terms
 from wellkept.memory.facade import Memory
-from wellkept.models.arguments import Count, Query, TokenBudget
+from wellkept.models.arguments import Count, Query, TokenBudget, When
 from wellkept.server.dashboard.views.cards import PAGE, card
 from wellkept.tools import replies
 from wellkept.tools.definition import Reply, tool
 
 _MOST_SHARED_WORDS = 8
+_MOST_DAYS, _MOST_CONVERSATIONS = 366, 100
 
 
 @tool("reads", takes_project=True)
-def ask(memory: Memory, query: Query, tokens: TokenBudget = 800) -> Reply:
+def ask(memory: Memory, query: Query, tokens: TokenBudget | None = None) -> Reply:
     trial = memory.as_trial()
-    recalled, decision = trial.recall(query, tokens=tokens), trial.resolve(query)
+    recalled, decision = trial.recall(query, tokens=tokens), trial.resolve(query, longest_replay=replies.PAGE)
     candidates = [
         card(memory, one.entry) | {"score": one.semantic_score, "differences": one.differences}
         for one in decision.context or decision.near_misses
@@ -38,13 +39,27 @@ def decisions(memory: Memory, offset: Count = 0) -> Reply:
     listed = [
         one.model_dump(mode="json", exclude={"memory", "told"})
         | {
-            "query": shorten(one.query, 600),
             "memory": one.memory and card(memory, one.memory),
             "told": one.told and card(memory, one.told),
         }
         for one in found[:PAGE]
     ]
     return {"memories": listed, "more": len(found) > PAGE}
+
+
+@tool("reads", takes_project=True)
+def activity(memory: Memory, since: When = "7 days ago") -> Reply:
+    found = memory.activity(since)
+    first, today = found.since.date(), datetime.now(found.since.tzinfo).date()
+    days = (
+        first + timedelta(at)
+        for at in range(max(0, (today - first).days - _MOST_DAYS), (today - first).days + 1)
+    )
+    return found.model_dump(mode="json", include={"tokens", "opened"}) | {
+        "days": [{"day": day.isoformat(), "tokens": found.days.get(day, 0)} for day in days],
+        "count": len(found.conversations),
+        "conversations": [one.model_dump(mode="json") for one in found.conversations[:_MOST_CONVERSATIONS]],
+    }
 
 
 def _shared_words(query: str, text: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
-from wellkept.models.arguments import Count, Name, Query
+from wellkept.models.arguments import Count, Name, Query, When
 from wellkept.models.entries import MemoryEntry, Page
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import NotFoundError
@@ -87,13 +87,21 @@ def detail(memory: Memory, memory_id: Name) -> Reply:
     return card(memory, entry, limits.TEXT) | {
         "timeline": timeline,
         "subjects": memory.subjects.named_in([entry.id])[:_MOST_SUBJECTS],
+        "digest": memory.browsing.digest(entry.id),
         "has_conversation": bool(memory.browsing.around(entry.id, 1)),
     }
 
 
 @tool("reads", takes_project=True)
-def conversations(memory: Memory, query: Query | None = None, offset: Count = 0) -> Reply:
-    return listing(memory, memory.browsing.conversations(query, limit=PAGE, offset=offset), _LONG_TEXT)
+def conversations(
+    memory: Memory,
+    query: Query | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    offset: Count = 0,
+) -> Reply:
+    page = memory.browsing.conversations(query, since=since, until=until, limit=PAGE, offset=offset)
+    return listing(memory, page, _LONG_TEXT)
 
 
 @tool("reads")
@@ -111,8 +119,9 @@ def tools(memory: Memory, query: Query | None = None, offset: Count = 0) -> Repl
         )
         found += page.memories
     if not query:  # Most programs are run once or twice, and would bury the rest.
-        calls_of = {one.tool_name: one.statistics.calls for one in memory.tools.guidelines()}
-        found.sort(key=lambda entry: calls_of.get(entry.query, 0), reverse=True)
+        views = (memory.in_project(project or "*") for project in {entry.project for entry in found})
+        calls_of = {one.id: one.statistics.calls for view in views for one in view.tools.guidelines()}
+        found.sort(key=lambda entry: calls_of.get(entry.id, 0), reverse=True)
     page.memories, page.more = found[offset:][:_TOOLS_ON_A_PAGE], len(found) > offset + _TOOLS_ON_A_PAGE
     reply = listing(memory, page, _LONG_TEXT)
     for entry, shown in zip(page.memories, reply["memories"], strict=True):

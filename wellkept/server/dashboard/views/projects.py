@@ -4,7 +4,7 @@ from wellkept.memory.facade import Memory
 from wellkept.models import limits
 from wellkept.models.arguments import Name
 from wellkept.models.enums import MemoryKind, MemoryState
-from wellkept.server.dashboard.views.cards import PAGE, card, cards
+from wellkept.server.dashboard.views.cards import PAGE, cards
 from wellkept.tools.definition import Reply, tool
 
 _MOST_SUBJECTS = 60
@@ -19,11 +19,7 @@ def projects(memory: Memory) -> Reply:
 def project(memory: Memory) -> Reply:
     briefing = memory.as_trial().recall()
     pinned = memory.browsing.browse(state=MemoryState.ACTIVE, pinned=True, limit=limits.TOP_K)
-    to_check = [
-        card(memory, entry) | {"check": note.check}
-        for note in memory.project.to_check()[:PAGE]
-        if (entry := memory.get(note.id))
-    ]
+    to_check = cards(memory, filter(None, (memory.get(note.id) for note in memory.project.to_check()[:PAGE])))
     return {
         "briefing": briefing.prompt_context,
         "pinned": cards(memory, pinned.memories),

@@ -3,13 +3,13 @@
 from wellkept.language.chunks import shorten
 from wellkept.memory.facade import Memory
 from wellkept.models import limits
-from wellkept.models.arguments import Count, Name, Names
+from wellkept.models.arguments import Count
 from wellkept.models.enums import MemoryState
 from wellkept.server.dashboard.views.cards import PAGE, card, listing
-from wellkept.tools import replies
 from wellkept.tools.definition import Reply, tool
 
 _MOST_RETIRED = 10
+_WHOLE = 4000  # Characters.
 
 
 @tool("reads", takes_project=True)
@@ -21,7 +21,15 @@ def review(memory: Memory) -> Reply:
         for older in others
         if not project or newest.project in (project, None)
     ]
-    conflicts = [*memory.project.conflicts(), *memory.personal.conflicts()]
+    conflicts = [
+        {
+            "older": card(memory, older, _WHOLE),
+            "newer": card(memory, newer, _WHOLE),
+            "likely_change": pair.likely_change,
+        }
+        for pair in [*memory.project.conflicts(), *memory.personal.conflicts()]
+        if (older := memory.get(pair.older.id)) and (newer := memory.get(pair.newer.id))
+    ]
     superseded = memory.browsing.browse(state=MemoryState.SUPERSEDED, limit=limits.TOP_K).memories
     outdated = [entry for entry in superseded if entry.superseded_because in ("inferred", "replaced")]
     retired = [
@@ -29,7 +37,7 @@ def review(memory: Memory) -> Reply:
         for older in outdated[:_MOST_RETIRED]
         if older.superseded_by and (newer := memory.get(older.superseded_by))
     ]
-    return {"conflicts": [*map(replies.plain, conflicts)], "duplicates": duplicates, "retired": retired}
+    return {"conflicts": conflicts, "duplicates": duplicates, "retired": retired}
 
 
 @tool("reads", takes_project=True)
@@ -38,8 +46,3 @@ def suggestions(memory: Memory, offset: Count = 0) -> Reply:
     for shown in reply["memories"]:
         shown["said_in"] = [shorten(text, 600) for text in memory.browsing.sources(shown["id"])[:1]]
     return reply
-
-
-@tool("changes")
-def merge(memory: Memory, memory_ids: Names[Name]) -> Reply:
-    return card(memory, memory.browsing.merge(memory_ids))

@@ -1,0 +1,1 @@
+"""Keeping notes in step with the checkout that the caller works in."""

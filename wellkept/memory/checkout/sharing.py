@@ -1,0 +1,164 @@
+"""Shared notes. A change to one goes to its file, and a change to a file comes to its note.
+
+They are never set against the user's own notes, so the repository can neither retire nor alter one of those.
+"""
+
+from pathlib import Path
+
+from wellkept.files import replacing
+from wellkept.language.credentials import Masker
+from wellkept.memory.checkout import note_files
+from wellkept.memory.checkout.note_files import NoteFile
+from wellkept.memory.core import editing, history
+from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.facts.records import new_fact
+from wellkept.memory.projects.avoided import set_avoid
+from wellkept.memory.projects.registry import register, root_of
+from wellkept.memory.projects.shared_files import FOLDER, files_in, path_of
+from wellkept.models.details import Shared
+from wellkept.models.enums import MemoryKind, MemoryState
+from wellkept.models.errors import InvalidInputError
+from wellkept.models.links import MARK, Relation
+from wellkept.models.records import ACTIVE, Record, fingerprint
+
+NOT_READ = "A shared note was not read."
+
+
+def share(space: Workspace, memory_id: str) -> Path:
+    with space.writing(index=False):
+        note = space.get_own(memory_id)
+        if note.kind is not MemoryKind.PROJECT or note.current_state not in ACTIVE:
+            raise InvalidInputError(
+                f"{memory_id} is no active project note, and nothing else is ever shared."
+            )
+        if not (note.project and (root := root_of(space, note.project)) and (root / ".git").exists()):
+            raise InvalidInputError(f"{memory_id} belongs to no repository on this machine.")
+        note.fact.shared = note.fact.shared or Shared(file=note_files.name_for(note))
+        note.link(Relation.SHARED, MARK)
+        return _write(space, root, note)
+
+
+def write_back(space: Workspace, project: str | None) -> list[str]:
+    """Gives the project's files the changes that were made in the store. Returns warnings."""
+    if not (
+        project and any(map(_has_changed, _shared(space, project))) and (root := root_of(space, project))
+    ):
+        return []
+    warnings = []
+    with space.writing(index=False):
+        for note in _shared(space, project):
+            if note.superseded_by:
+                _hand_on(space, note)
+        for note in filter(_has_changed, _shared(space, project)):
+            try:
+                _write(space, root, note)
+            except (InvalidInputError, OSError) as error:
+                warnings.append(f"The file of the shared note {note.id} was not changed: {error}")
+    return warnings
+
+
+def read_in(space: Workspace, project: str, root: Path) -> list[str]:
+    """Gives the store what the files say now. Returns a warning for each that is broken, whose note stays."""
+    files, broken = dict[str, NoteFile](), dict[str, str]()
+    for path in files_in(root):
+        try:
+            files[path.name] = note_files.read(
+                root, path.name, masking=space.engine.settings.mask_credentials
+            )
+        except InvalidInputError as error:
+            broken[path.name] = f"{NOT_READ} {error}"
+    replaced = {
+        Path(old).stem
+        for name, file in files.items()
+        for old in file.replaces
+        if Path(old).stem != Path(name).stem
+    }
+    files = {name: file for name, file in files.items() if Path(name).stem not in replaced}
+
+    def differences() -> list[tuple[str, Record | None, NoteFile | None]]:
+        notes = {note.fact.shared.file: note for note in _shared(space, project) if note.fact.shared}
+        pairs = (
+            (name, notes.get(name), files.get(name)) for name in sorted({*notes, *files} - broken.keys())
+        )
+        return [(name, note, file) for name, note, file in pairs if _differs(note, file)]
+
+    if differences():
+        with space.writing():
+            project = register(space) or project
+            for name, note, file in differences():
+                _take(space, project, name, note, file)
+    return list(broken.values())
+
+
+def _shared(space: Workspace, project: str) -> list[Record]:
+    return space.store.find(space.own(linked_to=(Relation.SHARED, [MARK]), projects=[project]))
+
+
+def _has_changed(note: Record) -> bool:
+    """Since it was last in step with its file."""
+    if not (shared := note.fact.shared) or note.superseded_by:
+        return True
+    if note.state is not MemoryState.ACTIVE:
+        return not shared.is_absent
+    return shared.is_absent or shared.digest != NoteFile.of(note).digest
+
+
+def _differs(note: Record | None, file: NoteFile | None) -> bool:
+    if not (note and (shared := note.fact.shared)):
+        return bool(file)
+    return not _has_changed(note) and (None if shared.is_absent else shared.digest) != (file and file.digest)
+
+
+def _hand_on(space: Workspace, old: Record) -> None:
+    """The note that has replaced it takes over its file."""
+    for new in history.successors(space, old)[-1:]:
+        if old.fact.shared and not new.fact.shared:
+            new.fact.shared = old.fact.shared
+            new.link(Relation.SHARED, MARK)
+            space.store.save(new)
+        elif old.fact.shared and new.fact.shared and new.fact.shared.file != old.fact.shared.file:
+            root = root_of(space, old.project or "")
+            path_of(root, old.fact.shared.file).unlink(missing_ok=True) if root else None
+    old.fact.shared = None
+    old.unlink(Relation.SHARED)
+    space.store.save(old)
+
+
+def _write(space: Workspace, root: Path, note: Record) -> Path:
+    """The file of one that was archived is deleted."""
+    shared, file = note.fact.shared or Shared(file=""), NoteFile.of(note)
+    path, is_absent = path_of(root, shared.file), note.state is not MemoryState.ACTIVE
+    if is_absent:
+        path.unlink(missing_ok=True)
+    elif Masker(True).text(text := file.written()) != text:  # The store may have been told not to mask.
+        raise InvalidInputError(
+            f"{note.id} holds what looks like a secret, so it is not written to {FOLDER}."
+        )
+    else:
+        if path.exists():  # A conflict that a person is settling must not be written over.
+            file = file._replace(replaces=note_files.read(root, shared.file).replaces)
+        with replacing(path, mode=0o644) as target:
+            target.write(file.written())
+    note.fact.shared = Shared(file=shared.file, digest=file.digest, is_absent=is_absent)
+    space.save(note)
+    return path
+
+
+def _take(space: Workspace, project: str, name: str, note: Record | None, file: NoteFile | None) -> None:
+    if file and not note:
+        key = fingerprint("shared", project, name, file.digest)
+        note = new_fact(space, file.text, space.present(), MemoryKind.PROJECT, project=project)
+        note.id = note.id if space.get(key) else key  # The same on each machine, for an export.
+    if not note:
+        return
+    is_the_same = bool(file and note.fact.shared and note.fact.shared.digest == file.digest)
+    if file and not is_the_same:
+        shared, note.fact.shared = note.fact.shared, None  # The earlier text is only history.
+        note.unlink(Relation.SHARED)
+        editing.edit_text(space, note, None, file.text) if shared else None
+        note.title, note.pinned = file.title, file.pinned
+        set_avoid(note, file.avoid)
+    note.state = MemoryState.ACTIVE if file else MemoryState.ARCHIVED
+    note.fact.shared = Shared(file=name, digest=NoteFile.of(note).digest, is_absent=not file)
+    note.link(Relation.SHARED, MARK)
+    space.save(note, index=bool(file) and not is_the_same)
