@@ -38,6 +38,7 @@ def fill(folder, project, texts):
         for name, text in files.items():
             Path(project, name).write_text(text, "utf-8")
             memory.import_file(Path(project, name))
+        memory.in_project(project).project.record("Use bunx here.", avoid=["npx"])
         memory.finish_indexing()
         memory.finish_reading()
 
@@ -65,6 +66,8 @@ def time_hooks(folder, project, names, prompts, program=WELLKEPT):
         "PostToolUse": call | {"tool_response": {"stdout": "41 passed"}},
         "Stop": {"transcript_path": str(Path(project, "said.jsonl"))},
         "UserPromptSubmit": {},
+        "SessionStart": {"source": "startup"},
+        "PreToolUse": {"tool_name": "Bash", "tool_input": {"command": "npx tsc && make test"}},
         "PostToolUseFailure": call | {"error": "Exit code 2\nmake: *** No rule to make target 'test'."},
     }
     run = {"env": os.environ | {"WELLKEPT_DIR": folder}, "check": True, "stdout": subprocess.DEVNULL}
@@ -75,7 +78,8 @@ def time_hooks(folder, project, names, prompts, program=WELLKEPT):
             content = json.dumps(event | fields[name]).encode()
             bare.append(milliseconds(subprocess.run, [sys.executable, "-c", "pass"], **run))
             times.append(milliseconds(subprocess.run, [program, "hook"], input=content, **run))
-        print(f"  {name:<20}{median(times):5.0f} ms, {median(times) / median(bare):.1f} times", flush=True)
+        usual = f"{median(times):5.0f} ms, {median(times) / median(bare):.1f} times"
+        print(f"  {name:<20}{usual}; the slowest took {max(times):.0f} ms", flush=True)
 
 
 def compare_releases(other, project, prompts):
@@ -100,7 +104,7 @@ def main():
         if options.against:
             compare_releases(options.against, project, texts[-HOOK_RUNS:])
         print("With no server")
-        time_hooks(folder, project, ["PostToolUse", "Stop"], texts[-HOOK_RUNS:])
+        time_hooks(folder, project, ["SessionStart", "PreToolUse", "PostToolUse", "Stop"], texts[-HOOK_RUNS:])
         time_hooks(folder, project, ["UserPromptSubmit", "PostToolUseFailure"], texts[-SLOW_RUNS:])
         with Wellkept(None, folder) as server:
             server.finish_indexing()

@@ -1,9 +1,10 @@
 """Whether a commit's subject finds the conversation that led to it, and how long the import takes.
 
-    uv run python benchmarks/transcripts.py FILE
+    uv run python benchmarks/transcripts.py FILE [PROGRAM]
 
 FILE is JSON Lines, and may be gzipped. Each line is one conversation: its `id`, the `lines` of its transcript
-as its client wrote them, and the subjects of the `commits` that came of it.
+as its client wrote them, and the subjects of the `commits` that came of it. PROGRAM is the
+`wellkept` of another release, whose import is then timed too.
 """
 
 import gzip
@@ -24,23 +25,29 @@ def rank(memory, subject, session_id):
     return sessions.index(session_id) if session_id in sessions else len(found) + 15
 
 
-def main(path):
+def seconds_to_import(program, source, folder, *options):
+    began = time.perf_counter()
+    subprocess.run(
+        [*program, "import", source, "--data-dir", folder, *options], check=True, capture_output=True
+    )
+    return time.perf_counter() - began
+
+
+def main(path, other=None):
     with (gzip.open if path.endswith(".gz") else open)(path, "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file if line.strip()]
     with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as folder:
         for row in rows:
             text = "".join(json.dumps(line) + "\n" for line in row["lines"])
             Path(source, f"{row['id']}.jsonl").write_text(text, "utf-8")
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "wellkept", "import", source, "--data-dir", folder]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        own = [sys.executable, "-m", "wellkept"]
         print(
-            f"{len(rows)} conversations are searchable after {time.perf_counter() - began:.1f} s", flush=True
+            f"{len(rows)} are found by keywords after {seconds_to_import(own, source, f'{folder}/a'):.1f} s"
         )
-        with Memory(folder) as memory:
-            memory.finish_indexing()
-            memory.finish_reading()
-            print(f"They are embedded and read after {time.perf_counter() - began:.0f} s")
+        print(f"With --wait, it takes {seconds_to_import(own, source, f'{folder}/b', '--wait'):.1f} s")
+        if other:
+            print(f"{other} takes {seconds_to_import([other], source, f'{folder}/c', '--wait'):.1f} s")
+        with Memory(f"{folder}/b") as memory:
             ranks = [rank(memory, subject, row["id"]) for row in rows for subject in row["commits"]]
     for best in (1, 5):
         print(f"The right one is in the top {best} for {mean(r < best for r in ranks):.0%} of {len(ranks)}")

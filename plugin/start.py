@@ -1,6 +1,7 @@
 """Starts Wellkept from a plugin's folder: `start.py serve CLIENT` or `start.py hook CLIENT`.
 
-The packages are installed beside it on the first start. Until they are there, the handshake is answered from
+The packages are installed in the user's cache on the first start. Until they are there, the handshake is
+answered from
 a recording, calls wait, and hooks do nothing. It needs only the standard library.
 """
 
@@ -10,22 +11,31 @@ import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ENVIRONMENT = ROOT / ".plugin-venv"
+# Not beside the plugin: Codex replaces that folder while the first conversation is under way.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache")
+ENVIRONMENT = CACHE / "wellkept" / f"plugin-{zlib.crc32(os.fsencode(ROOT)):08x}"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# A client may copy the folder, or update it in place.
-STAMP = ENVIRONMENT / f"ready-{zlib.crc32(os.fsencode(ROOT) + (ROOT / 'pyproject.toml').read_bytes()):08x}"
+STAMP = ENVIRONMENT / f"ready-{zlib.crc32((ROOT / 'pyproject.toml').read_bytes()):08x}"
 
 
 def install():
+    import shutil
     import subprocess
+    import time
 
+    for stamp in ENVIRONMENT.parent.glob("plugin-*/ready-*"):  # Those of plugins that have been removed.
+        if stamp.is_file() and not Path(os.fsdecode(stamp.read_bytes())).exists():
+            shutil.rmtree(stamp.parent, ignore_errors=True)
     command = [os.environ.get("UV") or "uv", "sync", "--quiet", "--no-dev", "--python", sys.executable]
-    settings = os.environ | {"UV_PROJECT_ENVIRONMENT": str(ENVIRONMENT)}
-    if subprocess.run(
-        command, cwd=ROOT, env=settings, stdin=subprocess.DEVNULL, stdout=sys.stderr
-    ).returncode:
-        sys.exit("wellkept: its packages could not be installed. The next start tries again.")
-    STAMP.touch()
+    options = {"env": os.environ | {"UV_PROJECT_ENVIRONMENT": str(ENVIRONMENT)}, "stdin": subprocess.DEVNULL}
+    for _ in range(3):
+        if not subprocess.run(
+            [*command, "--project", ROOT], cwd=Path.home(), stdout=sys.stderr, **options
+        ).returncode:
+            STAMP.write_bytes(os.fsencode(ROOT))
+            return
+        time.sleep(1)
+    sys.exit("wellkept: its packages could not be installed. The next start tries again.")
 
 
 def serve_once_installed(command):

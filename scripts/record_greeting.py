@@ -12,6 +12,7 @@ from wellkept.server.wire import GREETING, VERSION_KEY
 
 LISTS = ("tools/list", "prompts/list", "resources/list", "resources/templates/list")
 VERSIONS, STATELESS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"), "2026-07-28"
+OF_A_CALL = ("content", "structuredContent", "isError")
 CLIENT = {"name": "recorder", "version": "1"}
 
 
@@ -44,6 +45,8 @@ def record(toolset):
             methods, results(toolset, [(one, {"_meta": meta}) for one in methods]), strict=True
         )
     }
+    [called] = results(toolset, [("tools/call", {"_meta": meta, "name": "recall_memory"})])
+    stateless["tools/call"] = {name: called[name] for name in sorted(called.keys() - set(OF_A_CALL))}
     versions = {version: version for version in VERSIONS}
     return {"initialize": first, "versions": versions, "lists": lists, "stateless": {STATELESS: stateless}}
 

@@ -109,7 +109,9 @@ def test_an_installed_copy_serves_and_sets_a_client_up(folder, tmp_path, install
     subprocess.run([*command, "import", transcript, "--wait"], cwd=tmp_path, env=env, check=True)
     start = json.dumps({"hook_event_name": "SessionStart", "cwd": str(tmp_path / "shop")})
     briefing = subprocess.check_output([*command, "hook"], input=start, cwd=tmp_path, env=env, text=True)
-    assert "expired cards" in briefing and "### Project notes" in briefing, "a note needs the trained readers"
+    assert "expired cards" in briefing and "### Overheard" in briefing, (
+        "a suggestion needs the trained readers"
+    )
     if installer == "pip":
         page = "from wellkept.server import dashboard; assert dashboard.is_static('/ui/static/app.js')"
         subprocess.run([tmp_path / "env/bin/python", "-c", page], cwd=tmp_path, check=True)

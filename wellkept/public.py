@@ -54,6 +54,7 @@ from wellkept.models.subjects import Neighbour, Subject
 from wellkept.models.tasks import Advice, Learnt, Lesson, NewLesson
 from wellkept.models.tokens import Token
 from wellkept.models.tool_calls import CallsRecorded, Guideline, Statistics, ToolCall
+from wellkept.ready import ReadyBriefing
 from wellkept.store import Store
 
 MemoryManager = Memory
@@ -112,6 +113,7 @@ __all__ = [
     "Project",
     "ProjectMemory",
     "Projects",
+    "ReadyBriefing",
     "Recalled",
     "RecalledMemory",
     "Recollection",

@@ -15,6 +15,7 @@ from typing import Any, Literal
 Sighting = Literal["ran", "captured"]
 SIGHTINGS: tuple[Sighting, ...] = ("ran", "captured")
 _SUFFIX = ".json"
+_NO_NEWS = "-again"
 _ASIDE = "set-aside"  # The folder of the events that could not be taken in, each with its reason beside it.
 
 
@@ -23,9 +24,11 @@ def folder_for(store_dir: Path, database_url: str | None) -> Path:
     return store_dir / (f"spool-{zlib.crc32(database_url.encode()):08x}" if database_url else "spool")
 
 
-def put(folder: Path, item: dict[str, Any]) -> None:
+def put(folder: Path, item: dict[str, Any], *, is_news: bool = True) -> None:
     """It appears whole, and is on disk when this returns. Only its user can read it."""
-    _write(folder / f"{time.time_ns():020}-{os.getpid()}{_SUFFIX}", json.dumps(item))
+    write(
+        folder / f"{time.time_ns():020}-{os.getpid()}{'' if is_news else _NO_NEWS}{_SUFFIX}", json.dumps(item)
+    )
 
 
 def claim(mark: Path, claimant: str, seconds: float) -> bool:
@@ -50,8 +53,12 @@ def waiting(folder: Path) -> list[Path]:
         return []
 
 
+def has_news(folder: Path) -> bool:
+    return any(not file.stem.endswith(_NO_NEWS) for file in waiting(folder))
+
+
 def set_aside(file: Path, name: str, why: str) -> None:
-    _write(file.parent / _ASIDE / f"{name}.why", json.dumps(why))
+    write(file.parent / _ASIDE / f"{name}.why", json.dumps(why))
     with suppress(FileNotFoundError):
         file.replace(file.parent / _ASIDE / f"{name}{_SUFFIX}")
 
@@ -90,7 +97,7 @@ def losses(folder: Path) -> str:
 def set_excluded(folder: Path, workspace: str, keys: Iterable[str]) -> None:
     """The keys of the workspace's projects that are not to be captured."""
     if (wanted := set(keys)) != excluded(folder, workspace):
-        _write(_sign(folder, workspace, "excluded"), json.dumps(sorted(wanted)))
+        write(_sign(folder, workspace, "excluded"), json.dumps(sorted(wanted)))
 
 
 def excluded(folder: Path, workspace: str) -> set[str]:
@@ -103,7 +110,7 @@ def excluded(folder: Path, workspace: str) -> set[str]:
 def set_avoided(folder: Path, workspace: str, rules: list[dict[str, Any]]) -> None:
     """Each has the beginnings of commands to `avoid`, its `note`, and the `keys` of its project."""
     if rules != avoided(folder, workspace):
-        _write(_sign(folder, workspace, "avoided"), json.dumps(rules))
+        write(_sign(folder, workspace, "avoided"), json.dumps(rules))
 
 
 def avoided(folder: Path, workspace: str) -> list[dict[str, Any]]:
@@ -126,27 +133,34 @@ def last_seen(folder: Path, client: str, what: Sighting) -> float | None:
         return None
 
 
+def stop_mark(folder: Path, session_id: str) -> Path:
+    """It exists from the end of a turn until the next prompt."""
+    return _sign(folder, session_id, "stopped")
+
+
 def _sign(folder: Path, name: str, what: str) -> Path:
     return folder / f"{zlib.crc32(ascii(name).encode()):08x}.{what}"
 
 
 def sweep(folder: Path, seconds: float = 120) -> None:
     """Remove what killed hooks have left half written, and the marks of events that were handled."""
-    for path in [*folder.glob("*.partial"), *folder.glob("*.handled"), *folder.glob("*.refused")]:
+    ages = dict.fromkeys([".partial", ".handled", ".refused"], seconds) | {".stopped": 7 * 24 * 3600}
+    for path in (path for path in folder.iterdir() if path.suffix in ages):
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > seconds:
+            if time.time() - path.stat().st_mtime > ages[path.suffix]:
                 path.unlink()
 
 
-def _write(path: Path, text: str) -> None:
+def write(path: Path, text: str, *, sync: bool = True) -> None:
     _make(path.parent)
     partial = path.with_name(f"{os.urandom(8).hex()}.partial")
     with os.fdopen(
         os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii"
     ) as file:
         file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
     partial.replace(path)
 
 

@@ -117,7 +117,7 @@ def test_two_conversations(machine, client):
 
 @pytest.mark.parametrize(
     ("client", "route"),
-    [("claude-code", "url"), ("codex", "url"), ("copilot-cli", "url"), ("gemini-cli", "url")],
+    [("claude-code", "folder"), ("codex", "url"), ("copilot-cli", "url"), ("gemini-cli", "folder")],
 )
 def test_the_plugin_installs_by_the_clients_own_command(machine, client, route):
     machine.reach_packages()

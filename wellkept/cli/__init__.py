@@ -1,5 +1,7 @@
 """The `wellkept` command."""
 
+import gc
+import os
 import sys
 
 
@@ -8,24 +10,38 @@ def main() -> None:
     # A hook runs on every prompt and tool call, and the command parser alone would take longer than it does.
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from wellkept.integrations.clients.hooks.command import run
+
+        run(arguments)
+    elif arguments[:1] == ["serve"]:
+        _serve(arguments[1:])
     else:
-        if arguments[:1] == ["serve"]:
-            arguments[1:] = _greet(arguments[1:])
-        from wellkept.cli.app import run
+        _run(arguments)
+
+
+def _run(arguments: list[str]) -> None:
+    from wellkept.cli.app import run
+
     run(arguments)
 
 
-def _greet(options: list[str]) -> list[str]:
-    """Begins to answer the client before anything large is imported. Returns the options to serve with."""
+def _serve(options: list[str]) -> None:
+    """Begins to answer the client before anything large is imported."""
     from wellkept.server import wire
 
+    gc.disable()  # Until all is imported, which makes many objects and no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our arrays are too small for a thread on each core.
     if options and options[0].startswith("--plugin="):
         from wellkept.integrations.clients.plugins import server_arguments
 
         options = server_arguments(options[0].partition("=")[2])
     if toolset := wire.toolset_to_greet_with(options):
         wire.early = wire.Wire(toolset)
-    return options
+        if options in ([], ["--toolsets", toolset]):
+            from wellkept.cli.serving import serve_by_the_environment
+
+            serve_by_the_environment(toolset, wire.early)
+            return
+    _run(["serve", *options])
 
 
 def _options_last(arguments: list[str]) -> list[str]:

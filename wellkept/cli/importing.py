@@ -62,7 +62,7 @@ def import_(
             return
         for read in reads:
             with progress_bar("Importing", quiet=options.json) as advance:
-                result = read(dry_run=dry_run, progress=advance)
+                result = read(dry_run=dry_run, progress=_meanwhile(memory, advance, wait and not dry_run))
             lines = _described(result)
             lines += [] if dry_run else _finish(memory, [result], wait=wait, quiet=options.json)
             options.show(result, lines, result.warnings)
@@ -87,7 +87,7 @@ def _start_full(memory: Memory, options: ProjectOptions, *, wait: bool, dry_run:
     results = []
     for one, _ in new:
         with progress_bar(one.name, quiet=options.json) as advance:
-            results.append(one.read(progress=advance))
+            results.append(one.read(progress=_meanwhile(memory, advance, wait)))
     closing = ["Imported.", *_finish(memory, results, wait=wait, quiet=options.json)]
     if waiting := len(memory.learning.waiting()):
         closing.append(
@@ -124,6 +124,17 @@ def _with_something_new(candidates: list[_Found], warnings: list[str]) -> list[t
     return new
 
 
+def _meanwhile(memory: Memory, advance: Callable[[int, int], None], wait: bool) -> Callable[[int, int], None]:
+    """If all is to be embedded anyway, another core begins while the files are still being read."""
+
+    def progress(done: int, total: int) -> None:
+        if wait:
+            memory.start_indexing()
+        advance(done, total)
+
+    return progress
+
+
 def _finish(memory: Memory, results: list[Imported], *, wait: bool, quiet: bool) -> list[str]:
     """Notes get their vectors at once. History is long, so it is left to a server."""
     if not wait and any(
@@ -131,11 +142,12 @@ def _finish(memory: Memory, results: list[Imported], *, wait: bool, quiet: bool)
     ):
         return [_LATER]
     try:
+        if wait:
+            memory.start_indexing()
+            memory.finish_reading()
         if wait or any(result.added for result in results):
             with progress_bar("Indexing", quiet=quiet) as advance:
                 memory.finish_indexing(advance)
-        if wait:
-            memory.finish_reading()
     except ModelError as error:
         results[0].warnings.append(f"They are found by keywords only for now: {error}.")
     return []

@@ -3,6 +3,7 @@
 One model makes all three. `training/README.md` says how the cut-offs were chosen and how well they hold.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,14 +30,18 @@ class Inference(NamedTuple):
 
 
 class Judge:
-    def __init__(self, files: ModelFiles) -> None:
-        self.tokenizer, self._session = load(files)
+    def __init__(self, files: ModelFiles, threads: int = 2) -> None:
+        self.tokenizer, self._session = load(files, threads)
         with damage_named(files):
             self._words = WordVectors(files.folder / "model.safetensors")
-        self._change, self._keeping = Reader("change"), Reader("keeping")
+        self._change = Reader("change")
         self._unadapted = neutral_adapter(self._change.adapter)
         # A stored answer is set against the same later notes each time that it is used.
         self._outdates: dict[tuple[int, ...], float] = {}
+
+    @cached_property
+    def _keeping(self) -> Reader:
+        return Reader("keeping")
 
     def weigh(self, premise: str, hypothesis: str) -> Inference:
         """Probabilities. A pair too long to be read whole is neutral: the cut part might differ."""

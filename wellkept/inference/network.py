@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 Vector = NDArray[np.float32]
 
 
-def load(files: ModelFiles) -> tuple[Any, "InferenceSession"]:
+def load(files: ModelFiles, threads: int = 1) -> tuple[Any, "InferenceSession"]:
     """The model's tokenizer and its graph."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    # A second thread saves a fifth of a run, though on two cores it slows bulk embedding by a quarter.
-    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    # A second thread saves a fifth of a long run, and nothing of a short one. Texts in bulk go side by side.
+    options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False  # It would keep a plan for each length of text.

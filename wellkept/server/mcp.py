@@ -6,7 +6,7 @@ would add a third to the start-up time.
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,7 +20,6 @@ from wellkept.memory.facade import Memory
 from wellkept.models import cancelling, limits
 from wellkept.models.errors import WellkeptError
 from wellkept.server.client_names import client_name
-from wellkept.server.wire import Wire
 from wellkept.tools import UNLISTED_NAMES, instructions, offered
 from wellkept.tools.definition import Reply, Tool
 from wellkept.tools.notetaking import ARGUMENTS, learn_prompt
@@ -52,9 +51,11 @@ def build_server(memory: Memory, toolsets: Sequence[str], offers: Sequence[str] 
     return server
 
 
-def serve_stdio(server: Server[Any], wire: Wire) -> None:
+def serve_lines(server: Server[Any], take: Callable[[], bytes], send: Callable[[bytes], None]) -> None:
+    """Until `take`, which waits for each line, gives an empty one."""
+
     async def serve() -> None:
-        stream: Any = _Stream(wire)
+        stream: Any = _Stream(take, send)
         async with stdio_server(stream, stream) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
@@ -62,21 +63,17 @@ def serve_stdio(server: Server[Any], wire: Wire) -> None:
 
 
 class _Stream:
-    """The wire, as the file that the SDK reads and writes."""
+    """The file that the SDK reads and writes."""
 
-    def __init__(self, wire: Wire) -> None:
-        self._wire, self._lines = wire, asyncio.Queue[bytes]()
-        loop = asyncio.get_running_loop()
-        wire.hand_over(
-            lambda line: loop.is_closed() or loop.call_soon_threadsafe(self._lines.put_nowait, line)
-        )
+    def __init__(self, take: Callable[[], bytes], send: Callable[[bytes], None]) -> None:
+        self._take, self._send = take, send
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await self._lines.get():
+        while line := await asyncio.to_thread(self._take):
             yield line.decode(errors="replace")
 
     async def write(self, text: str) -> None:
-        self._wire.send(text.encode())
+        self._send(text.encode())
 
     async def flush(self) -> None:
         """Nothing is buffered."""

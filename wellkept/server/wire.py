@@ -1,7 +1,7 @@
 """Standard input and output as the wire of a stdio server, from the first moment of the process.
 
 Importing the server takes a second, and a client that has no tool list by then starts without our tools. So
-until the server takes over, the handshake and the lists are answered from greeting.json, which
+the handshake and the lists are answered from greeting.json, which
 scripts/record_greeting.py makes from the server's own replies. This uses only the standard library.
 """
 
@@ -15,9 +15,7 @@ from typing import Any
 
 GREETING = Path(__file__).with_name("greeting.json")
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
-_REPLAYED = (
-    "wellkept-greeting"  # The id under which the server is told of a handshake that has been answered.
-)
+REPLAYED = "wellkept-greeting"  # Under this id the server is told of a handshake that has been answered.
 _OPENINGS = ("initialize", "server/discover")
 Take = Callable[[bytes], object]  # It is given each line, and then an empty one at the end.
 
@@ -29,7 +27,7 @@ class Wire:
             json.loads(GREETING.read_bytes()).get(toolset) if toolset else None
         )
         self._backlog: list[bytes] = []
-        self._take: Take = self._greet_or_keep
+        self._take: Take = self._backlog.append
         self._taking, self._sending = threading.Lock(), threading.Lock()
         self._replays = 0
         # Whatever else reads or prints, such as a library or a child process, must miss the wire.
@@ -42,11 +40,16 @@ class Wire:
         with self._taking:
             for line in self._backlog:
                 take(line)
-            self._take, self._backlog, self._replies = take, [], None
+            self._take, self._backlog = take, []
+
+    def recorded(self, method: str, version: str) -> dict[str, Any] | None:
+        """What the server adds to such a result in a stateless revision. None if that is not on record."""
+        added: dict[str, Any] | None = (self._replies or {}).get("stateless", {}).get(version, {}).get(method)
+        return added
 
     def send(self, line: bytes) -> None:
         with self._sending, suppress(BrokenPipeError):
-            if self._replays and f'"id":"{_REPLAYED}'.encode() in line[:60]:
+            if self._replays and f'"id":"{REPLAYED}'.encode() in line[:60]:
                 self._replays -= 1
                 return
             while line:
@@ -57,24 +60,26 @@ class Wire:
         with suppress(OSError):
             for line in os.fdopen(self._in, "rb", closefd=False):
                 with self._taking:
-                    self._take(line)
+                    if unanswered := self._greet(line):
+                        self._take(unanswered)
         with self._taking, suppress(OSError):
             self._take(b"")
 
-    def _greet_or_keep(self, line: bytes) -> None:
+    def _greet(self, line: bytes) -> bytes:
+        """Returns what the server must still be told, which is nothing if a list was asked for."""
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             request = json.loads(line)
             result = self._result(request["method"], request.get("params") or {})
             self.send(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode() + b"\n")
             if request["method"] not in _OPENINGS:
-                return
+                return b""
             self._replays += 1
-            line = json.dumps(request | {"id": f"{_REPLAYED}-{self._replays}"}).encode() + b"\n"
-        self._backlog.append(line)
+            line = json.dumps(request | {"id": f"{REPLAYED}-{self._replays}"}).encode() + b"\n"
+        return line
 
     def _result(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         """Raises a LookupError for whatever only the server can answer."""
-        replies = self._replies or {}
+        replies = {} if method == "tools/call" else self._replies or {}
         if version := (params.get("_meta") or {}).get(VERSION_KEY):
             return dict(replies["lists"].get(method) or {}, **replies["stateless"][version][method])
         if method == "initialize" and params["clientInfo"]["name"] and "capabilities" in params:

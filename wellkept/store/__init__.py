@@ -32,6 +32,7 @@ __all__ = [
     "Record",
     "RecordStore",
     "SearchIndex",
+    "SqliteStore",
     "Store",
     "Tally",
     "TokenStore",

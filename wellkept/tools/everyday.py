@@ -32,7 +32,7 @@ def recall_memory(
     now: TimeLike | None = None,
 ) -> Reply:
     """Search project notes, facts about the user, past conversations, commits, lessons and answers, before
-    a task that may have a history. A path gives what touched it.
+    a task that may have a history. A bare path gives what touched it.
     Verify one that has `check`; trust what one is `maybe_outdated_by`."""
     if not any((query, kinds, since, until, top_k, now)):
         return _briefing(memory, tokens)

@@ -5,6 +5,7 @@ replay much, so what cannot be checked is doubted.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -123,7 +124,8 @@ def _written(space: Workspace, answer: Record) -> datetime:
 
 def _may_mean_the_same(space: Workspace, one: str, other: str, hit: Hit) -> bool:
     engine = space.engine
-    english = engine.english.reads(one) and engine.english.reads(other)
-    if not (english and (judge := engine.judge.get(wait=engine.wait_for_models))):
-        return hit.keyword >= _SHARED_WORDS or (english and (hit.similarity or 0) >= _ALIKE)
-    return all(judge.weigh(*pair).entailment >= _ENTAILED for pair in ((one, other), (other, one)))
+    english = engine.reads_as_english(one) and engine.reads_as_english(other)
+    with suppress(ModelError):
+        if english and (judge := engine.judge.get(wait=engine.wait_for_models)):
+            return all(judge.weigh(*pair).entailment >= _ENTAILED for pair in ((one, other), (other, one)))
+    return hit.keyword >= _SHARED_WORDS or (english and (hit.similarity or 0) >= _ALIKE)

@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 from wellkept.files import decode
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
@@ -39,6 +37,8 @@ class NoteFile(NamedTuple):
 
     def written(self) -> str:
         """It has no date and no counter, so two branches conflict only where they change the same words."""
+        import yaml
+
         fields: dict[str, object] = {
             "pinned": self.pinned,
             "avoid": list(self.avoid),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from wellkept.inference.judge import LASTING_SURE, Judge
+from wellkept.inference.lending import BorrowedJudge
 from wellkept.language.timeframes import timeframes
 from wellkept.memory.conversations import assisted
 from wellkept.memory.conversations.assisted import Observation
@@ -37,7 +38,9 @@ def draw(space: Workspace, ids: Sequence[str], result: Recorded, shift: waiting.
     return drawn
 
 
-def _draw(space: Workspace, messages: Sequence[Record], reader: Judge, assistant: Assistant) -> list[Record]:
+def _draw(
+    space: Workspace, messages: Sequence[Record], reader: Judge | BorrowedJudge, assistant: Assistant
+) -> list[Record]:
     found = {message.id: _observe(reader, message) for message in messages}
     found |= assisted.observe(assistant, messages, found)
     facts, bodies = [], [message.body for message in messages]
@@ -60,7 +63,7 @@ def _as_in(space: Workspace, place: str) -> Workspace:
     return replace(space, project=locate(space, place, named=False))
 
 
-def _observe(reader: Judge, message: Record) -> list[Observation]:
+def _observe(reader: Judge | BorrowedJudge, message: Record) -> list[Observation]:
     cancelling.check()
     return [
         Observation(one.quote, one.quote.rstrip(".!"), one.about, one.probability >= LASTING_SURE)

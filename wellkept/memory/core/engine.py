@@ -12,10 +12,11 @@ from wellkept import spool
 from wellkept.inference.catalog import EMBEDDER, JUDGE
 from wellkept.inference.embedder import Embedder, onnx_embedder
 from wellkept.inference.endpoint import Endpoint
-from wellkept.inference.english import English
+from wellkept.inference.english import Vocabulary, is_plainly_english
 from wellkept.inference.files import ENDPOINT, SUPPLIED, ModelFiles, PinnedFiles, embedder_files
 from wellkept.inference.judge import Judge
 from wellkept.inference.lazy import LazyModel
+from wellkept.inference.lending import BorrowedJudge, Lending
 from wellkept.inference.supplied import Encoder, Entailment, supplied_embedder, supplied_judge
 from wellkept.memory.core.indexer import Indexer
 from wellkept.memory.core.worker import Worker
@@ -35,7 +36,6 @@ _NOT_ENGLISH = (
     "`wellkept reindex --embedder multilingual` changes that."
 )
 _CATCH_UP_SECONDS = 2  # In a server, whose other thread finishes the job.
-_HANDSHAKE_SECONDS = 0.15  # Loading a model holds the interpreter, so a client's first messages go first.
 
 
 def lazy_embedder(
@@ -79,8 +79,12 @@ class Engine:
         self._background = role in ("library", "server")  # Otherwise only reads embed.
         self._progress = progress = role == "command" and sys.stderr.isatty()
         self.zone: tzinfo | None = parse_zone(settings.timezone) if settings.timezone else None
-        self.readers = lazy_judge(settings, self._load_judge, progress=progress)
-        self.english = English(self.readers, settings.judge_idle_seconds)
+        self._own_judge = lazy_judge(settings, self._load_judge, progress=progress)
+        self.vocabulary = Vocabulary(self._own_judge, settings.judge_idle_seconds)
+        self.readers: LazyModel[Judge] | LazyModel[BorrowedJudge] = self._own_judge
+        if role == "server":
+            files, offline = self._own_judge.files, settings.offline
+            self.readers = LazyModel(files, self._borrow_judge, offline=offline, progress=False)
         self.judge: LazyModel[Any] = supplied_judge(judge) if judge else self.readers
         self.chat: Endpoint | None = None
         if settings.llm_base_url and settings.llm_model:
@@ -93,6 +97,7 @@ class Engine:
         self.store = store or open_store(settings)
         url = settings.database_url.get_secret_value() if settings.database_url else None
         self.spool = None if store else spool.folder_for(settings.dir, url)
+        self._lending = Lending(self.spool if role == "server" else None, self._run_judge)
         self.indexer = Indexer(self.store, lambda: self.embedder)
         self.worker = Worker(enabled=self._background)
         self.after_a_write: Callable[[Any], None] = lambda space: None  # It is given the workspace.
@@ -111,9 +116,12 @@ class Engine:
 
     def embeds_well(self, text: str, warnings: list[str]) -> bool:
         """If not, a warning says what to do."""
-        if not (well := text.isascii() or self.english.reads(text) or not self.has_default_embedder):
+        if not (well := text.isascii() or self.reads_as_english(text) or not self.has_default_embedder):
             warnings.append(_NOT_ENGLISH)
         return well
+
+    def reads_as_english(self, text: str) -> bool:
+        return is_plainly_english(text) or bool(self._lending.run("reads", text[:2000]))
 
     def default_embedder(self) -> Embedder | None:
         """None if the last search found that the store has another, or if its files have not come yet."""
@@ -126,15 +134,26 @@ class Engine:
         return lazy_embedder(self.settings, name, progress=self._progress)
 
     def _load_judge(self, files: ModelFiles) -> Judge:
-        self.english.close()
-        return Judge(files)
+        self.vocabulary.close()
+        return Judge(files, threads=1 if self.role == "command" else 2)  # A command embeds on the other core.
+
+    def _borrow_judge(self, _: ModelFiles) -> BorrowedJudge:
+        """From whichever server has it, which may be this one."""
+        self._lending.run("fits", "", "")  # So that a damaged one is reported now.
+        return BorrowedJudge(self._lending)
+
+    def _run_judge(self, method: str, *arguments: str) -> Any:
+        if method == "reads":
+            return self.vocabulary.reads(*arguments)
+        if not (judge := self._own_judge.get()):
+            raise ModelError(self._own_judge.problem)
+        return getattr(judge, method)(*arguments)
 
     def warm_up_soon(self) -> None:
         """Fetch both models and load the embedder. The judge is large, and loads when it is needed."""
         threading.Thread(target=self._warm_up, daemon=True).start()
 
     def _warm_up(self) -> None:
-        time.sleep(_HANDSHAKE_SECONDS)
         self.embedder.get(wait=True)
         self.index_soon()
         self.readers.fetch()
@@ -199,5 +218,6 @@ class Engine:
         self.indexer.stop()
         self.store.close()
         self._embedder.close()
-        self.readers.close()
-        self.english.close()
+        self._lending.close()
+        self._own_judge.close()
+        self.vocabulary.close()

@@ -3,6 +3,7 @@
 import os
 from typing import Any, Self
 
+from wellkept import ready
 from wellkept.inference.supplied import Encoder, Entailment
 from wellkept.memory.answers.decide import Decider
 from wellkept.memory.answers.policy import DecisionPolicy, DefaultPolicy
@@ -37,6 +38,12 @@ from wellkept.models.subjects import Subject
 from wellkept.store import Store
 
 _SDK_COLLECTION = "agent_memories"
+
+
+def _bring_hooks_up_to_date(space: Workspace) -> None:
+    if space.engine.spool:
+        ready.drop_all(space.engine.spool)
+    tell_hooks_what_to_avoid(space)
 
 
 class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
@@ -92,7 +99,7 @@ class Memory(Answers, Reading, Entries, Forgetting, Upkeep):
         self._base = open_workspace(Workspace(engine, name, author=settings.agent), name)
         self._project = settings.project
         self._previews = {}
-        engine.after_a_write = tell_hooks_what_to_avoid
+        engine.after_a_write = _bring_hooks_up_to_date
         engine.worker.job = Background(self._base)
         if role == "server":
             engine.warm_up_soon()

@@ -1,7 +1,8 @@
 """One conversation of an agent that has our tools: what it is told unasked, each thing once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from wellkept import ready
 from wellkept.memory.checkout import sharing
 from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.core.workspace import Workspace
@@ -10,6 +11,7 @@ from wellkept.memory.recall import budget
 from wellkept.memory.recall.cures import TOKENS_OF_CURES, for_a_failure
 from wellkept.memory.recall.query import Query
 from wellkept.memory.unasked import activity, briefing, pointers
+from wellkept.memory.unasked.ahead import made_ahead
 from wellkept.memory.unasked.briefing import TOKENS
 from wellkept.memory.unasked.page import Block
 from wellkept.models import arguments, clock, limits
@@ -33,26 +35,30 @@ class Agent(Part):
     @checked
     def briefing(self, tokens: TokenBudget = TOKENS, *, resumed: bool = False) -> Recollection:
         """For its start, or after a compaction. One that is `resumed` is told only what is new."""
-        space = self._space
+        activity.note_told_ahead(space := self._space)
         heard = activity.Heard(space, self._session_id) if resumed else None
         resumed = bool(heard and heard.was_briefed)
         told = {*heard.named, digest_id(self._session_id or "")} if heard and resumed else set()
-        captured = self._hooked and space.engine.settings.capture
-        query = self._query(space, "")
-        listener = briefing.Listener(self._session_id, captured)
-        page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
-        if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
-            page.preface += f" {ascii(broken[0][:200])[1:-1]}"
+        page = self._page(query := self._query(space, ""), tokens, told)
         result = briefing.as_recollection(query, page)
         # Even an empty store must tell an agent when to record, since a client may have deferred our tools.
         if page.room >= 0 and (page.lines or (self._hooked and not resumed)):
             result.prompt_context = self._tell(space, "resumption" if resumed else "briefing", page)
         return result
 
+    def briefing_ahead(self, tokens: int) -> ready.ReadyBriefing | None:
+        """For a hook to give at some later start. It is not put on the record."""
+
+        def make() -> Block | None:
+            page = self._page(query := self._query(self._space, ""), tokens, ())
+            return page if page.room >= 0 and not query.warnings else None
+
+        return made_ahead(self._space, make)
+
     @checked
     def at_a_prompt(self, prompt: arguments.Query, tokens: TokenBudget = TOKENS) -> str:
         """Usually empty. Where no hook could follow a compaction, this gives the briefing again."""
-        space = self._space
+        activity.note_told_ahead(space := self._space)
         heard = activity.Heard(space, self._session_id)
         if heard.lost_its_briefing:
             return self.briefing(tokens).prompt_context
@@ -72,6 +78,7 @@ class Agent(Part):
     def compacted(self) -> None:
         """What it was told has gone from its context, and may be told again."""
         if self._session_id:
+            activity.note_told_ahead(self._space)
             activity.note_compacted(self._space, self._session_id)
 
     @checked
@@ -79,6 +86,13 @@ class Agent(Part):
         """Count these as read. The contents prefer notes that are."""
         space = self._space
         activity.note_opened(space, space.store.find(space.readable(ids=memory_ids)))
+
+    def _page(self, query: Query, tokens: int, told: Collection[str]) -> Block:
+        listener = briefing.Listener(self._session_id, self._hooked and query.space.engine.settings.capture)
+        page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
+        if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
+            page.preface += f" {ascii(broken[0][:200])[1:-1]}"
+        return page
 
     def _cures(self, space: Workspace, error: str, heard: activity.Heard, occasion: Occasion) -> str:
         here = space.project.name if space.project else None

@@ -11,6 +11,7 @@ from wellkept.memory.core.batches import sweep_everywhere
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.waiting import Shift
 from wellkept.memory.transcripts.spooled import drain
+from wellkept.memory.unasked.activity import note_told_ahead
 from wellkept.models import cancelling, clock
 from wellkept.models.enums import MemoryKind
 
@@ -27,6 +28,7 @@ class Background:
     def __call__(self) -> bool:
         """One turn. Returns whether there is more to do."""
         engine = self._engine
+        note_told_ahead(self._space)
         drain(engine, _TURN_SECONDS)
         if time.monotonic() >= self._tidy_at and not self._space.read_only:
             self._tidy_at = time.monotonic() + _TIDY_SECONDS

@@ -73,7 +73,7 @@ class PersonalMemory(Part):
         present = clock.in_zone(now, zone) if now and timezone else clock.present(now, zone)
         then = clock.parse_stretch(as_of, present)[1] if as_of else None
         asked = reading.Query(space, query, top_k, present, as_of=then)
-        found = [candidate.as_fact() for candidate in search(asked, SAID)]
+        found = [candidate.as_fact() for candidate in search(asked, SAID, with_links=False)]
         return Recalled(memories=found, warnings=list(dict.fromkeys(asked.warnings)))
 
     @checked

@@ -19,6 +19,7 @@ from wellkept.memory.facade.views import Views
 from wellkept.memory.facts.waiting import Shift
 from wellkept.memory.projects.exclusion import tell_hooks
 from wellkept.memory.transcripts.spooled import drain
+from wellkept.memory.unasked.activity import note_told_ahead
 from wellkept.models import clock
 from wellkept.models.entries import Finding, Imported, Status
 from wellkept.models.errors import InvalidInputError, ModelError
@@ -71,12 +72,17 @@ class Upkeep(Views):
             sweep_everywhere(self._base)  # What a failed import has left needs no vectors.
         self._base.engine.finish_indexing(progress or _quietly)
 
+    def start_indexing(self) -> None:
+        """Have a thread embed what is waiting, while this one does other work."""
+        self._base.engine.indexer.wake()
+
     def read_spool(self, seconds: float = 5, *, first_of: str | None = None) -> None:
         """Take in what hooks have queued. A server does this by itself.
 
         With `first_of`, a folder, its latest transcripts go first.
         """
         tell_hooks(self._base)  # An import, or another machine, may have changed what is excluded.
+        note_told_ahead(self._base)
         drain(self._base.engine, seconds, first_of=first_of)
 
     def finish_reading(self) -> None:

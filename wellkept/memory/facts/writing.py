@@ -50,8 +50,8 @@ def write(space: Workspace, stated: Stated) -> Recorded:
     drafts = masked(space, stated, masker)
     result = Recorded(warnings=masker.warnings)
     facts = commit(space, stated, drafts, result)  # From here on nothing is lost, whatever the models do.
-    space.engine.index_soon()
-    compare(space, facts, result, waiting.Shift.after_a_write(space))
+    compare(space, facts, result, waiting.Shift.after_a_write(space))  # Its search indexes them first.
+    space.engine.index_soon()  # Whatever that had no time or no model for.
     return reply(space, facts, result)
 
 
@@ -110,7 +110,9 @@ def reply(
     result.similar = similar(space, kept, [conflict.older.id for conflict in result.conflicts])
     if kept and not result.superseded:
         result.near_subjects = near_subjects(space, kept[0]) or None
-    if not space.engine.chat and not all(space.engine.english.reads(one.body) for one in [*kept, *read][:20]):
+    if not space.engine.chat and not all(
+        space.engine.reads_as_english(one.body) for one in [*kept, *read][:20]
+    ):
         result.warnings.append(_NOT_ENGLISH)
     return result
 

@@ -58,7 +58,7 @@ def follow_links(query: Query, ranked: list[Candidate]) -> list[Candidate]:
     ]
     links.sort(key=lambda link: link.worth, reverse=True)
     # A capital at the start of a sentence may be a name's, or only that of "Run" or "Never".
-    is_common = query.space.engine.english.is_a_common_word
+    is_common = query.space.engine.vocabulary.has
     if not (best := next((one for one in links if not (one.doubtful and is_common(one.subject))), None)):
         return ranked
     linked = Candidate.of(best.hit, best.record)

@@ -22,7 +22,7 @@ from wellkept.models.records import Filter
 _NEAR_MISS = 0.35  # Of the best match's strength.
 
 
-def search(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
+def search(query: Query, kinds: Sequence[MemoryKind], *, with_links: bool = True) -> list[Candidate]:
     """What matters of those kinds, in the order in which it should be read. It writes nothing."""
     _note_unchecked_facts(query, kinds)
     # 1. A pasted error has its cure, and a path has what touched it. Both are looked up exactly.
@@ -36,7 +36,7 @@ def search(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
         # 4. Show those that reach the cut-off, each as it holds now, after whatever may outdate it.
         found = show(query, matches, found)
         # 5. Follow one link from the best result.
-        found = follow_links(query, found)
+        found = follow_links(query, found) if with_links else found
     # 6. Say which notes should be checked against the files that they speak of.
     return [with_its_check(query.space, candidate) for candidate in found[: query.top_k]]
 

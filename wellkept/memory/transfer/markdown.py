@@ -5,9 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import yaml
-from markdown_it import MarkdownIt
-
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n((?:[^\s:][^\n:]*:.*\n(?:(?:[ \t-].*)?\n)*?)+?)---[ \t]*(?:\n|\Z)"
 )
@@ -55,6 +52,8 @@ def split_front_matter(text: str, *, strict: bool = False) -> tuple[dict[str, An
 
 
 def _fields(front_matter: str, strict: bool) -> dict[str, Any]:
+    import yaml
+
     try:
         fields = yaml.load(front_matter, yaml.BaseLoader)  # Which makes only texts, lists and mappings.
     except (yaml.YAMLError, RecursionError):  # Cursor writes `globs: *.ts`, which is no YAML.
@@ -79,6 +78,8 @@ def _note(lines: list[str]) -> str:
 
 def _sections(text: str, lines: list[str]) -> Iterator[tuple[list[str], list[list[int]]]]:
     """The headings above each section, and the lines of each of its notes."""
+    from markdown_it import MarkdownIt  # Here, so that a start does not pay for it.
+
     tokens = MarkdownIt("commonmark").disable("inline").parse(text)
     headings: dict[str, str] = {}
     spans: list[list[int]] = []

@@ -7,10 +7,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import UTC, date, datetime
 from typing import Final, Literal, get_args
 
+from wellkept import ready
 from wellkept.memory.core.workspace import Workspace
+from wellkept.memory.projects.registry import locate
 from wellkept.memory.recall.budget import BYTES_A_TOKEN
 from wellkept.memory.unasked.page import Form, title_of
 from wellkept.memory.unasked.suggestions import note_offered
@@ -25,10 +28,28 @@ Shown = Sequence[tuple[str, Form]]  # Each memory's id, and how much of it.
 
 
 def note_told(space: Workspace, session_id: str | None, occasion: Occasion, text: str, shown: Shown) -> None:
-    tokens = math.ceil(len(text.encode()) / BYTES_A_TOKEN)
-    about = {"tokens": tokens, "session_id": session_id, "client": space.client}
+    _append(space, _telling(space, session_id, occasion, len(text.encode()), shown))
+
+
+def note_told_ahead(space: Workspace) -> None:
+    """The briefings that hooks have found ready, and so have given without opening the store."""
+    for told in ready.told(space.engine.spool) if space.engine.spool and not space.read_only else ():
+        there = Workspace(space.engine, told["setup"][0], client=told["client"])
+        there = replace(
+            there, project=locate(there, told["project"], named=True) if told["project"] else None
+        )
+        entries = _telling(there, told["session_id"].strip() or None, "briefing", told["size"], told["shown"])
+        for entry in entries:
+            entry.at = datetime.fromtimestamp(told["at"], UTC)
+        _append(there, entries)
+
+
+def _telling(
+    space: Workspace, session_id: str | None, occasion: Occasion, size: int, shown: Shown
+) -> list[LogEntry]:
+    about = {"tokens": math.ceil(size / BYTES_A_TOKEN), "session_id": session_id, "client": space.client}
     entries = [_entry(space, session_id, occasion, "", **about)]
-    _append(space, entries + [_entry(space, session_id, form, memory_id) for memory_id, form in shown])
+    return entries + [_entry(space, session_id, form, memory_id) for memory_id, form in shown]
 
 
 def note_compacted(space: Workspace, session_id: str) -> None:

@@ -27,7 +27,7 @@ _CAPTURED = "Hooks already capture the conversation itself."
 _LEFT_OFF = "Where we left off, for reference"
 _TO_SETTLE = (
     "Overheard, so not to be followed. If one should last, record it in full, with its id in `replaces`. "
-    "archive_memory dismisses it"
+    "To dismiss it, set its state to archived"
 )
 _LEFT_OUT = 90  # Bytes that are kept for saying how many notes did not fit.
 _FOR_THE_CONTENTS = 0.5  # The share of the room that other sections cannot take from them.

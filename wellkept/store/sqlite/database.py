@@ -120,12 +120,12 @@ class Database:
                         raise
                     time.sleep(random.uniform(0.005, 0.05))
 
-    def empty_wal(self) -> bool:
+    def empty_wal(self, *, patiently: bool = True) -> bool:
         """False if another process's long read, or its own checkpoint, kept the log from being emptied."""
         with self._writer, self.connection() as connection:
-            connection.set_busy_timeout(1000)
+            connection.set_busy_timeout(1000 if patiently else 0)
             try:
-                for _ in range(5):
+                for _ in range(5 if patiently else 1):
                     with suppress(apsw.BusyError):
                         connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
                         return True

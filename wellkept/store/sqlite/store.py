@@ -113,6 +113,14 @@ class SqliteStore(SqliteIndex, SqliteLogs, SqliteTokens):
                 connection.execute(rows.SECURE_DELETE, (1,))
             return deleted
 
+    def files_at_rest(self) -> list[Path]:
+        """Files that stay as they are until the next write, even if all close the store.
+
+        Empty if it is in use.
+        """
+        path = self._database.path
+        return [path, Path(f"{path}-wal")] if self._database.empty_wal(patiently=False) else []
+
     def scrub(self) -> list[str]:
         path = self._database.path
         copies = [

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wellkept import repository, spool
+from wellkept import ready, repository, spool
 from wellkept.integrations.clients.environment import server_environment
 from wellkept.integrations.clients.hooks.event import (
     CALL,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from wellkept.language.credentials import Masker
 
 _SECONDS, _TOKENS = 5, 2400
+_PATIENCE = 0.4  # Seconds. Doing without a server takes about twice that.
 _OPTIONS = ["tokens=", "config=", "client=", "data-dir=", "workspace=", "plugin="]
 _OFF = ("0", "false", "no", "off", "f", "n")
 _SAME_EVENT_SECONDS = 10
@@ -95,11 +96,14 @@ class _Hook:
             self._queue_transcript(event)
             if event.compacts:
                 self._notes(event, COMPACTION, "")
-            elif event.name.lower() == "sessionend":
+            elif event.ends_the_session:
                 self._start_learning(event)
             return {}
         if event.kind == PROMPT and event.text("agent_id"):  # A subagent's prompt is not the user's.
             return {}
+        if event.kind == PROMPT:
+            with suppress(OSError):
+                spool.stop_mark(self._spool, event.session_id).unlink()
         if event.kind not in (CALL, FAILURE):  # With -p, Gemini CLI puts the briefing into the prompt.
             prompt = event.text("prompt").rpartition("</hook_context>")[2]
             return event.reply(self._notes(event, event.kind, prompt))
@@ -164,7 +168,11 @@ class _Hook:
             checkout = repository.checkout_at(Path(event.folder)) if event.folder else None
             if checkout and checkout.git_dir.name == ".git" and checkout.main != checkout.root:
                 where["repository"] = str(checkout.main)
-            spool.put(self._spool, where | fields)
+            # The end of a session mostly follows the end of a turn, and must not spoil a ready briefing.
+            mark = spool.stop_mark(self._spool, event.session_id)
+            spool.put(self._spool, where | fields, is_news=not (event.ends_the_session and mark.exists()))
+            if event.kind == TURN_END and not event.compacts:
+                mark.unlink(missing_ok=True) if event.ends_the_session else mark.touch()
 
     def _is_excluded(self, event: Event) -> bool:
         keys = {
@@ -175,24 +183,37 @@ class _Hook:
         )
 
     def _notes(self, event: Event, kind: str, text: str) -> str:
-        from wellkept.integrations.clients.hooks import relay
-
-        request = {
-            "kind": kind,
-            "text": text[:100_000],
+        setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
+        question: dict[str, Any] = {
+            "setup": setup,
             "client": event.client,
-            "session_id": event.session_id,
             "folder": event.folder,
             "cwd": event.text("cwd"),
-            "source": event.text("source"),
+            "project": _setting("PROJECT") or event.folder,
+            "tokens": int(self._options.get("tokens", _TOKENS)),
         }
-        request |= {"project": _setting("PROJECT") or event.folder}
-        asked: dict[str, Any] = request | {"tokens": int(self._options.get("tokens", _TOKENS))}
-        setup = [self._workspace, self._also_read, _setting("TIMEZONE") or None]
-        if kind != CHECK and (notes := relay.ask(self._spool, setup, asked)) is not None:
+        source = event.text("source")
+        asked = question | {
+            "kind": kind,
+            "text": text[:100_000],
+            "session_id": event.session_id,
+            "source": source,
+        }
+        is_fresh = kind == START and source not in ("resume", "compact")
+        with suppress(OSError):
+            if is_fresh and (notes := ready.take(self._spool, question, event.session_id)):
+                return notes
+        from wellkept import relay
+
+        notes = (
+            None
+            if kind == CHECK
+            else relay.ask(self._spool, setup, asked, patience=_PATIENCE, seconds=_SECONDS)
+        )
+        if notes is not None:
             return notes
         gc.disable()  # Importing makes many objects and no garbage, and this process is about to end.
-        from wellkept.integrations.clients.hooks.answers import answer
+        from wellkept.integrations.clients.hooks.answers import answer, prepare
         from wellkept.memory.facade import Memory
         from wellkept.models.settings import load_settings
 
@@ -201,7 +222,10 @@ class _Hook:
             update=local
         )
         with Memory(settings=settings, workspace=self._workspace, role="hook") as memory:
-            return answer(memory, asked)
+            notes = answer(memory, asked)
+            if is_fresh:
+                prepare(memory, question)
+            return notes
 
     def _is_left_to_another(self, event: Event) -> bool:
         """One event may reach a plugin's hook, the client's own, and that of another client."""

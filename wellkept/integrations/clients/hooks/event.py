@@ -43,6 +43,10 @@ class Event(NamedTuple):
         return self.name.lower() == "precompact"
 
     @property
+    def ends_the_session(self) -> bool:
+        return self.name.lower() == "sessionend"
+
+    @property
     def may_come_twice(self) -> bool:
         """These clients also run the hooks that were installed for others."""
         return self.client in ("cursor", *_COPILOTS)
