@@ -57,9 +57,8 @@ def report(views):
             view.recall(f"What loads part {number}?")
             times[name].append(1000 * (time.perf_counter() - began))
     for name, taken in times.items():
-        print(
-            f"  {name:<16}median {median(taken):.1f} ms, mean {mean(taken):.1f} ms, slowest {max(taken):.0f} ms"
-        )
+        usual = f"median {median(taken):.1f} ms, mean {mean(taken):.1f} ms"
+        print(f"  {name:<16}{usual}, slowest {max(taken):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import median
 
 from corpus import sentences
-from hooks import milliseconds, transcript
 from servers import Wellkept
 
+from hooks import milliseconds, transcript
 from wellkept import Memory
 
 SIZES, PROJECTS, CLIENTS, QUERIES = (200, 2000), 30, 4, 120

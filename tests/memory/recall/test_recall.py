@@ -195,3 +195,14 @@ def test_a_program_can_supply_its_own_embedder_judge_and_store(tmp_path):
     with Memory(tmp_path / "own") as other:
         found = other.search("branch")
         assert found.memories and "supplied:Letters" in found.warnings[0]
+
+
+def test_a_task_does_not_get_the_figures_of_every_program(memory):
+    commands = ["git diff", "python reproduce.py", "pytest tests/test_dates.py", "black .", "make docs"]
+    commands += ["grep -rn parse_year src", "pip install -e .", "tox -e py311", "sed -n 1,40p src/dates.py"]
+    memory.tools.record(
+        [{"tool_name": "Bash", "input": {"command": one}, "output": "ok"} for one in commands * 2]
+    )
+    task = "Parsing a two-digit year fails. Write a script that reproduces it, and test it with pytest."
+    given = [one.content.partition(":")[0] for one in memory.recall(task, kinds=["tool"]).memories]
+    assert given == ["pytest"]

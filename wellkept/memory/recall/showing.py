@@ -1,8 +1,9 @@
 """From ranked matches to what is shown: each kind as it holds now, and nothing twice."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from wellkept.inference.ranker import UNASKED, Sort
+from wellkept.inference.ranker import ASKED, UNASKED, Sort
 from wellkept.language.chunks import PASSAGE_CHARACTERS, excerpt
 from wellkept.language.terms import terms
 from wellkept.memory.answers.outdated import later_note
@@ -116,13 +117,14 @@ class _Showing:
             yield Candidate.of(hit, record, longest=LONGEST_LESSON)
 
     def _is_beside_the_point(self, match: Match, record: Record) -> bool:
-        """Advice on a command shares many words with the history of the work that it was run for."""
-        is_advice = record.kind is MemoryKind.TOOL or record.lesson.source == "error"
-        return (
-            is_advice
-            and match.chance < UNASKED
-            and any(one.hit.kind in HISTORY_KINDS for one in self.matches)
-        )
+        """For a lesson or a guideline. That one of its sort is needed is often too little to go on."""
+        is_a_guideline = record.kind is MemoryKind.TOOL
+        if any(one.hit.kind in HISTORY_KINDS for one in self.matches):
+            # Advice on a command shares many words with the history of the work that it was run for.
+            return match.chance < (UNASKED if is_a_guideline or record.lesson.source == "error" else ASKED)
+        # Every task is a little like every program's figures.
+        named = re.findall(r"[\w.-]*\w", self._query.text[:2000].casefold())
+        return is_a_guideline and match.chance < ASKED and record.cue.casefold() not in named
 
     def _most_useful_first(self, matches: list[Match]) -> list[Match]:
         """The ranker says whether a lesson fits. Whether it helps is known from how it has fared."""
