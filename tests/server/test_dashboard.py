@@ -213,7 +213,7 @@ class TestProjects:
 
     def test_a_project_shows_its_briefing_pins_and_notes_to_check(self, visit, shop):
         page = visit("Project", project="bookshop")
-        assert page.locator(".prompt").text_content() == shop.as_trial().recall().prompt_context
+        assert page.locator(".prompt").text_content() == shop.agent(hooked=True).briefing().prompt_context
         expect(page.get_by_role("region", name="Notes to check")).to_contain_text("importer.toml changed")
         press(page, "Still true")
         expect(page.get_by_role("region", name="Notes to check")).to_be_hidden()

@@ -58,8 +58,14 @@ export const noteBadges = ({ check, avoid, shared }) => [
 /** @param {Worded} memory */
 export const words = (memory) => [
   (memory.title || memory.query) && h("span", "text cue", memory.title || memory.query),
-  h("span", "text", (memory.response ?? memory.content)?.replace(/\n\s*\n/g, "\n")),
+  h("span", "text", afterItsTitle(memory).replace(/\n\s*\n/g, "\n")),
 ];
+
+/** A commit's text opens with its title. @param {Worded} memory */
+function afterItsTitle({ title, response, content }) {
+  const text = response ?? content ?? "";
+  return title && `${text}\n`.startsWith(`${title}\n`) ? text.slice(title.length).trim() : text;
+}
 
 /** @param {Card} memory */
 export function byline(memory) {

@@ -30,8 +30,8 @@ export async function projectPage() {
       section("Notes to check", "Agents are told to verify these before they rely on them.", h("ul", "list", to_check.map(checkRow))),
     section(
       "Briefing",
-      briefing && `What an agent gets at the start of a conversation here: ${sizeInTokens(briefing)}.`,
-      briefing ? promptText(briefing) : h("p", "none", "An agent would be told nothing yet."),
+      `What an agent gets at the start of a conversation here: ${sizeInTokens(briefing)}.`,
+      promptText(briefing),
     ),
     section(
       "Pinned",

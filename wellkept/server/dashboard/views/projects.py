@@ -17,7 +17,7 @@ def projects(memory: Memory) -> Reply:
 
 @tool("reads", takes_project=True)
 def project(memory: Memory) -> Reply:
-    briefing = memory.as_trial().recall()
+    briefing = memory.as_trial().agent(hooked=True).briefing()
     pinned = memory.browsing.browse(state=MemoryState.ACTIVE, pinned=True, limit=limits.TOP_K)
     to_check = cards(memory, filter(None, (memory.get(note.id) for note in memory.project.to_check()[:PAGE])))
     return {
