@@ -188,6 +188,15 @@ def test_a_pointer_to_an_amended_conversation_points_to_both(memory, shop, root)
     assert "down for longer" in later and "may amend" in later and "retries forever" in earlier
 
 
+def test_the_earlier_conversation_is_not_pointed_to_after_the_later(memory, shop, root):
+    held(memory, root, "fonts", FONTS, 45)
+    held(memory, root, "more", MORE_RETRIES, 40)
+    agent = shop.agent("new", hooked=True)
+    assert "down for longer" in agent.at_a_prompt(BUG)
+    held(memory, root, "retries", RETRIES, 50)
+    assert agent.at_a_prompt(BUG) == ""
+
+
 def test_a_long_conversation_comes_in_pages_of_whole_messages(memory, shop, root):
     turns = [(("user", "assistant")[n % 2], f"Step {n}. " + "The crate is full. " * 150) for n in range(30)]
     held(memory, root, "long", turns)

@@ -24,6 +24,8 @@ MOST = 2
 _LONGEST_WHOLE = 1200  # Characters.
 _LEAST_TERMS = 6  # With fewer, a prompt is about the work in hand: "fix the tests and push".
 _AS_LIKELY = 0.2  # A second conversation with this share of the first's chance is on the same subject.
+_CERTAIN, _ABOUT_IT = 0.98, 0.5  # A chance, and the cosine of a conversation's digest.
+_DIGEST_READ = 1500  # Characters.
 
 
 def for_a_prompt(query: Query, session_id: str | None, heard: Heard) -> list[Line]:
@@ -35,7 +37,10 @@ def for_a_prompt(query: Query, session_id: str | None, heard: Heard) -> list[Lin
         return []
     if likely := _likely_notes(query):
         return [_line(query, note) for note in likely if note.id not in heard.whole][:MOST]
-    return [line for line in _conversations(query) if line.record.id not in heard.named]
+    lines = _conversations(query)
+    if lines and lines[0].record.id in heard.named:  # The earlier adds nothing to the last word.
+        return []
+    return [line for line in lines if line.record.id not in heard.named]
 
 
 def _likely_notes(query: Query) -> list[Record]:
@@ -72,8 +77,22 @@ def _likely_conversations(query: Query) -> list[Record]:
     ranked = by_conversation(rank(query, notes.within_reach(query, MemoryKind.MESSAGE)))
     best = [match for match in ranked if match.is_a_transcript][:MOST]
     best = [match for match in best if match.chance >= _AS_LIKELY * best[0].chance]
-    is_likely = sum(match.chance for match in best) >= UNASKED
-    return _held_by_people(digest_of(query, match.hit.thread) for match in best if is_likely)
+    if sum(match.chance for match in best) < UNASKED:
+        return []
+    digests = [(match, digest_of(query, match.hit.thread)) for match in best]
+    return _held_by_people(
+        digest
+        for match, digest in digests
+        if digest and (match.chance >= _CERTAIN or _is_about(query, digest))
+    )
+
+
+def _is_about(query: Query, digest: Record) -> bool:
+    """A long conversation touches on much in passing, and then its title gives no reason to open it."""
+    embedder = query.space.engine.embedder.get()
+    if query.vector is None or not embedder:
+        return False
+    return float(query.vector @ embedder.embed(digest.body[:_DIGEST_READ])) >= _ABOUT_IT
 
 
 def _held_by_people(digests: Iterable[Record | None]) -> list[Record]:
