@@ -206,3 +206,9 @@ def test_a_task_does_not_get_the_figures_of_every_program(memory):
     task = "Parsing a two-digit year fails. Write a script that reproduces it, and test it with pytest."
     given = [one.content.partition(":")[0] for one in memory.recall(task, kinds=["tool"]).memories]
     assert given == ["pytest"]
+
+
+def test_notes_that_are_only_near_are_said_to_be(memory):
+    memory.project.record(["Staging is on port 8443.", "We use pnpm, not npm."])
+    assert "only the nearest" in memory.recall("When do deploys go out?").prompt_context
+    assert "only the nearest" not in memory.recall("How do I reach staging?").prompt_context
