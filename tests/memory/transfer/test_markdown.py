@@ -98,15 +98,17 @@ def test_exported_rules_import_back_with_no_repeats_and_whole_elsewhere(memory, 
     shop = memory.in_project(root)
     shop.project.record(["Oda --> ask first."], about="release owner", pinned=True, files=["CLAUDE.md"])
     shop.project.record(["# not a heading\n\n    indented\n- nested", "1. First, build."])
+    shop.project.record(["Stage files by name."], title="Staging", avoid=["git add -A"])
     file = io.StringIO()
-    assert shop.project.export_rules(file) == 8
+    assert shop.project.export_rules(file) == 9
     (root / "NOTES.md").write_text(file.getvalue(), "utf-8")
     assert memory.import_file(root / "NOTES.md").added == {}
     teammate = memory.in_workspace(f"{memory.workspace} teammate")
     teammate.import_file(root / "NOTES.md")
 
     def fields(view):
-        return {text: (one.about, one.pinned, one.files, one.project) for text, one in notes(view).items()}
+        names = ("about", "pinned", "files", "project", "title", "avoid")
+        return {text: [getattr(one, name) for name in names] for text, one in notes(view).items()}
 
     assert fields(teammate) == fields(memory)
 

@@ -13,6 +13,7 @@ from wellkept.language.credentials import Masker
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.subjects import set_subject
+from wellkept.memory.projects.avoided import set_avoid
 from wellkept.memory.projects.files import marked_again
 from wellkept.memory.projects.registry import locate
 from wellkept.memory.projects.rule_files import LABEL, folder_of_rules, is_at_the_top, is_rule_file, loaded_by
@@ -140,6 +141,8 @@ def _project_notes(
                 raise InvalidInputError(f"line {line}: a note must have at most {limits.TEXT} characters")
             record = new_fact(space, masker.text(text), now, MemoryKind.PROJECT, pinned=extras.pinned)
             set_subject(record, extras.about and masker.text(extras.about))
+            record.title = " ".join(masker.text(extras.title or "").split())
+            set_avoid(record, [masker.text(one) for one in extras.avoid])
             files = dict.fromkeys(extras.files)
             record.fact.files = {**files, **marked_again(root, files)} if root else files
             yield record, line, scope + section.headings[skipped:][-2:]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.projects.manage import existing
-from wellkept.models.arguments import Name, Paths, explain
+from wellkept.models.arguments import Name, Names, Paths, explain
 from wellkept.models.enums import MemoryKind
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import ACTIVE, Record
@@ -24,6 +24,8 @@ class Extras(BaseModel):
     about: Name | None = None
     pinned: bool = False
     files: Paths = []
+    title: Name | None = None
+    avoid: Names[Name] = []
 
 
 def write_rules(space: Workspace, file: TextIO) -> int:
@@ -53,6 +55,7 @@ def read_note(written: str, line: int) -> tuple[str, Extras]:
 
 def _item(note: Record) -> str:
     extras = Extras(about=note.fact.about, pinned=note.pinned, files=list(note.fact.files))
+    extras.title, extras.avoid = note.title or None, note.fact.avoid
     text = _subject(extras.about) + note.body
     if (comment := extras.model_dump_json(exclude_defaults=True)) != "{}":
         escaped = comment.replace(">", r"\u003e")  # It could end the comment.
