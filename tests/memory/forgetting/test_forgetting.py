@@ -292,3 +292,13 @@ class TestTwoMachines:
         carry(memory, laptop, tmp_path)
         carry(laptop, memory, tmp_path)
         assert notes(memory) == notes(laptop) == ["We use pnpm."]
+
+
+def test_forgetting_a_slip_leaves_the_note_that_it_replaced(memory):
+    shop = memory.in_project("shop")
+    good = shop.project.record(["Backups run at 02:00."]).memories[0]
+    slip = shop.project.record(["Lunch is at noon."], replaces=[good.id]).memories[0]
+    forgotten = shop.erase(slip.id)
+    assert forgotten.erased == [slip.id] and good.id in forgotten.warnings[0]
+    shop.unarchive(good.id)
+    assert [one.response for one in shop.list(kind="project")] == ["Backups run at 02:00."]

@@ -32,12 +32,17 @@ def _add_earlier_versions(plan: Plan, held: Holdings, causes: Sequence[Cause]) -
     level = list(plan.erased)
     while level:
         replaced = held.find(linked_to=(Relation.REPLACED_BY, level))
-        earlier = [
-            old for old in replaced if old.details.superseded_because in causes and old.id not in plan.steps
-        ]
+        earlier = [old for old in replaced if _is_a_version(old, causes) and old.id not in plan.steps]
         for old in filter(plan.in_reach, earlier):
             plan.erase(old, "earlier version")
         level = [old.id for old in earlier if old.id in plan.steps]
+
+
+def _is_a_version(old: Record, causes: Sequence[Cause]) -> bool:
+    """A note is often forgotten because it was a slip, so the note that it replaced must outlive it."""
+    cause = old.details.superseded_because
+    is_another_note = old.kind is MemoryKind.PROJECT and cause == "replaced" and not old.fact.origin
+    return cause in causes and not is_another_note
 
 
 def add_drawn_facts(plan: Plan, held: Holdings) -> None:
