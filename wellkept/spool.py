@@ -120,6 +120,23 @@ def avoided(folder: Path, workspace: str) -> list[dict[str, Any]]:
         return []
 
 
+def set_shared_rules(folder: Path, root: Path, version: str, rules: list[dict[str, Any]]) -> None:
+    """What the shared notes of one checkout avoid, as they were read at that `version` of their files."""
+    write(_sign(folder, str(root), "shared"), json.dumps({version: rules}), sync=False)
+
+
+def shared_rules(folder: Path, root: Path, version: str) -> list[dict[str, Any]] | None:
+    try:
+        return list(json.loads(_sign(folder, str(root), "shared").read_bytes())[version])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def drop_shared_rules(folder: Path) -> None:
+    for path in folder.glob("*.shared"):
+        path.unlink(missing_ok=True)
+
+
 def note_seen(folder: Path, client: str, what: Sighting) -> None:
     """That a client's hook has run just now, or that one of its conversations was captured."""
     _make(folder)
@@ -144,7 +161,8 @@ def _sign(folder: Path, name: str, what: str) -> Path:
 
 def sweep(folder: Path, seconds: float = 120) -> None:
     """Remove what killed hooks have left half written, and the marks of events that were handled."""
-    ages = dict.fromkeys([".partial", ".handled", ".refused"], seconds) | {".stopped": 7 * 24 * 3600}
+    ages = dict.fromkeys([".partial", ".handled", ".refused"], seconds)
+    ages |= dict.fromkeys([".stopped", ".shared"], 7 * 24 * 3600)
     for path in (path for path in folder.iterdir() if path.suffix in ages):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > ages[path.suffix]:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from helpers import files_holding, run, run_json
-from repositories import repo
+from repositories import commit, git, repo
 
 from wellkept.language.avoiding import first_avoided
 
@@ -84,3 +84,25 @@ def test_a_fault_of_ours_lets_the_command_run(folder, tmp_path):
     (rules,) = folder.glob("spool/*.avoided")
     rules.write_text('[{"avoid": 1}]')
     assert before("npx tsc", shop) == {}
+
+
+def test_a_shared_rule_holds_where_and_while_its_file_is_there(folder, tmp_path):
+    shop, rule = repo(tmp_path / "shop"), "---\navoid: [npx]\n---\nAlways use bunx here."
+    git(shop, "worktree", "add", "-b", "old", old := tmp_path / "old")
+    assert before("npx a", shop) == {}
+    commit(shop, "Add a rule", {".wellkept/notes/bunx.md": rule, "web/index.js": ""})
+    assert "Always use bunx" in json.dumps(before("npx b", shop / "web"))
+    before("", old, "SessionStart")
+    assert before("npx c", old) == {} and before("npx d", shop) != {}
+    (shop / ".wellkept/notes/bunx.md").write_text(rule.replace("[npx]", "[yarn]"))
+    assert before("npx e", shop) == {} and before("yarn f", shop) != {}
+    run("forget", run_json("recall", "bunx", "--project", shop)["memories"][0]["id"])
+    assert files_holding(folder, "Always use") == []
+
+
+def test_a_start_names_a_shared_file_that_has_broken_since_the_last(folder, tmp_path):
+    commit(shop := repo(tmp_path / "shop"), "Add a note", {".wellkept/notes/bunx.md": "Use bunx."})
+    assert "not read" not in json.dumps(before("", shop, "SessionStart"))
+    (shop / ".wellkept/notes/bunx.md").write_text("<<<<<<< HEAD\nUse bunx.\n=======\nNo.\n>>>>>>> side\n")
+    for session in "bc":
+        assert "conflict marker" in json.dumps(before("", shop, "SessionStart", session=session))

@@ -120,6 +120,8 @@ class Shared(BaseModel):
     file: str
     digest: str = ""  # Of what both said when they were last in step.
     is_absent: bool = False  # The checkout that was last followed has no such file.
+    is_own: bool = False  # It was shared from this store.
+    is_elsewhere: bool = False  # That checkout's history never had its file, so an own note still holds.
 
 
 class FactDetails(SaidDetails):

@@ -125,3 +125,41 @@ def test_forgetting_a_project_leaves_its_files(memory, ours, note):
     path = ours.project.share(note.id)
     memory.projects.forget("shop")
     assert path.exists()
+
+
+def test_a_change_says_that_it_has_reached_the_file(ours, note):
+    path = ours.project.share(note.id)
+    assert path.name in ours.update(note.id, response="Use bunx.").warnings[0]
+    newer = ours.project.record(["Use pnpm dlx."], replaces=[note.id])
+    lost, written = newer.warnings
+    assert "`npx`" in lost and f"{path.name} now has the new version" in written
+    assert f"{path.name} was deleted" in ours.archive(newer.memories[0].id).warnings[0]
+
+
+def test_the_users_own_note_goes_only_with_a_deletion(ours, note, shop):
+    path = ours.project.share(note.id)
+    git(shop, "clean", "-fd")
+    assert texts(ours) == [TEXT] and not path.exists()
+    git(shop, "switch", "-c", "side")
+    ours.project.share(note.id)
+    commit(shop, "Share a note", {})
+    git(shop, "switch", "main")
+    assert texts(ours) == [TEXT]
+    ours.update(note.id, response="Use bunx.")
+    assert texts(ours) == ["Use bunx."] and not path.exists()
+    git(shop, "switch", "side")
+    assert texts(ours) == ["Use bunx."] and "Use bunx.\n" in path.read_text()
+    commit(shop, "Shorten it", {})
+    git(shop, "switch", "main")
+    assert texts(ours) == ["Use bunx."]
+    git(shop, "merge", "side")
+    git(shop, "rm", path)
+    commit(shop, "Drop it", {})
+    assert texts(ours) == []
+
+
+def test_a_mistyped_key_is_named(ours, shop):
+    files = {"a.md": "---\navoids: [tox]\n---\nUse nox.", "b.md": "---\nauthor: Oda\n---\nUse uv."}
+    commit(shop, "Add notes", {f".wellkept/notes/{name}": text for name, text in files.items()})
+    assert "a.md: `avoids` is not known. Write `avoid`." in ours.recall("nox").warnings[0]
+    assert texts(ours) == ["Use uv."]

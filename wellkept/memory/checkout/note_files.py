@@ -1,22 +1,25 @@
 """A shared note as a Markdown file."""
 
+import difflib
 import functools
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wellkept.files import decode
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
-from wellkept.memory.projects.shared_files import FOLDER, path_of
+from wellkept.memory.projects.avoided import rule
 from wellkept.memory.transfer.markdown import split_front_matter
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.records import Record, fingerprint, short_id
 from wellkept.repository import versions
+from wellkept.repository.shared_notes import FOLDER, files_in, path_of
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _TITLE = re.compile(r"\A# +(.+)(?:\n+|\Z)")
+_KEYS = ("title", "pinned", "avoid", "replaces")
 _LARGEST = 100_000  # Bytes.
 
 
@@ -71,6 +74,28 @@ def text_of(root: Path, name: str) -> str:
     return text
 
 
+def read_all(root: Path, *, masking: bool) -> tuple[dict[str, NoteFile], dict[str, str]]:
+    """The files that no other replaces, and what is wrong with each that is broken. Both by their names."""
+    files, broken = dict[str, NoteFile](), dict[str, str]()
+    for path in files_in(root):
+        try:
+            files[path.name] = read(root, path.name, masking=masking)
+        except InvalidInputError as error:
+            broken[path.name] = str(error)
+    replaced = {
+        Path(old).stem
+        for name, file in files.items()
+        for old in file.replaces
+        if Path(old).stem != Path(name).stem
+    }
+    return {name: file for name, file in files.items() if Path(name).stem not in replaced}, broken
+
+
+def rules_in(root: Path) -> list[dict[str, Any]]:
+    files = read_all(root, masking=True)[0].values()
+    return [rule(file.avoid, file.text, "the repository's text") for file in files if file.avoid]
+
+
 def read(root: Path, name: str, *, masking: bool = False) -> NoteFile:
     return _read(root, name, masking, versions(root / FOLDER / name))
 
@@ -85,6 +110,9 @@ def _read(root: Path, name: str, masking: bool, _version: object) -> NoteFile:
             f"{FOLDER}/{name}: its front matter is not valid YAML between two lines of ---."
         ) from None
     fields, body = {key.lower(): value for key, value in given.items()}, body.strip()
+    for key in fields.keys() - _KEYS:  # Other tools' keys do no harm, but a slip would switch a rule off.
+        if meant := difflib.get_close_matches(key, _KEYS, 1, 0.8):
+            raise InvalidInputError(f"{FOLDER}/{name}: `{key}` is not known. Write `{meant[0]}`.")
     title = str(fields.get("title") or "")
     if not title and (heading := _TITLE.match(body)):
         title, body = heading[1], body[heading.end() :] or heading[1]

@@ -14,12 +14,12 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.projects.avoided import set_avoid
 from wellkept.memory.projects.registry import register, root_of
-from wellkept.memory.projects.shared_files import FOLDER, files_in, path_of
 from wellkept.models.details import Shared
 from wellkept.models.enums import MemoryKind, MemoryState
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.links import MARK, Relation
 from wellkept.models.records import ACTIVE, Record, fingerprint
+from wellkept.repository.shared_notes import FOLDER, path_of, was_committed
 
 NOT_READ = "A shared note was not read."
 
@@ -33,13 +33,13 @@ def share(space: Workspace, memory_id: str) -> Path:
             )
         if not (note.project and (root := root_of(space, note.project)) and (root / ".git").exists()):
             raise InvalidInputError(f"{memory_id} belongs to no repository on this machine.")
-        note.fact.shared = note.fact.shared or Shared(file=note_files.name_for(note))
+        note.fact.shared = note.fact.shared or Shared(file=note_files.name_for(note), is_own=True)
         note.link(Relation.SHARED, MARK)
         return _write(space, root, note)
 
 
 def write_back(space: Workspace, project: str | None) -> list[str]:
-    """Gives the project's files the changes that were made in the store. Returns warnings."""
+    """Gives the project's files the changes that were made in the store. Returns a warning for each."""
     if not (
         project and any(map(_has_changed, _shared(space, project))) and (root := root_of(space, project))
     ):
@@ -51,7 +51,9 @@ def write_back(space: Workspace, project: str | None) -> list[str]:
                 _hand_on(space, note)
         for note in filter(_has_changed, _shared(space, project)):
             try:
-                _write(space, root, note)
+                path = _write(space, root, note)
+                done = "now has the new version" if path.exists() else "was deleted"
+                warnings.append(f"It is shared, so {FOLDER}/{path.name} {done}. Look before you commit.")
             except (InvalidInputError, OSError) as error:
                 warnings.append(f"The file of the shared note {note.id} was not changed: {error}")
     return warnings
@@ -59,35 +61,27 @@ def write_back(space: Workspace, project: str | None) -> list[str]:
 
 def read_in(space: Workspace, project: str, root: Path) -> list[str]:
     """Gives the store what the files say now. Returns a warning for each that is broken, whose note stays."""
-    files, broken = dict[str, NoteFile](), dict[str, str]()
-    for path in files_in(root):
-        try:
-            files[path.name] = note_files.read(
-                root, path.name, masking=space.engine.settings.mask_credentials
-            )
-        except InvalidInputError as error:
-            broken[path.name] = f"{NOT_READ} {error}"
-    replaced = {
-        Path(old).stem
-        for name, file in files.items()
-        for old in file.replaces
-        if Path(old).stem != Path(name).stem
-    }
-    files = {name: file for name, file in files.items() if Path(name).stem not in replaced}
+    files, broken = note_files.read_all(root, masking=space.engine.settings.mask_credentials)
 
     def differences() -> list[tuple[str, Record | None, NoteFile | None]]:
         notes = {note.fact.shared.file: note for note in _shared(space, project) if note.fact.shared}
         pairs = (
             (name, notes.get(name), files.get(name)) for name in sorted({*notes, *files} - broken.keys())
         )
-        return [(name, note, file) for name, note, file in pairs if _differs(note, file)]
+        return [(name, note, file) for name, note, file in pairs if _differs(note, file, root)]
 
     if differences():
         with space.writing():
             project = register(space) or project
             for name, note, file in differences():
-                _take(space, project, name, note, file)
-    return list(broken.values())
+                if note and not file and _stays_the_users_own(note, root):
+                    _set_elsewhere(space, note, True)
+                    continue
+                if note and note.fact.shared and note.fact.shared.is_elsewhere:
+                    _set_elsewhere(space, note, False)
+                if not (note and _has_changed(note)):  # What was changed meanwhile is written back.
+                    _take(space, project, name, note, file)
+    return [f"{NOT_READ} {why}" for why in broken.values()]
 
 
 def _shared(space: Workspace, project: str) -> list[Record]:
@@ -98,15 +92,31 @@ def _has_changed(note: Record) -> bool:
     """Since it was last in step with its file."""
     if not (shared := note.fact.shared) or note.superseded_by:
         return True
+    if shared.is_elsewhere:
+        return False
     if note.state is not MemoryState.ACTIVE:
         return not shared.is_absent
     return shared.is_absent or shared.digest != NoteFile.of(note).digest
 
 
-def _differs(note: Record | None, file: NoteFile | None) -> bool:
+def _differs(note: Record | None, file: NoteFile | None, root: Path) -> bool:
     if not (note and (shared := note.fact.shared)):
         return bool(file)
+    if shared.is_elsewhere:
+        return bool(file) or was_committed(root, shared.file)
     return not _has_changed(note) and (None if shared.is_absent else shared.digest) != (file and file.digest)
+
+
+def _stays_the_users_own(note: Record, root: Path) -> bool:
+    """Only a deletion takes it away, and not a branch that never had its file, or `git clean`."""
+    shared = note.fact.shared
+    return bool(shared and shared.is_own and not was_committed(root, shared.file))
+
+
+def _set_elsewhere(space: Workspace, note: Record, is_elsewhere: bool) -> None:
+    if note.fact.shared:
+        note.fact.shared.is_elsewhere = is_elsewhere
+    space.save(note)
 
 
 def _hand_on(space: Workspace, old: Record) -> None:
@@ -139,7 +149,7 @@ def _write(space: Workspace, root: Path, note: Record) -> Path:
             file = file._replace(replaces=note_files.read(root, shared.file).replaces)
         with replacing(path, mode=0o644) as target:
             target.write(file.written())
-    note.fact.shared = Shared(file=shared.file, digest=file.digest, is_absent=is_absent)
+    note.fact.shared = Shared(file=shared.file, digest=file.digest, is_absent=is_absent, is_own=shared.is_own)
     space.save(note)
     return path
 
@@ -152,6 +162,7 @@ def _take(space: Workspace, project: str, name: str, note: Record | None, file: 
     if not note:
         return
     is_the_same = bool(file and note.fact.shared and note.fact.shared.digest == file.digest)
+    is_own = bool(note.fact.shared and note.fact.shared.is_own)
     if file and not is_the_same:
         shared, note.fact.shared = note.fact.shared, None  # The earlier text is only history.
         note.unlink(Relation.SHARED)
@@ -159,6 +170,6 @@ def _take(space: Workspace, project: str, name: str, note: Record | None, file: 
         note.title, note.pinned = file.title, file.pinned
         set_avoid(note, file.avoid)
     note.state = MemoryState.ACTIVE if file else MemoryState.ARCHIVED
-    note.fact.shared = Shared(file=name, digest=NoteFile.of(note).digest, is_absent=not file)
+    note.fact.shared = Shared(file=name, digest=NoteFile.of(note).digest, is_absent=not file, is_own=is_own)
     note.link(Relation.SHARED, MARK)
     space.save(note, index=bool(file) and not is_the_same)

@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from wellkept.files import decode
 from wellkept.language.code_names import Name, names_in
 from wellkept.memory.checkout import note_files
-from wellkept.memory.projects import shared_files
 from wellkept.memory.projects.rule_files import folder_of_rules, rule_files_in
 from wellkept.memory.projects.watching import what_existed, what_is_gone
 from wellkept.memory.transfer.formats import pulled_in
 from wellkept.memory.transfer.links import why_not_followed
 from wellkept.models.errors import InvalidInputError
 from wellkept.models.projects import Stale
-from wellkept.repository import Checkout, removals, tree
+from wellkept.repository import Checkout, removals, shared_notes, tree
 
 _SECONDS = 600
 _FENCE = re.compile(r"\s*(?:```+|~~~+) *(\w*)(?!.*```)")
@@ -38,7 +37,7 @@ def stale_lines(checkout: Checkout) -> list[Stale]:
             lines += [(name, *one, folder.as_posix()) for one in _named(decode(real.read_bytes(), name))]
         except (OSError, InvalidInputError) as error:
             stale.append(Stale(file=name, why=f"it cannot be read: {error}"))
-    for path in shared_files.files_in(root):
+    for path in shared_notes.files_in(root):
         name = path.relative_to(root).as_posix()
         try:
             note_files.read(root, path.name)

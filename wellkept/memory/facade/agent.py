@@ -92,6 +92,7 @@ class Agent(Part):
         page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
         if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
             page.preface += f" {ascii(broken[0][:200])[1:-1]}"
+            page.preface += f" `wellkept check` names {len(broken) - 1} more." if broken[1:] else ""
         return page
 
     def _cures(self, space: Workspace, error: str, heard: activity.Heard, occasion: Occasion) -> str:

@@ -14,7 +14,7 @@ from wellkept.memory.facade.views import Views
 from wellkept.memory.facts import checks, storing, waiting
 from wellkept.memory.facts.comparing import compare
 from wellkept.memory.forgetting import erase as erasing
-from wellkept.memory.projects.avoided import set_avoid
+from wellkept.memory.projects.avoided import no_longer_avoided, set_avoid
 from wellkept.memory.projects.registry import register
 from wellkept.memory.transcripts.spooled import drain
 from wellkept.models.arguments import (
@@ -179,6 +179,7 @@ class Entries(Views):
         if record.state is MemoryState.ACTIVE and not coexists_with:
             both = space.store.find(space.own(ids=[one.id for one in successors], states=ACTIVE))
             read.warnings += [_BOTH_HOLD.format(shorten(one.body, _RETIRED_TEXT)) for one in both]
+        read.warnings += no_longer_avoided(record, [replaced]) if is_a_note and replaced else []
         read.warnings += sharing.write_back(space, record.project) if is_a_note else []
         if is_news:
             compare(space, [record], read, waiting.Shift.after_a_write(space))

@@ -4,10 +4,11 @@ import math
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from wellkept import repository
 from wellkept.inference.endpoint import Endpoint
+from wellkept.memory.checkout.note_files import rules_in
 from wellkept.memory.conversations.backlog import read_the_backlog
 from wellkept.memory.core import doctor, export
 from wellkept.memory.core.batches import sweep_everywhere
@@ -151,6 +152,11 @@ class Upkeep(Views):
     def examine(settings: Settings, *, mend: bool = False, progress: Progress | None = None) -> list[Finding]:
         """Check a store, which may be too damaged to open, and the models. `mend` rebuilds what can be."""
         return doctor.examine(settings, drain, mend=mend, progress=progress or _quietly)
+
+    @staticmethod
+    def shared_rules(root: Path) -> list[dict[str, Any]]:
+        """What a checkout's shared notes say to avoid, for the hook before a command."""
+        return rules_in(root)
 
     @staticmethod
     def check_files(folder: str | os.PathLike[str]) -> FilesChecked:

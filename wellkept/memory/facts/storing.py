@@ -8,7 +8,7 @@ from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.checks import confirm_files
 from wellkept.memory.facts.records import in_order, last_said
 from wellkept.memory.facts.subjects import on_subject, set_subject
-from wellkept.memory.projects.avoided import set_avoid
+from wellkept.memory.projects.avoided import no_longer_avoided, set_avoid
 from wellkept.models.details import Cause
 from wellkept.models.enums import MemoryState
 from wellkept.models.links import Relation
@@ -33,6 +33,7 @@ def store_stated(
             record.pinned = pinned
             space.save(record)
         result.superseded += map(Fact.of, retired)
+        result.warnings += no_longer_avoided(record, retired)
         stored.append(record)
     return stored
 

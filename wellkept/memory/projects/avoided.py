@@ -1,6 +1,7 @@
 """The commands that notes forbid. A hook has no time to open the store, so they lie beside its spool."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from wellkept import spool
 from wellkept.language.chunks import shorten
@@ -20,21 +21,29 @@ def set_avoid(note: Record, beginnings: Sequence[str]) -> None:
         note.link(Relation.AVOIDS, MARK)
 
 
+def no_longer_avoided(note: Record, retired: Sequence[Record]) -> list[str]:
+    """`avoid` is not inherited, since the new note may be the one that allows the command."""
+    lost = [one for old in retired if old is not note for one in old.fact.avoid if one not in note.fact.avoid]
+    listed = ", ".join(f"`{one}`" for one in dict.fromkeys(lost))
+    warning = f"The replaced note stopped {listed}. If this one should too, record it again with `avoid`."
+    return [warning] if lost else []
+
+
 def tell_hooks_what_to_avoid(space: Workspace) -> None:
     if not (folder := space.engine.spool):
         return
     notes = space.store.find(space.own(linked_to=(Relation.AVOIDS, [MARK]), states=ACTIVE))
+    # A shared note's rule is read from its file, since each checkout may have another version of that.
     rules = [
-        {"avoid": note.fact.avoid, "note": _reason(note), "keys": _keys(space, note.project)}
+        rule(note.fact.avoid, note.body, f"id {short_id(note.id)}") | {"keys": _keys(space, note.project)}
         for note in notes
-        if note.project and note.fact.avoid
+        if note.project and note.fact.avoid and (not note.fact.shared or note.fact.shared.is_elsewhere)
     ]
     spool.set_avoided(folder, space.name, rules)
 
 
-def _reason(note: Record) -> str:
-    remarks = ["the repository's text"] * bool(note.fact.shared) + [f"id {short_id(note.id)}"]
-    return quote(f"- {shorten(note.body, _LONGEST_REASON)} ({', '.join(remarks)})")
+def rule(avoid: Sequence[str], text: str, source: str) -> dict[str, Any]:
+    return {"avoid": list(avoid), "note": quote(f"- {shorten(text, _LONGEST_REASON)} ({source})")}
 
 
 def _keys(space: Workspace, project: str) -> list[str]:

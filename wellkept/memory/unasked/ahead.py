@@ -6,10 +6,9 @@ from pathlib import Path
 
 from wellkept import ready
 from wellkept.memory.core.workspace import Workspace
-from wellkept.memory.projects import shared_files
 from wellkept.memory.unasked.page import Block
 from wellkept.models.enums import FACT_KINDS
-from wellkept.repository import checkout_at
+from wellkept.repository import checkout_at, shared_notes
 from wellkept.store import SqliteStore
 
 _GOOD_FOR = 4 * 24 * 3600  # Seconds, which outlast a weekend. Age alone changes a briefing only slowly.
@@ -34,7 +33,7 @@ def made_ahead(space: Workspace, make: Callable[[], Block | None]) -> ready.Read
 def _in_the_checkout(space: Workspace, page: Block) -> Iterator[Path]:
     if not (space.project and (root := space.project.root)):
         return
-    yield from (root / shared_files.FOLDER, *shared_files.files_in(root))
+    yield from (root / shared_notes.FOLDER, *shared_notes.files_in(root))
     if checkout := checkout_at(root):
         yield from (
             checkout.git_dir / "config",

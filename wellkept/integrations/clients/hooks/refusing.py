@@ -1,14 +1,16 @@
-"""Stopping a command that a note says to avoid. It reads one small file, and needs no server and no model."""
+"""Stopping a command that a note says to avoid. It needs no store, no server and no model."""
 
 import json
 import time
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from wellkept import spool
+from wellkept import repository, spool
 from wellkept.integrations.clients.hooks.event import Event
+from wellkept.repository.shared_notes import files_in
 
 _AT_ONCE = 120  # Seconds within which the same command goes through.
 _SHELLS = ("bash", "shell", "powershell", "run_shell_command", "run_in_terminal", "exec_command")
@@ -16,13 +18,13 @@ _SHELLS = ("bash", "shell", "powershell", "run_shell_command", "run_in_terminal"
 
 def reason_to_refuse(event: Event, folder: Path, workspaces: Sequence[str], project: str) -> str:
     """Empty if there is none."""
-    rules = [rule for name in workspaces for rule in spool.avoided(folder, name)]
-    if not (rules and (script := _script_of(event))):
+    if not (script := _script_of(event)):
         return ""
+    rules = [rule for name in workspaces for rule in spool.avoided(folder, name)]
+    rules += _shared_rules(event, folder)
     rules = [rule for rule in rules if any(Path(one.split()[0]).name in script for one in rule["avoid"])]
     if not rules:
         return ""
-    from wellkept import repository
     from wellkept.language.avoiding import first_avoided
     from wellkept.language.own_text import REFUSAL
 
@@ -30,7 +32,7 @@ def reason_to_refuse(event: Event, folder: Path, workspaces: Sequence[str], proj
         avoided = first_avoided(script, rule["avoid"])
         if (
             avoided
-            and repository.is_one_of(rule["keys"], project)
+            and ("keys" not in rule or repository.is_one_of(rule["keys"], project))
             and not _was_just_refused(event, folder, script)
         ):
             return (
@@ -38,6 +40,22 @@ def reason_to_refuse(event: Event, folder: Path, workspaces: Sequence[str], proj
                 f"If it is right after all, send the same command again.\n\n{rule['note']}"
             )
     return ""
+
+
+def _shared_rules(event: Event, folder: Path) -> list[dict[str, Any]]:
+    """Those of the checkout in which the command runs, as its files stand now."""
+    where = event.text("cwd") or event.folder
+    checkout = repository.checkout_at(Path(where).resolve()) if where else None
+    if not (checkout and (files := files_in(checkout.root))):
+        return []
+    version = f"{zlib.crc32(ascii(repository.versions(*files)).encode()):08x}"
+    if (rules := spool.shared_rules(folder, checkout.root, version)) is None:
+        from wellkept.memory.facade import Memory
+
+        rules = Memory.shared_rules(checkout.root)
+        with suppress(OSError):
+            spool.set_shared_rules(folder, checkout.root, version, rules)
+    return rules
 
 
 def _script_of(event: Event) -> str:
