@@ -77,14 +77,13 @@ def _likely_conversations(query: Query) -> list[Record]:
     ranked = by_conversation(rank(query, notes.within_reach(query, MemoryKind.MESSAGE)))
     best = [match for match in ranked if match.is_a_transcript][:MOST]
     best = [match for match in best if match.chance >= _AS_LIKELY * best[0].chance]
-    if sum(match.chance for match in best) < UNASKED:
-        return []
-    digests = [(match, digest_of(query, match.hit.thread)) for match in best]
-    return _held_by_people(
-        digest
-        for match, digest in digests
-        if digest and (match.chance >= _CERTAIN or _is_about(query, digest))
-    )
+    kept = [
+        (match.chance, digest)
+        for match in (best if sum(match.chance for match in best) >= UNASKED else ())
+        for digest in _held_by_people([digest_of(query, match.hit.thread)])
+        if match.chance >= _CERTAIN or _is_about(query, digest)
+    ]
+    return [digest for _, digest in kept] if sum(chance for chance, _ in kept) >= UNASKED else []
 
 
 def _is_about(query: Query, digest: Record) -> bool:
