@@ -185,7 +185,7 @@ def test_a_pointer_to_an_amended_conversation_points_to_both(memory, shop, root)
     held(memory, root, "fonts", FONTS, 45)
     held(memory, root, "more", MORE_RETRIES, 40)
     later, earlier = section(shop.agent("new", hooked=True).at_a_prompt(BUG), "May bear").splitlines()[1:]
-    assert "down for longer" in later and "may amend" in later and "retries forever" in earlier
+    assert "down for longer" in later and "read it first" in later and "retries forever" in earlier
 
 
 def test_the_earlier_conversation_is_not_pointed_to_after_the_later(memory, shop, root):

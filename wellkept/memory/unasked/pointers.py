@@ -24,7 +24,9 @@ MOST = 2
 _LONGEST_WHOLE = 1200  # Characters.
 _LEAST_TERMS = 6  # With fewer, a prompt is about the work in hand: "fix the tests and push".
 _AS_LIKELY = 0.2  # A second conversation with this share of the first's chance is on the same subject.
-_CERTAIN, _ABOUT_IT = 0.98, 0.5  # A chance, and the cosine of a conversation's digest.
+# Chances. A conversation costs far more to read than a note, and so must be likelier.
+_WORTH_OPENING, _CERTAIN = 0.8, 0.98
+_ABOUT_IT = 0.5  # The cosine of its digest.
 _DIGEST_READ = 1500  # Characters.
 
 
@@ -69,7 +71,7 @@ def _conversations(query: Query) -> list[Line]:
     if len(group) == 1:
         group += _held_by_people([counterpart(query, group[0])])
     group.sort(key=lambda digest: digest.at, reverse=True)
-    remarks = ["the later, which may amend the other", "the earlier"] if len(group) > 1 else [""]
+    remarks = ["the later, so read it first", "the earlier"] if len(group) > 1 else [""]
     return [pointer(one, query.space.engine.zone, remark) for one, remark in zip(group, remarks, strict=True)]
 
 
@@ -79,11 +81,11 @@ def _likely_conversations(query: Query) -> list[Record]:
     best = [match for match in best if match.chance >= _AS_LIKELY * best[0].chance]
     kept = [
         (match.chance, digest)
-        for match in (best if sum(match.chance for match in best) >= UNASKED else ())
+        for match in (best if sum(match.chance for match in best) >= _WORTH_OPENING else ())
         for digest in _held_by_people([digest_of(query, match.hit.thread)])
         if match.chance >= _CERTAIN or _is_about(query, digest)
     ]
-    return [digest for _, digest in kept] if sum(chance for chance, _ in kept) >= UNASKED else []
+    return [digest for _, digest in kept] if sum(chance for chance, _ in kept) >= _WORTH_OPENING else []
 
 
 def _is_about(query: Query, digest: Record) -> bool:
