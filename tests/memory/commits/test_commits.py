@@ -132,6 +132,9 @@ def test_a_path_gives_what_touched_it_across_renames(memory, shop, tmp_path):
         found = here.recall(path, top_k=5).memories
         assert [one.kind for one in found] == ["project", "message", "commit", "commit", "commit"], path
         assert found[-1].content == WHY
+    asked = here.recall("What happened to `src/backoff.py`?").memories
+    assert "Never lower the limit in src/retry.py." in [one.content for one in asked]
+    assert "message" in [one.kind for one in asked]
     (made,) = call(here, "get_memory", memory_id=found[1].id)["commits"]
     assert made["title"] == "Wait longer between attempts"
     assert call(here, "get_memory", memory_id=made["id"])["conversation_id"] == found[1].id[:6]

@@ -15,7 +15,7 @@ from wellkept.memory.recall.linked import follow_links
 from wellkept.memory.recall.matches import SAID, Match, gather
 from wellkept.memory.recall.query import Query
 from wellkept.memory.recall.showing import show, with_its_check
-from wellkept.memory.recall.touching import touching
+from wellkept.memory.recall.touching import touching, with_its_file
 from wellkept.models.enums import FACT_KINDS, MemoryKind
 from wellkept.models.records import Filter
 
@@ -34,7 +34,7 @@ def search(query: Query, kinds: Sequence[MemoryKind], *, with_links: bool = True
         # 3. Gather one list of matches, and give each its chance of being needed.
         matches = rank(query, query.where(kinds))
         # 4. Show those that reach the cut-off, each as it holds now, after whatever may outdate it.
-        found = show(query, matches, found)
+        found = with_its_file(query, kinds, show(query, matches, found))
         # 5. Follow one link from the best result.
         found = follow_links(query, found) if with_links else found
     # 6. Say which notes should be checked against the files that they speak of.

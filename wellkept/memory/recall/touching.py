@@ -15,13 +15,31 @@ from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
 _PATH = re.compile(r"[\w@+.()\[\]/\\:-]{2,300}")
-_MOST_NAMES, _SEARCHED = 20, 30
+_MOST_NAMES, _SEARCHED, _BEST_KEPT = 20, 30, 2
+_LONGEST_QUESTION = 300  # Characters.
 
 
 def touching(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
     """One of each kind in turn, and the latest first. Empty if the query is no path."""
-    if not (path := _as_path(query)):
-        return []
+    return _touching(query, kinds, path) if (path := _as_path(query, query.text)) else []
+
+
+def with_its_file(query: Query, kinds: Sequence[MemoryKind], found: list[Candidate]) -> list[Candidate]:
+    """For a question about the past that names one path. What touched that follows the best matches."""
+    words = query.text.split() if len(query.text) <= _LONGEST_QUESTION else []
+    paths = {path for word in words if (path := _as_path(query, word.rstrip("?.,!").strip("`")))}
+    if len(words) < 2 or len(paths) != 1 or not query.asks.about_the_past:
+        return found
+    seen = {one.record.id for one in found}
+    more = [one for one in _touching(query, kinds, *paths) if one.record.id not in seen]
+    # What may be outdated must stay just after what outdates it.
+    at = min(len(found), _BEST_KEPT)
+    while at < len(found) and found[at].maybe_outdated_by:
+        at += 1
+    return found[:at] + more[: query.top_k // 2] + found[at:]
+
+
+def _touching(query: Query, kinds: Sequence[MemoryKind], path: str) -> list[Candidate]:
     store, names = query.space.store, _names(query, path)
 
     def is_named(file: str) -> bool:
@@ -46,9 +64,9 @@ def touching(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
     return [_brief(record) for record in in_turn[: query.top_k]]
 
 
-def _as_path(query: Query) -> str:
+def _as_path(query: Query, given: str) -> str:
     """From the project's root."""
-    text, root = query.text.strip().strip("`'\""), query.space.project and query.space.project.root
+    text, root = given.strip().strip("`'\""), query.space.project and query.space.project.root
     if not _PATH.fullmatch(text):
         return ""
     path = PurePosixPath(re.sub(r"(?::\d+)+$", "", text).replace("\\", "/"))
