@@ -40,6 +40,7 @@ def speed(start, texts):
             server.search("notes", texts[-1], 10)
             firsts.append(time.perf_counter() - began)
     with start() as server:
+        server.finish_indexing()
         times = []
         for query in texts[-QUERIES - 1 :]:
             began = time.perf_counter()
