@@ -109,6 +109,8 @@ def test_a_title_is_given_later_and_goes_with_the_text_that_it_named(shop):
     shop.update(note.id[:6], response="Staging is on port 9443.")
     assert "8443" not in briefing(shop)
     assert shop.update(note.id, title="Port of staging").title == "Port of staging"
+    assert shop.update(note.id, response="Staging is on port 7443.").title == "Port of staging"
+    assert not shop.update(note.id, response="Deploys are frozen in December.").title
     with pytest.raises(InvalidInputError, match="title"):
         shop.project.record(["One.", "Two."], title="Both")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from wellkept.language.terms import terms
 from wellkept.memory.core import history, wordings
 from wellkept.memory.core.identity import identify
 from wellkept.memory.core.workspace import Workspace
@@ -16,6 +17,7 @@ from wellkept.models.links import Relation
 from wellkept.models.records import Record
 
 _RATING_STEP = 0.2
+_COMPARED = 20_000  # Characters.
 
 
 def edit_text(space: Workspace, record: Record, cue: str | None, body: str | None) -> None:
@@ -36,13 +38,20 @@ def edit_text(space: Workspace, record: Record, cue: str | None, body: str | Non
         record.at = clock.now()
     if record.body != previous.body:
         record.details.body_changed()
-        record.title = record.title if record.is_digest else ""
+        record.title = record.title if record.is_digest or _title_still_fits(previous, record.body) else ""
     if record.cue != previous.cue:
         record.details.cue_changed()
     record.unlink(Relation.ANSWERS)  # It was the earlier text that helped.
     identify(record)
     space.save(previous, index=True)
     history.supersede(space, previous, record, "edited")
+
+
+def _title_still_fits(before: Record, body: str) -> bool:
+    """Most of the text must be as it was, and the title must have none of the words that went."""
+    old = set(terms(before.body[:_COMPARED]))
+    gone = old - set(terms(body[:_COMPARED]))
+    return 2 * len(gone) < len(old) and gone.isdisjoint(terms(before.title))
 
 
 def require_unchanged(space: Workspace, memory_ids: Sequence[str | None], seen: datetime) -> None:
