@@ -108,7 +108,7 @@ def excluded(folder: Path, workspace: str) -> set[str]:
 
 
 def set_avoided(folder: Path, workspace: str, rules: list[dict[str, Any]]) -> None:
-    """Each has the beginnings of commands to `avoid`, its `note`, and the `keys` of its project."""
+    """Each has the commands to `avoid`, its `note`, any shared `file`, and the `keys` of its project."""
     if rules != avoided(folder, workspace):
         write(_sign(folder, workspace, "avoided"), json.dumps(rules))
 

@@ -8,7 +8,7 @@ from repositories import commit, git, repo
 
 from wellkept.language.avoiding import first_avoided
 
-AVOID = ["npx", "git add -A", "git push --force", "rm -rf", "pytest"]
+AVOID = ["npx", "git add -A", "git push --force", "rm -rf", "pytest", "git clean dist"]
 STOPPED = """npx tsc
 cd web && npx tsc
 cat a | npx prettier --stdin
@@ -21,7 +21,8 @@ RUN=npx; $RUN tsc
 if true; then npx tsc; fi
 git -C web add -A
 git push origin main --force
-rm -f -r build"""
+rm -f -r build
+git clean -f ./dist/"""
 PASSED = """echo npx
 bunx tsc
 npx-check
@@ -106,3 +107,21 @@ def test_a_start_names_a_shared_file_that_has_broken_since_the_last(folder, tmp_
     (shop / ".wellkept/notes/bunx.md").write_text("<<<<<<< HEAD\nUse bunx.\n=======\nNo.\n>>>>>>> side\n")
     for session in "bc":
         assert "conflict marker" in json.dumps(before("", shop, "SessionStart", session=session))
+
+
+def test_the_users_own_shared_rule_holds_on_a_branch_without_its_file(folder, tmp_path):
+    git(shop := repo(tmp_path / "shop"), "switch", "-c", "side")
+    note = run_json("project", "record", "Always use bunx here.", "--avoid", "npx", "--project", shop)
+    run("share", note["memories"][0]["id"], "--project", shop)
+    commit(shop, "Share a note", {})
+    git(shop, "switch", "main")
+    assert before("npx a", shop) != {}
+    git(shop, "switch", "side")
+    next(shop.glob(".wellkept/notes/*")).write_text("Either will do now.")
+    assert before("npx b", shop) == {}
+
+
+@pytest.mark.parametrize("option", [["--avoid", "npx", "git add -A"], ["--files", "a.py", "b.py"]])
+def test_a_second_value_of_an_option_is_not_stored_as_a_note(folder, tmp_path, option):
+    done = run("project", "record", "Keep it so.", *option, "--project", repo(tmp_path / "shop"))
+    assert done.returncode == 1 and "again before each further" in done.stderr

@@ -67,6 +67,11 @@ def record(
         avoid: The beginning of a command that it forbids, such as "git add -A".
     """
     require_sentences(content)
+    # The second value of an option would be taken for another note.
+    if avoid and content[1:]:
+        raise InvalidInputError("--avoid is for one note. Give it again before each further command.")
+    if files and (path := next((one for one in content[1:] if len(one.split()) == 1), None)):
+        raise InvalidInputError(f"{path!r} is no note. Give --files again before each further path.")
     with options.open() as memory:
         result = memory.project.record(
             list(content),

@@ -86,7 +86,7 @@ def _parts(words: list[str]) -> tuple[list[str], set[str]]:
         elif word.startswith("-"):
             options.update((word, word.partition("=")[0]))
         elif operands or before not in _BEFORE_A_SUBCOMMAND:
-            operands.append(word)
+            operands.append(word.removeprefix("./").rstrip("/") or word)  # ./build/ is build.
     return operands, options
 
 

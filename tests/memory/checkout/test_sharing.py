@@ -145,7 +145,7 @@ def test_the_users_own_note_goes_only_with_a_deletion(ours, note, shop):
     commit(shop, "Share a note", {})
     git(shop, "switch", "main")
     assert texts(ours) == [TEXT]
-    ours.update(note.id, response="Use bunx.")
+    assert "another branch" in ours.update(note.id, response="Use bunx.").warnings[0]
     assert texts(ours) == ["Use bunx."] and not path.exists()
     git(shop, "switch", "side")
     assert texts(ours) == ["Use bunx."] and "Use bunx.\n" in path.read_text()
@@ -163,3 +163,30 @@ def test_a_mistyped_key_is_named(ours, shop):
     commit(shop, "Add notes", {f".wellkept/notes/{name}": text for name, text in files.items()})
     assert "a.md: `avoids` is not known. Write `avoid`." in ours.recall("nox").warnings[0]
     assert texts(ours) == ["Use uv."]
+
+
+@pytest.mark.parametrize("change", [{"response": "Use bunx."}, {"state": "archived"}])
+@pytest.mark.parametrize("reason", ["another branch", "a conflict"])
+def test_a_change_that_had_to_wait_never_overwrites_a_later_edit(ours, note, shop, change, reason):
+    git(shop, "switch", "-c", "side")
+    path = ours.project.share(note.id)
+    commit(shop, "Share a note", {})
+    if reason == "a conflict":
+        path.write_text("<<<<<<< HEAD\nUse bunx.\n=======\nUse npx.\n>>>>>>> main\n")
+    else:
+        git(shop, "switch", "main")
+    ours.update(note.id, **change)
+    git(shop, "switch", "side")
+    path.write_text("Use pnpm dlx.")
+
+    assert "has changed too" in ours.recall("pnpm").warnings[0]
+    assert path.read_text() == "Use pnpm dlx." and texts(ours) == ["Use pnpm dlx."]
+    assert change.get("response", TEXT) in [one.response for one in ours.history(note.id)]
+
+
+def test_forgetting_says_that_another_branch_keeps_the_file(ours, note, shop):
+    git(shop, "switch", "-c", "side")
+    ours.project.share(note.id)
+    commit(shop, "Share a note", {})
+    git(shop, "switch", "main")
+    assert "it comes back" in ours.erase(note.id).warnings[0]

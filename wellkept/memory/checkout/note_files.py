@@ -92,8 +92,8 @@ def read_all(root: Path, *, masking: bool) -> tuple[dict[str, NoteFile], dict[st
 
 
 def rules_in(root: Path) -> list[dict[str, Any]]:
-    files = read_all(root, masking=True)[0].values()
-    return [rule(file.avoid, file.text, "the repository's text") for file in files if file.avoid]
+    files, _ = read_all(root, masking=True)
+    return [rule(file.avoid, file.text, "the repository's text", name) for name, file in files.items()]
 
 
 def read(root: Path, name: str, *, masking: bool = False) -> NoteFile:

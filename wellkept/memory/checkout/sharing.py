@@ -51,12 +51,29 @@ def write_back(space: Workspace, project: str | None) -> list[str]:
                 _hand_on(space, note)
         for note in filter(_has_changed, _shared(space, project)):
             try:
-                path = _write(space, root, note)
-                done = "now has the new version" if path.exists() else "was deleted"
-                warnings.append(f"It is shared, so {FOLDER}/{path.name} {done}. Look before you commit.")
+                warnings.append(_settle(space, project, root, note))
             except (InvalidInputError, OSError) as error:
                 warnings.append(f"The file of the shared note {note.id} was not changed: {error}")
     return warnings
+
+
+def not_here(note: Record | None) -> list[str]:
+    """The warning for a change that must wait for a checkout that has the note's file."""
+    if not (note and (shared := note.fact.shared) and shared.is_elsewhere):
+        return []
+    return [f"It is shared on another branch. {FOLDER}/{shared.file} will follow when you are next on that."]
+
+
+def _settle(space: Workspace, project: str, root: Path, note: Record) -> str:
+    """If the file has changed too, it wins. The note's text stays as history, and the file's would not."""
+    shared = note.fact.shared or Shared(file="")
+    if path_of(root, shared.file).exists():
+        file = note_files.read(root, shared.file, masking=space.engine.settings.mask_credentials)
+        if file.digest != shared.digest:
+            _take(space, project, shared.file, note, file)
+            return f"{FOLDER}/{shared.file} has changed too, so the note follows it, and not your change."
+    done = "now has the new version" if _write(space, root, note).exists() else "was deleted"
+    return f"It is shared, so {FOLDER}/{shared.file} {done}. Look before you commit."
 
 
 def read_in(space: Workspace, project: str, root: Path) -> list[str]:

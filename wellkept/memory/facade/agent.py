@@ -91,7 +91,7 @@ class Agent(Part):
         listener = briefing.Listener(self._session_id, self._hooked and query.space.engine.settings.capture)
         page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
         if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
-            page.preface += f" {ascii(broken[0][:200])[1:-1]}"
+            page.preface += f"\n{ascii(broken[0][:200])[1:-1]}"
             page.preface += f" `wellkept check` names {len(broken) - 1} more." if broken[1:] else ""
         return page
 

@@ -121,7 +121,7 @@ class Entries(Views):
         `coexists_with` name another memory and settle a conflict with it. A new text, or `state="active"`,
         confirms a note against the files that it is tied to. A fact's new text is compared with the other
         facts, as a new fact is. The result's `retired` lists what the change has superseded. A note's
-        title may no longer fit a new text, so it is dropped unless `title` comes too.
+        title is dropped if the text is rewritten, or loses a word of the title, unless `title` comes too.
 
         `unchanged_since` is the `updated_at` that the caller saw. If this memory, or one that is named, has
         changed after that, the call is refused.
@@ -179,8 +179,10 @@ class Entries(Views):
         if record.state is MemoryState.ACTIVE and not coexists_with:
             both = space.store.find(space.own(ids=[one.id for one in successors], states=ACTIVE))
             read.warnings += [_BOTH_HOLD.format(shorten(one.body, _RETIRED_TEXT)) for one in both]
-        read.warnings += no_longer_avoided(record, [replaced]) if is_a_note and replaced else []
-        read.warnings += sharing.write_back(space, record.project) if is_a_note else []
+        if is_a_note:
+            read.warnings += no_longer_avoided(record, [replaced] if replaced else [])
+            read.warnings += sharing.write_back(space, record.project)
+            read.warnings += sharing.not_here(space.get(record.id))
         if is_news:
             compare(space, [record], read, waiting.Shift.after_a_write(space))
             record = space.get(record.id) or record  # A later fact may have superseded it.

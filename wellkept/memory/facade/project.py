@@ -121,6 +121,8 @@ class ProjectMemory(Part):
         )
         result = write(space, stated)
         result.warnings += sharing.write_back(space, space.project.name if space.project else None)
+        for note in result.memories if result.superseded else ():
+            result.warnings += sharing.not_here(space.get(note.id))
         result.warnings += _doubts(space.project, has_files=bool(files))
         return result
 

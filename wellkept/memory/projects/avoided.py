@@ -33,17 +33,19 @@ def tell_hooks_what_to_avoid(space: Workspace) -> None:
     if not (folder := space.engine.spool):
         return
     notes = space.store.find(space.own(linked_to=(Relation.AVOIDS, [MARK]), states=ACTIVE))
-    # A shared note's rule is read from its file, since each checkout may have another version of that.
+    # The hook reads a shared note's rule from its file. The user's own also holds where that is missing.
     rules = [
-        rule(note.fact.avoid, note.body, f"id {short_id(note.id)}") | {"keys": _keys(space, note.project)}
+        rule(note.fact.avoid, note.body, f"id {short_id(note.id)}", shared.file if shared else "")
+        | {"keys": _keys(space, note.project)}
         for note in notes
-        if note.project and note.fact.avoid and (not note.fact.shared or note.fact.shared.is_elsewhere)
+        if note.project and note.fact.avoid and (not (shared := note.fact.shared) or shared.is_own)
     ]
     spool.set_avoided(folder, space.name, rules)
 
 
-def rule(avoid: Sequence[str], text: str, source: str) -> dict[str, Any]:
-    return {"avoid": list(avoid), "note": quote(f"- {shorten(text, _LONGEST_REASON)} ({source})")}
+def rule(avoid: Sequence[str], text: str, source: str, file: str) -> dict[str, Any]:
+    reason = quote(f"- {shorten(text, _LONGEST_REASON)} ({source})") if avoid else ""
+    return {"avoid": list(avoid), "note": reason, "file": file}
 
 
 def _keys(space: Workspace, project: str) -> list[str]:

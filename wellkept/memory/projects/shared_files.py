@@ -12,14 +12,14 @@ def remove_file(space: Workspace, note: Record) -> list[str]:
     """For a shared note that is forgotten, and would else come back. Returns what may remain of it."""
     if not (note.project and (shared := note.fact.shared)) or note.superseded_by or shared.is_absent:
         return []
-    if shared.is_elsewhere:
-        return [f"{FOLDER}/{shared.file} is not in this checkout. On a branch that has it, it comes back."]
     if space.engine.spool:
         spool.drop_shared_rules(space.engine.spool)
     try:
         if not (root := root_of(space, note.project)):
             raise InvalidInputError("its checkout is not on this machine")
-        path_of(root, shared.file).unlink(missing_ok=True)
+        path_of(root, shared.file).unlink()
+    except FileNotFoundError:
+        return [f"{FOLDER}/{shared.file} is not in this checkout. On a branch that has it, it comes back."]
     except (OSError, InvalidInputError):
         return [f"{FOLDER}/{shared.file} could not be deleted, so that shared note will come back."]
     return [f"{FOLDER}/{shared.file} was deleted. If it was committed, git's history still has it."]

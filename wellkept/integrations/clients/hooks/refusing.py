@@ -20,8 +20,10 @@ def reason_to_refuse(event: Event, folder: Path, workspaces: Sequence[str], proj
     """Empty if there is none."""
     if not (script := _script_of(event)):
         return ""
-    rules = [rule for name in workspaces for rule in spool.avoided(folder, name)]
-    rules += _shared_rules(event, folder)
+    shared = _shared_rules(event, folder)
+    files = {rule["file"] for rule in shared}
+    stored = [rule for name in workspaces for rule in spool.avoided(folder, name)]
+    rules = [rule for rule in stored if rule["file"] not in files] + shared
     rules = [rule for rule in rules if any(Path(one.split()[0]).name in script for one in rule["avoid"])]
     if not rules:
         return ""
