@@ -6,6 +6,7 @@ import pytest
 from repositories import commit, git, repo
 
 from wellkept import Memory
+from wellkept.language.own_text import without_own_blocks
 from wellkept.models.errors import InvalidInputError
 
 TEXT = "Use bunx and never npx, because npx ignores the lock file."
@@ -101,7 +102,8 @@ def test_a_broken_file_is_named_and_the_others_load(ours, note, shop, tmp_path):
 
     assert texts(ours) == ["Deploys are on Tuesdays.", TEXT]
     assert all(part in warnings for part in ("bad.md", "link.md", f"{path.name}:1: it has a conflict marker"))
-    assert "bad.md" in ours.agent("a", hooked=True).briefing().prompt_context
+    briefing = ours.agent("a", hooked=True).briefing().prompt_context
+    assert "bad.md" in briefing and without_own_blocks(briefing) == ""
     assert "conflict marker" in ours.update(note.id, pinned=True).warnings[0] and path.read_text() == conflict
     assert [one.file.rpartition("/")[2] for one in Memory.check_files(shop).stale] == [
         "bad.md",

@@ -6,6 +6,7 @@ import pytest
 from helpers import call
 
 from wellkept import Memory
+from wellkept.language.own_text import without_own_blocks
 from wellkept.store.sqlite import SqliteStore
 
 
@@ -210,5 +211,6 @@ def test_a_task_does_not_get_the_figures_of_every_program(memory):
 
 def test_notes_that_are_only_near_are_said_to_be(memory):
     memory.project.record(["Staging is on port 8443.", "We use pnpm, not npm."])
-    assert "only the nearest" in memory.recall("When do deploys go out?").prompt_context
+    block = memory.recall("When do deploys go out?").prompt_context
+    assert "only the nearest" in block and without_own_blocks(f"{block}\n\nShip it.").strip() == "Ship it."
     assert "only the nearest" not in memory.recall("How do I reach staging?").prompt_context

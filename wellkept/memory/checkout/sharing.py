@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wellkept.files import replacing
 from wellkept.language.credentials import Masker
+from wellkept.language.own_text import NOT_READ
 from wellkept.memory.checkout import note_files
 from wellkept.memory.checkout.note_files import NoteFile
 from wellkept.memory.core import editing, history
@@ -20,8 +21,6 @@ from wellkept.models.errors import InvalidInputError
 from wellkept.models.links import MARK, Relation
 from wellkept.models.records import ACTIVE, Record, fingerprint
 from wellkept.repository.shared_notes import FOLDER, path_of, was_committed
-
-NOT_READ = "A shared note was not read."
 
 
 def share(space: Workspace, memory_id: str) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from wellkept import ready
-from wellkept.memory.checkout import sharing
+from wellkept.language.own_text import NOT_READ
 from wellkept.memory.checkout.following import follow_checkout
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facade.views import Part
@@ -90,7 +90,7 @@ class Agent(Part):
     def _page(self, query: Query, tokens: int, told: Collection[str]) -> Block:
         listener = briefing.Listener(self._session_id, self._hooked and query.space.engine.settings.capture)
         page = briefing.briefing(query, list(MemoryKind), tokens, listener, told)
-        if broken := [one for one in query.warnings if one.startswith(sharing.NOT_READ)]:
+        if broken := [one for one in query.warnings if one.startswith(NOT_READ)]:
             page.preface += f"\n{ascii(broken[0][:200])[1:-1]}"
             page.preface += f" `wellkept check` names {len(broken) - 1} more." if broken[1:] else ""
         return page
