@@ -1,8 +1,8 @@
 """Briefings that lie ready beside the spool. A client runs its start hook before any server is up.
 
 Each comes with the versions of the files that it was made from, the store's among them, and is used only
-while
-all are the same and no hook has queued any news. A hook imports this, so it uses only the standard library.
+while all are the same and no hook has queued any news. A hook imports this, so it uses only the standard
+library.
 """
 
 import json

@@ -25,8 +25,7 @@ def ask(folder: Path, setup: list[Any], request: Request, *, patience: float, se
     """None if no server that has the same `setup` answers.
 
     One that is suspended still takes a connection. So they have `patience` seconds in all to show that they
-    are
-    awake, and one that does not goes to the back. The answer itself may take `seconds`.
+    are awake, and one that does not goes to the back. The answer itself may take `seconds`.
     """
     deadline = time.monotonic() + patience
     for path in sorted(folder.glob("*.server"), key=_age):

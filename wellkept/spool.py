@@ -10,7 +10,10 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from wellkept.models.settings import Settings
 
 Sighting = Literal["ran", "captured"]
 SIGHTINGS: tuple[Sighting, ...] = ("ran", "captured")
@@ -22,6 +25,11 @@ _ASIDE = "set-aside"  # The folder of the events that could not be taken in, eac
 def folder_for(store_dir: Path, database_url: str | None) -> Path:
     """Several databases may share one local folder."""
     return store_dir / (f"spool-{zlib.crc32(database_url.encode()):08x}" if database_url else "spool")
+
+
+def folder_of(settings: "Settings") -> Path:
+    url = settings.database_url
+    return folder_for(settings.dir, url.get_secret_value() if url else None)
 
 
 def put(folder: Path, item: dict[str, Any], *, is_news: bool = True) -> None:

@@ -26,9 +26,8 @@ def doctor(*, dry_run: Flag = False, project: Flag = False, options: Options = D
     findings += check_clients(None)
     if project:
         findings += check_clients(project_at(Path.cwd())[0])
-    url = settings.database_url.get_secret_value() if settings.database_url else None
     hooked = [one.part for one in findings if "hook" in one.detail]
-    findings += check_plugins(spool.folder_for(settings.dir, url), hooked)
+    findings += check_plugins(spool.folder_of(settings), hooked)
     options.show({"findings": findings}, [f"{f.state:<7} {f.part:<14} {f.detail}" for f in findings])
     if any(finding.state == "broken" for finding in findings):
         sys.exit(1)

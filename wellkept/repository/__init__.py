@@ -34,12 +34,7 @@ class Checkout(NamedTuple):
     @property
     def own_git_dir(self) -> Path:
         """The one that has this worktree's HEAD and index."""
-        marker = self.root / ".git"
-        return (
-            self.root / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
-            if marker.is_file()
-            else marker
-        )
+        return _own_git_dir(self.root)
 
 
 class Identity(NamedTuple):
@@ -136,11 +131,16 @@ def branch(root: Path) -> str:
     return named.strip() if named.strip().isprintable() else ""
 
 
+def _own_git_dir(root: Path) -> Path:
+    """In a worktree or a submodule, .git is a file that names it."""
+    if (marker := root / ".git").is_file():
+        return root / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+    return marker
+
+
 def _git_dir(root: Path) -> Path | None:
-    marker = root / ".git"
     with suppress(OSError, ValueError):
-        if marker.is_file():
-            marker = root / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+        marker = _own_git_dir(root)
         if (marker / "commondir").is_file():
             marker /= os.fsdecode((marker / "commondir").read_bytes()).strip()
         if (marker / "HEAD").is_file():

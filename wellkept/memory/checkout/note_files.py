@@ -10,6 +10,7 @@ from wellkept.files import decode
 from wellkept.language.chunks import shorten
 from wellkept.language.credentials import Masker
 from wellkept.memory.projects.avoided import rule
+from wellkept.memory.recall.budget import SHARED
 from wellkept.memory.transfer.markdown import split_front_matter
 from wellkept.models import limits
 from wellkept.models.errors import InvalidInputError
@@ -93,7 +94,7 @@ def read_all(root: Path, *, masking: bool) -> tuple[dict[str, NoteFile], dict[st
 
 def rules_in(root: Path) -> list[dict[str, Any]]:
     files, _ = read_all(root, masking=True)
-    return [rule(file.avoid, file.text, "the repository's text", name) for name, file in files.items()]
+    return [rule(file.avoid, file.text, SHARED, name) for name, file in files.items()]
 
 
 def read(root: Path, name: str, *, masking: bool = False) -> NoteFile:

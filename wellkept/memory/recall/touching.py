@@ -26,9 +26,11 @@ def touching(query: Query, kinds: Sequence[MemoryKind]) -> list[Candidate]:
 
 def with_its_file(query: Query, kinds: Sequence[MemoryKind], found: list[Candidate]) -> list[Candidate]:
     """For a question about the past that names one path. What touched that follows the best matches."""
-    words = query.text.split() if len(query.text) <= _LONGEST_QUESTION else []
+    if len(query.text) > _LONGEST_QUESTION or not query.asks.about_the_past:
+        return found
+    words = query.text.split()
     paths = {path for word in words if (path := _as_path(query, word.rstrip("?.,!").strip("`")))}
-    if len(words) < 2 or len(paths) != 1 or not query.asks.about_the_past:
+    if len(words) < 2 or len(paths) != 1:
         return found
     seen = {one.record.id for one in found}
     more = [one for one in _touching(query, kinds, *paths) if one.record.id not in seen]

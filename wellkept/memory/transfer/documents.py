@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wellkept.language.credentials import Masker
+from wellkept.memory.core.editing import set_title
 from wellkept.memory.core.workspace import Workspace
 from wellkept.memory.facts.records import new_fact
 from wellkept.memory.facts.subjects import set_subject
@@ -141,7 +142,7 @@ def _project_notes(
                 raise InvalidInputError(f"line {line}: a note must have at most {limits.TEXT} characters")
             record = new_fact(space, masker.text(text), now, MemoryKind.PROJECT, pinned=extras.pinned)
             set_subject(record, extras.about and masker.text(extras.about))
-            record.title = " ".join(masker.text(extras.title or "").split())
+            set_title(record, masker.text(extras.title or ""))
             set_avoid(record, [masker.text(one) for one in extras.avoid])
             files = dict.fromkeys(extras.files)
             record.fact.files = {**files, **marked_again(root, files)} if root else files

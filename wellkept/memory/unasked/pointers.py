@@ -79,13 +79,15 @@ def _likely_conversations(query: Query) -> list[Record]:
     ranked = by_conversation(rank(query, notes.within_reach(query, MemoryKind.MESSAGE)))
     best = [match for match in ranked if match.is_a_transcript][:MOST]
     best = [match for match in best if match.chance >= _AS_LIKELY * best[0].chance]
-    kept = [
-        (match.chance, digest)
-        for match in (best if sum(match.chance for match in best) >= _WORTH_OPENING else ())
-        for digest in _held_by_people([digest_of(query, match.hit.thread)])
-        if match.chance >= _CERTAIN or _is_about(query, digest)
-    ]
-    return [digest for _, digest in kept] if sum(chance for chance, _ in kept) >= _WORTH_OPENING else []
+    if sum(match.chance for match in best) < _WORTH_OPENING:
+        return []
+    kept, chance = [], 0.0
+    for match in best:
+        for digest in _held_by_people([digest_of(query, match.hit.thread)]):
+            if match.chance >= _CERTAIN or _is_about(query, digest):
+                kept.append(digest)
+                chance += match.chance
+    return kept if chance >= _WORTH_OPENING else []
 
 
 def _is_about(query: Query, digest: Record) -> bool:

@@ -43,7 +43,7 @@ def prepare(memory: Memory, question: ready.Question) -> None:
     agent = _in_its_worktree(_as_its_client(memory, question), question).agent(None, hooked=True)
     with suppress(WellkeptError, OSError):
         if briefing := agent.briefing_ahead(question["tokens"]):
-            ready.keep(_spool_of(memory), question, briefing)
+            ready.keep(spool.folder_of(memory.settings), question, briefing)
 
 
 def _as_its_client(memory: Memory, request: relay.Request) -> Memory:
@@ -68,7 +68,9 @@ def serving_hooks(memory: Memory) -> Iterator[None]:
     preparing = threading.Thread(target=_keep_ready, args=[memory, setup, stopped], daemon=True)
     preparing.start()
     try:
-        with relay.listening(_spool_of(memory), setup, lambda request: answer(memory, request)):
+        with relay.listening(
+            spool.folder_of(memory.settings), setup, lambda request: answer(memory, request)
+        ):
             yield
     finally:
         stopped.set()
@@ -77,7 +79,7 @@ def serving_hooks(memory: Memory) -> Iterator[None]:
 
 def _keep_ready(memory: Memory, setup: list[object], stopped: threading.Event) -> None:
     """Once for each lull after a write, and by only one of the servers."""
-    folder, before, done = _spool_of(memory), None, None
+    folder, before, done = spool.folder_of(memory.settings), None, None
     files = [memory.settings.dir / name for name in ("wellkept.db", "wellkept.db-wal")]
     while not (memory.settings.database_url or stopped.wait(_QUIET_SECONDS)):
         with suppress(OSError, WellkeptError):
@@ -87,8 +89,3 @@ def _keep_ready(memory: Memory, setup: list[object], stopped: threading.Event) -
                 for question in questions:
                     prepare(memory, question)
                 done = before
-
-
-def _spool_of(memory: Memory) -> Path:
-    url = memory.settings.database_url
-    return spool.folder_for(memory.settings.dir, url.get_secret_value() if url else None)
